@@ -1,0 +1,1 @@
+//! OpenCL C's built-in functions, compiled to IR at build time.

@@ -1,0 +1,1 @@
+//! Machine code from IR, by Cranelift.

@@ -1,0 +1,49 @@
+//! What the host hands to a running kernel.
+
+/// The index space of a launch. Unused dimensions have sizes of 1 and an offset of 0, and each local size divides
+/// its global size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NdRange {
+    pub dimensions: u32,
+    pub offset: [u64; 3],
+    pub global: [u64; 3],
+    pub local: [u64; 3],
+}
+
+impl NdRange {
+    pub fn group_counts(&self) -> [u64; 3] {
+        [0, 1, 2].map(|dimension| self.global[dimension] / self.local[dimension])
+    }
+}
+
+/// An image as the built-in library sees it. Sizes that an image lacks are 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct ImageDescriptor {
+    /// `cl_channel_order << 16 | cl_channel_type`.
+    pub format: u32,
+    pub width: u32,
+    pub height: u32,
+    /// The depth of a 3D image, or the length of an array.
+    pub layers: u32,
+    pub row_pitch: u64,
+    /// The bytes from one layer to the next.
+    pub layer_pitch: u64,
+    /// The address of the first pixel.
+    pub pixels: u64,
+}
+
+/// A `sampler_t`: the values of the `CLK_*` constants, or-ed together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerBits(pub u32);
+
+impl SamplerBits {
+    pub const NORMALIZED_COORDS: u32 = 1;
+    pub const ADDRESS_NONE: u32 = 0;
+    pub const ADDRESS_CLAMP_TO_EDGE: u32 = 2;
+    pub const ADDRESS_CLAMP: u32 = 4;
+    pub const ADDRESS_REPEAT: u32 = 6;
+    pub const ADDRESS_MIRRORED_REPEAT: u32 = 8;
+    pub const FILTER_NEAREST: u32 = 0x10;
+    pub const FILTER_LINEAR: u32 = 0x20;
+}

@@ -1,0 +1,1 @@
+//! Analyses and transforms that turn a kernel into a vectorised work-group function.

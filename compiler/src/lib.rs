@@ -1,0 +1,10 @@
+//! OpenCL C source in, launchable kernels out. Nothing here knows of queues or of the C API.
+
+mod executable;
+mod kernel;
+mod launch;
+
+pub use cranecl_ir as ir;
+pub use executable::{Backend, CodegenSettings, Executable};
+pub use kernel::{Kernel, Listing};
+pub use launch::{Argument, Launch, LaunchError, Workspace};

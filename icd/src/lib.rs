@@ -1,0 +1,1 @@
+//! The OpenCL C API of cranecl, as an installable client driver.
