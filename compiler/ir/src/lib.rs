@@ -12,6 +12,7 @@ mod kernel;
 mod launch;
 mod module;
 mod op;
+pub mod printf;
 mod types;
 
 pub use body::*;
