@@ -1,0 +1,194 @@
+//! The option strings of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
+
+use std::fmt;
+
+/// The call that the options were given to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Build,
+    Compile,
+    Link,
+}
+
+/// An option that is unknown, malformed, or meant for another stage.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidOption(String);
+
+impl fmt::Display for InvalidOption {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "error: {}", self.0)
+    }
+}
+
+impl std::error::Error for InvalidOption {}
+
+/// A version of OpenCL C, as `__OPENCL_C_VERSION__` gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Version(pub u32);
+
+impl Version {
+    pub const V1_2: Self = Self(120);
+    pub const V3_0: Self = Self(300);
+
+    pub fn is_supported(self) -> bool {
+        matches!(self.0, 100 | 110 | 120 | 300)
+    }
+}
+
+impl Default for Version {
+    fn default() -> Self {
+        Self::V1_2
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.0 / 100, self.0 / 10 % 10)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum MacroOption {
+    /// The name may have a parameter list.
+    Define {
+        name: String,
+        body: String,
+    },
+    Undefine(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub create_library: bool,
+    pub kernel_arg_info: bool,
+    pub uniform_work_group_size: bool,
+    pub optimisation_disabled: bool,
+    pub(crate) version: Version,
+    pub(crate) macros: Vec<MacroOption>,
+    pub(crate) include_folders: Vec<String>,
+    pub(crate) single_precision_constants: bool,
+    pub(crate) fast_relaxed_math: bool,
+    pub(crate) finite_math_only: bool,
+    pub(crate) no_warnings: bool,
+    pub(crate) warnings_are_errors: bool,
+}
+
+impl Options {
+    pub fn parse(text: &str, stage: Stage) -> Result<Self, InvalidOption> {
+        let mut options = Self::default();
+        let mut words = split(text)?.into_iter();
+        let mut enables_link_options = false;
+        while let Some(word) = words.next() {
+            let known = match (word.as_str(), stage) {
+                ("-create-library", Stage::Link) => {
+                    options.create_library = true;
+                    true
+                }
+                ("-enable-link-options", Stage::Link) => {
+                    enables_link_options = true;
+                    true
+                }
+                (_, Stage::Link) => options.math_option(&word),
+                _ => options.math_option(&word) || options.compiler_option(&word, &mut words)?,
+            };
+            if !known {
+                let role = if stage == Stage::Link { "linker" } else { "build" };
+                return Err(InvalidOption(format!("unknown {role} option '{}'", word.escape_debug())));
+            }
+        }
+        if enables_link_options && !options.create_library {
+            return Err(InvalidOption("'-enable-link-options' needs '-create-library'".into()));
+        }
+        Ok(options)
+    }
+
+    /// The options of every stage. They permit less exact results, and demand none.
+    fn math_option(&mut self, word: &str) -> bool {
+        match word {
+            "-cl-fast-relaxed-math" => (self.fast_relaxed_math, self.finite_math_only) = (true, true),
+            "-cl-finite-math-only" => self.finite_math_only = true,
+            "-cl-denorms-are-zero"
+            | "-cl-no-signed-zeros"
+            | "-cl-no-signed-zeroes"
+            | "-cl-unsafe-math-optimizations"
+            | "-cl-no-subgroup-ifp" => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn compiler_option(&mut self, word: &str, rest: &mut impl Iterator<Item = String>) -> Result<bool, InvalidOption> {
+        match word {
+            "-cl-single-precision-constant" => self.single_precision_constants = true,
+            "-cl-kernel-arg-info" => self.kernel_arg_info = true,
+            "-cl-uniform-work-group-size" => self.uniform_work_group_size = true,
+            "-cl-opt-disable" => self.optimisation_disabled = true,
+            "-w" => self.no_warnings = true,
+            "-Werror" => self.warnings_are_errors = true,
+            "-cl-mad-enable" | "-cl-strict-aliasing" | "-cl-fp32-correctly-rounded-divide-sqrt" | "-g" => {}
+            _ => match (word.strip_prefix("-cl-std="), word.split_at_checked(2)) {
+                (Some(version), _) => self.version = parse_version(version)?,
+                (_, Some((flag @ ("-D" | "-U" | "-I"), attached))) => {
+                    let value = if attached.is_empty() { rest.next() } else { Some(attached.to_owned()) };
+                    self.option_with_value(
+                        flag,
+                        value.ok_or_else(|| InvalidOption(format!("'{flag}' needs a value")))?,
+                    )?;
+                }
+                _ => return Ok(false),
+            },
+        }
+        Ok(true)
+    }
+
+    fn option_with_value(&mut self, flag: &str, value: String) -> Result<(), InvalidOption> {
+        if flag == "-I" {
+            self.include_folders.push(value);
+        } else if !value.starts_with(|first: char| first.is_alphabetic() || first == '_' || first == '$') {
+            return Err(InvalidOption(format!("'{flag}' needs a macro's name, not '{}'", value.escape_debug())));
+        } else if flag == "-U" {
+            self.macros.push(MacroOption::Undefine(value));
+        } else {
+            let (name, body) = value.split_once('=').unwrap_or((&value, "1"));
+            self.macros.push(MacroOption::Define { name: name.into(), body: body.into() });
+        }
+        Ok(())
+    }
+}
+
+fn parse_version(text: &str) -> Result<Version, InvalidOption> {
+    match text.to_ascii_uppercase().as_bytes() {
+        &[b'C', b'L', major @ b'1'..=b'3', b'.', minor @ b'0'..=b'2'] => {
+            Ok(Version(u32::from(major - b'0') * 100 + u32::from(minor - b'0') * 10))
+        }
+        _ => Err(InvalidOption(format!(
+            "'-cl-std={}' names no version of OpenCL C; use CL1.0, CL1.1, CL1.2 or CL3.0",
+            text.escape_debug()
+        ))),
+    }
+}
+
+/// Splits at white space outside double quotes, and drops the quotes. A backslash escapes a quote or a space, and
+/// is otherwise itself, as in Windows paths.
+fn split(text: &str) -> Result<Vec<String>, InvalidOption> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quoted = false;
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '"' => {
+                quoted = !quoted;
+                word.get_or_insert_default();
+            }
+            '\\' => word.get_or_insert_default().push(characters.next_if(|next| "\" ".contains(*next)).unwrap_or('\\')),
+            _ if character.is_ascii_whitespace() && !quoted => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    if quoted {
+        return Err(InvalidOption("the options have a '\"' that is never closed".into()));
+    }
+    words.extend(word);
+    Ok(words)
+}
