@@ -6,21 +6,35 @@
 
 mod body;
 mod builder;
+mod calls;
+mod data;
 mod device;
 pub mod eval;
+mod flow;
+mod interpreter;
 mod kernel;
 mod launch;
+mod link;
 mod module;
 mod op;
 pub mod printf;
+mod text;
 mod types;
+mod verify;
 
 pub use body::*;
 pub use builder::*;
+pub use calls::{callees_first, check_executable};
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+pub use data::ConstantData;
 pub use device::*;
+pub use flow::Dominators;
+pub use interpreter::{Interpreter, PrintSink, Trap, print_packed};
 pub use kernel::*;
 pub use launch::*;
+pub use link::link;
 pub use module::*;
 pub use op::*;
+pub use text::ParseError;
 pub use types::*;
+pub use verify::{VerifyError, verify, verify_body};

@@ -1,0 +1,128 @@
+//! Runs IR as it stands, over the host's memory. What it computes is what every back end must compute.
+//!
+//! A value is one `u64` of bits for each lane. Work-items take turns in the order of their linear local ids; a turn
+//! ends at a barrier, or after many atomic or volatile reads, since the item may be waiting for another.
+
+mod frame;
+mod memory;
+mod work_item;
+
+pub use memory::{PrintSink, print_packed};
+
+use crate::{FunctionId, GlobalId, Location, Module, NdRange, SecondaryMap};
+use frame::FrameLayout;
+use rustc_hash::FxHashMap;
+use std::fmt::{self, Display, Formatter};
+use std::rc::Rc;
+use work_item::{Pause, WorkItem};
+
+/// Why a run could not go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trap {
+    /// Private memory could not be had.
+    OutOfMemory,
+    /// The function of this name has no body.
+    Undefined(String),
+    /// The function of this name was given the wrong number of values or lanes.
+    BadArguments(String),
+    Unreachable(Option<Location>),
+    MisalignedAtomic(Option<Location>),
+}
+
+impl Display for Trap {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let (problem, location) = match self {
+            Self::OutOfMemory => return f.write_str("out of private memory"),
+            Self::Undefined(name) => return write!(f, "'{name}' is not defined"),
+            Self::BadArguments(name) => return write!(f, "the arguments don't fit '{name}'"),
+            Self::Unreachable(location) => ("unreachable code was reached", location),
+            Self::MisalignedAtomic(location) => ("an atomic access is misaligned", location),
+        };
+        f.write_str(problem)?;
+        location.map_or(Ok(()), |at| write!(f, " at line {}", at.line))
+    }
+}
+
+impl std::error::Error for Trap {}
+
+/// One thread's means of running a verified module.
+pub struct Interpreter<'a> {
+    module: &'a Module,
+    addresses: &'a SecondaryMap<GlobalId, u64>,
+    sink: PrintSink<'a>,
+    layouts: FxHashMap<FunctionId, Rc<FrameLayout<'a>>>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// `addresses` says where the globals are; see [`crate::ConstantData`]. Local ones must be this thread's own.
+    pub fn new(module: &'a Module, addresses: &'a SecondaryMap<GlobalId, u64>) -> Self {
+        Self { module, addresses, sink: &|_| true, layouts: FxHashMap::default() }
+    }
+
+    /// Without a sink, what is printed is dropped.
+    pub fn printing_to(self, sink: PrintSink<'a>) -> Self {
+        Self { sink, ..self }
+    }
+
+    /// Runs a function as the only work-item of a launch, and gives its results.
+    ///
+    /// # Safety
+    /// As for [`Self::run_group`].
+    pub unsafe fn call(&mut self, function: FunctionId, arguments: &[Vec<u64>]) -> Result<Vec<Vec<u64>>, Trap> {
+        let range = NdRange { dimensions: 1, offset: [0; 3], global: [1; 3], local: [1; 3] };
+        let mut item = WorkItem::new(self, function, arguments, &range, [0; 3], [0; 3])?;
+        loop {
+            // SAFETY: the caller vouches for the function's accesses.
+            if let Pause::Returned(results) = unsafe { item.run(self) }? {
+                return Ok(results);
+            }
+        }
+    }
+
+    /// Runs every work-item of one group. Those that have returned are not waited for at barriers.
+    ///
+    /// # Safety
+    /// The function reads and writes whatever addresses it computes from its arguments and the globals' addresses.
+    pub unsafe fn run_group(
+        &mut self,
+        kernel: FunctionId,
+        range: &NdRange,
+        group: [u64; 3],
+        arguments: &[Vec<u64>],
+    ) -> Result<(), Trap> {
+        let [width, height, depth] = range.local;
+        let mut unstarted =
+            (0..width * height * depth).map(|id| [id % width, id / width % height, id / width / height]);
+        let (mut ready, mut polling, mut at_barrier) = (Vec::new().into_iter(), Vec::new(), Vec::new());
+        loop {
+            let mut item = if let Some(local) = unstarted.next() {
+                WorkItem::new(self, kernel, arguments, range, group, local)?
+            } else if let Some(item) = ready.next() {
+                item
+            } else if !polling.is_empty() {
+                // They may be waiting for another thread.
+                std::thread::yield_now();
+                ready = std::mem::take(&mut polling).into_iter();
+                continue;
+            } else if !at_barrier.is_empty() {
+                at_barrier.sort_by_key(WorkItem::order);
+                ready = std::mem::take(&mut at_barrier).into_iter();
+                continue;
+            } else {
+                return Ok(());
+            };
+            // SAFETY: the caller vouches for the kernel's accesses.
+            match unsafe { item.run(self) }? {
+                Pause::Returned(_) => {}
+                Pause::Polling => polling.push(item),
+                Pause::Barrier => at_barrier.push(item),
+            }
+        }
+    }
+
+    fn layout(&mut self, id: FunctionId) -> Result<Rc<FrameLayout<'a>>, Trap> {
+        let function = &self.module.functions[id];
+        let body = function.body.as_ref().ok_or_else(|| Trap::Undefined(function.name.clone()))?;
+        Ok(self.layouts.entry(id).or_insert_with(|| Rc::new(FrameLayout::new(body))).clone())
+    }
+}

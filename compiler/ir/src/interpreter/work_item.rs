@@ -1,0 +1,189 @@
+//! One work-item's control flow and effects. Its calls are frames in a list, so it can pause anywhere.
+
+use super::frame::{Frame, Lanes};
+use super::{Interpreter, Trap, memory};
+use crate::*;
+use std::sync::atomic::{Ordering, fence};
+
+/// The atomic and volatile reads after which a work-item lets the others run.
+const POLLS_PER_TURN: u32 = 256;
+
+pub(super) enum Pause {
+    Barrier,
+    Polling,
+    Returned(Vec<Vec<u64>>),
+}
+
+pub(super) struct WorkItem<'a, 'r> {
+    frame: Frame<'a>,
+    callers: Vec<Frame<'a>>,
+    range: &'r NdRange,
+    group: [u64; 3],
+    local: [u64; 3],
+}
+
+impl<'a, 'r> WorkItem<'a, 'r> {
+    pub fn new(
+        interpreter: &mut Interpreter<'a>,
+        function: FunctionId,
+        arguments: &[Vec<u64>],
+        range: &'r NdRange,
+        group: [u64; 3],
+        local: [u64; 3],
+    ) -> Result<Self, Trap> {
+        let Function { name, signature, .. } = &interpreter.module.functions[function];
+        if !arguments.iter().map(Vec::len).eq(signature.params.iter().map(|ty| usize::from(ty.lanes))) {
+            return Err(Trap::BadArguments(name.clone()));
+        }
+        let lanes: Lanes = (arguments.iter().zip(&signature.params))
+            .flat_map(|(lanes, ty)| lanes.iter().map(|bits| bits & ty.scalar.ones()))
+            .collect();
+        Ok(Self { frame: Frame::new(interpreter.layout(function)?, &lanes)?, callers: Vec::new(), range, group, local })
+    }
+
+    /// A key that sorts by linear local id.
+    pub fn order(&self) -> [u64; 3] {
+        let [x, y, z] = self.local;
+        [z, y, x]
+    }
+
+    /// # Safety
+    /// The function's accesses must be valid.
+    pub unsafe fn run(&mut self, interpreter: &mut Interpreter<'a>) -> Result<Pause, Trap> {
+        let mut polls = 0;
+        while polls < POLLS_PER_TURN {
+            let Some(&value) = self.frame.block.instructions.get(self.frame.position) else {
+                match self.leave_block()? {
+                    Some(results) => return Ok(Pause::Returned(results)),
+                    None => continue,
+                }
+            };
+            let Instruction { op, args, .. } = &self.frame.layout.body[value];
+            match *op {
+                Op::Call(callee) | Op::CallEachLane(callee) => {
+                    let arguments = match op {
+                        Op::Call(_) => self.frame.gather(args),
+                        _ => args.iter().map(|&arg| self.frame.lane(arg, self.frame.lane)).collect(),
+                    };
+                    let frame = Frame::new(interpreter.layout(callee)?, &arguments)?;
+                    self.callers.push(std::mem::replace(&mut self.frame, frame));
+                    continue;
+                }
+                Op::Barrier(_) => {
+                    fence(Ordering::SeqCst);
+                    self.frame.position += 1;
+                    return Ok(Pause::Barrier);
+                }
+                Op::Atomic(..)
+                | Op::Load(Access { volatile: true, .. })
+                | Op::Copy(_, Access { volatile: true, .. }) => {
+                    polls += 1;
+                }
+                _ => {}
+            }
+            // SAFETY: the caller vouches for the accesses.
+            unsafe { self.execute(value, interpreter) }?;
+            self.frame.position += 1;
+        }
+        Ok(Pause::Polling)
+    }
+
+    /// Gives the results if the outermost function has returned.
+    fn leave_block(&mut self) -> Result<Option<Vec<Vec<u64>>>, Trap> {
+        let block = self.frame.block;
+        match &block.terminator {
+            Terminator::Jump(edge) => self.frame.follow(edge),
+            Terminator::Branch(condition, edges) => {
+                self.frame.follow(&edges[usize::from(self.frame.lane(*condition, 0) == 0)]);
+            }
+            Terminator::Return(results) => {
+                let Some(caller) = self.callers.pop() else {
+                    return Ok(Some(results.iter().map(|&result| self.frame.lanes(result).to_vec()).collect()));
+                };
+                let callee = std::mem::replace(&mut self.frame, caller);
+                self.receive(&callee, results);
+            }
+            Terminator::Unreachable => return Err(Trap::Unreachable(block.location)),
+        }
+        Ok(None)
+    }
+
+    /// Finishes the call that the current frame is at, or one lane of it.
+    fn receive(&mut self, callee: &Frame, results: &[Value]) {
+        let frame = &mut self.frame;
+        let body = frame.layout.body;
+        let call = frame.block.instructions[frame.position];
+        if let Op::CallEachLane(_) = body[call].op {
+            let lane = frame.lane;
+            frame.lanes_mut(call)[lane] = callee.lane(results[0], 0);
+            frame.lane = (lane + 1) % usize::from(body[call].ty.lanes);
+            frame.position += usize::from(frame.lane == 0);
+            return;
+        }
+        if let Some(&first) = results.first() {
+            frame.lanes_mut(call).copy_from_slice(callee.lanes(first));
+        }
+        frame.position += 1;
+        while let Some(&next) = frame.block.instructions.get(frame.position)
+            && let Op::CallResult(index) = body[next].op
+        {
+            frame.lanes_mut(next).copy_from_slice(callee.lanes(results[usize::from(index)]));
+            frame.position += 1;
+        }
+    }
+
+    /// # Safety
+    /// The instruction's access, if it makes one, must be valid.
+    unsafe fn execute(&mut self, value: Value, interpreter: &Interpreter) -> Result<(), Trap> {
+        let body = self.frame.layout.body;
+        let &Instruction { op, ty, ref args, location } = &body[value];
+        let frame = &mut self.frame;
+        let scalar = |frame: &Frame, index: usize| args.get(index).map_or(0, |&arg| frame.lane(arg, 0));
+        let mut result = None;
+        // SAFETY: the caller vouches for the addresses.
+        unsafe {
+            match op {
+                Op::Load(_) => memory::load(scalar(frame, 0), ty.scalar, frame.lanes_mut(value)),
+                Op::Store(_) => memory::store(scalar(frame, 0), body[args[1]].ty.scalar, frame.lanes(args[1])),
+                Op::Copy(bytes, _) => {
+                    std::ptr::copy(scalar(frame, 1) as _, scalar(frame, 0) as *mut u8, bytes as usize)
+                }
+                Op::Clear(bytes, _) => std::ptr::write_bytes(scalar(frame, 0) as *mut u8, 0, bytes as usize),
+                Op::Atomic(op, ..) => {
+                    let word = args.get(1).map_or(ty, |&operand| body[operand].ty).scalar;
+                    let old = memory::atomic(op, word, scalar(frame, 0), [scalar(frame, 1), scalar(frame, 2)]);
+                    result = Some(old.ok_or(Trap::MisalignedAtomic(location))?);
+                }
+                Op::Fence(..) => fence(Ordering::SeqCst),
+                Op::ImageFormat => result = Some((*(scalar(frame, 0) as *const ImageDescriptor)).format.into()),
+                Op::Printf => {
+                    let status = memory::print_packed(scalar(frame, 0), scalar(frame, 1), interpreter.sink);
+                    result = Some(status.cast_unsigned().into());
+                }
+                Op::GlobalAddress(global) => result = Some(interpreter.addresses[global]),
+                Op::Query(query, dimension) => result = Some(self.query(query, dimension.into())),
+                _ => frame.compute(value),
+            }
+        }
+        if let Some(bits) = result {
+            self.frame.lanes_mut(value).fill(bits);
+        }
+        Ok(())
+    }
+
+    fn query(&self, query: Query, dimension: usize) -> u64 {
+        let NdRange { dimensions, offset, global, local } = self.range;
+        match query {
+            Query::GlobalId => {
+                offset[dimension].wrapping_add(self.group[dimension] * local[dimension] + self.local[dimension])
+            }
+            Query::LocalId => self.local[dimension],
+            Query::GroupId => self.group[dimension],
+            Query::GlobalSize => global[dimension],
+            Query::LocalSize => local[dimension],
+            Query::GroupCount => self.range.group_counts()[dimension],
+            Query::GlobalOffset => offset[dimension],
+            Query::WorkDim => (*dimensions).into(),
+        }
+    }
+}
