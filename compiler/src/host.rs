@@ -1,0 +1,142 @@
+//! Keeps the driver's work apart from the thread that it borrows: that thread's stack may be small, its
+//! floating-point mode may be anything, and a panic must not reach it.
+
+use crate::LaunchError;
+use corosensei::stack::DefaultStack;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// A stack that the current thread can switch to. Only the pages that are touched take memory.
+pub struct Stack(DefaultStack);
+
+impl Stack {
+    pub fn new(bytes: usize) -> Result<Self, LaunchError> {
+        DefaultStack::new(bytes).map(Self).map_err(|_| LaunchError::OutOfMemory)
+    }
+
+    /// Calls `work` on this stack. A panic becomes an internal error.
+    pub fn run<T>(&mut self, work: impl FnOnce() -> T) -> Result<T, LaunchError> {
+        corosensei::on_stack(&mut self.0, || catch_unwind(AssertUnwindSafe(work)))
+            .map_err(|panic| LaunchError::Internal(panic_message(&*panic)))
+    }
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("a panic without a message").to_owned()
+}
+
+/// Calls `work` on a stack that is large enough to compile on, in the default floating-point mode.
+pub fn isolated<T>(work: impl FnOnce() -> T) -> Result<T, LaunchError> {
+    let _mode = DefaultFloatMode::enter();
+    Stack::new(cranecl_clc::STACK_BYTES)?.run(work)
+}
+
+/// While this lives, its thread rounds to nearest, keeps denormals and traps on nothing. Afterwards the thread has
+/// its former mode and exception flags.
+pub struct DefaultFloatMode(float_state::State);
+
+impl DefaultFloatMode {
+    pub fn enter() -> Self {
+        let saved = float_state::read();
+        if !float_state::is_default(saved) {
+            float_state::write(float_state::DEFAULT);
+        }
+        Self(saved)
+    }
+}
+
+impl Drop for DefaultFloatMode {
+    fn drop(&mut self) {
+        // Writing the register is much slower than reading it.
+        if float_state::read() != self.0 {
+            float_state::write(self.0);
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod float_state {
+    use std::arch::asm;
+
+    /// MXCSR.
+    pub type State = u32;
+    pub const DEFAULT: State = 0x1f80;
+    const EXCEPTION_FLAGS: State = 0x3f;
+    #[cfg(test)]
+    pub const ROUND_UP: State = DEFAULT | 0x4000;
+
+    pub fn is_default(state: State) -> bool {
+        state & !EXCEPTION_FLAGS == DEFAULT
+    }
+
+    pub fn read() -> State {
+        let mut state = 0;
+        // SAFETY: this writes only to `state`.
+        unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut state, options(nostack, preserves_flags)) };
+        state
+    }
+
+    pub fn write(state: State) {
+        // SAFETY: the value is the default or one that the register held before.
+        unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const state, options(nostack)) };
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod float_state {
+    use std::arch::asm;
+
+    /// FPCR and FPSR.
+    pub type State = (u64, u64);
+    pub const DEFAULT: State = (0, 0);
+    #[cfg(test)]
+    pub const ROUND_UP: State = (1 << 22, 0);
+
+    pub fn is_default((control, _): State) -> bool {
+        control == DEFAULT.0
+    }
+
+    pub fn read() -> State {
+        let (control, status);
+        // SAFETY: this only reads two registers.
+        unsafe { asm!("mrs {}, fpcr", "mrs {}, fpsr", out(reg) control, out(reg) status, options(nostack)) };
+        (control, status)
+    }
+
+    pub fn write((control, status): State) {
+        // SAFETY: the values are the defaults or ones that the registers held before.
+        unsafe { asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) control, in(reg) status, options(nostack)) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::hint::black_box;
+
+    #[test]
+    fn deep_recursion_works_on_a_thread_with_a_small_stack() {
+        fn depth(levels: u32) -> u32 {
+            let frame = black_box([0_u8; 1024]);
+            if levels == 0 { 0 } else { depth(levels - 1) + 1 + u32::from(black_box(&frame)[0]) }
+        }
+        let thread = std::thread::Builder::new().stack_size(64 << 10).spawn(|| isolated(|| depth(2000)));
+        assert_eq!(thread.unwrap().join().unwrap(), Ok(2000));
+    }
+
+    #[test]
+    fn a_panic_becomes_an_internal_error() {
+        let result: Result<(), _> = isolated(|| panic!("pass {} broke", black_box(3)));
+        assert_eq!(result, Err(LaunchError::Internal("pass 3 broke".into())));
+    }
+
+    #[test]
+    fn the_callers_rounding_mode_is_set_aside_and_restored() {
+        float_state::write(float_state::ROUND_UP);
+        let sum = isolated(|| black_box(black_box(1.0_f32) + black_box(1e-10)));
+        let after = float_state::read();
+        float_state::write(float_state::DEFAULT);
+        assert_eq!((sum, after), (Ok(1.0), float_state::ROUND_UP));
+    }
+}
