@@ -1,1 +1,32 @@
-//! Contexts, queues, events, memory, programs and the executor.
+//! Contexts, queues, events, memory, programs and the executor. Nothing here knows of handles or C types.
+
+mod command;
+mod context;
+mod device;
+mod error;
+mod event;
+mod executor;
+mod kernel;
+pub mod log;
+mod memory;
+mod os;
+mod process;
+mod program;
+mod queue;
+mod records;
+mod settings;
+
+pub use command::Command;
+pub use context::Context;
+pub use cranecl_compiler as compiler;
+pub use device::{Device, Machine};
+pub use error::Error;
+pub use event::{Event, Failure, Stage, Status, Times};
+pub use kernel::{ArgumentValue, Kernel};
+pub use memory::{
+    ChannelOrder, ChannelType, Contents, Extent, Image, ImageFormat, ImageType, MapIntent, Memory, Pitches, Region,
+};
+pub use os::clock_nanoseconds;
+pub use process::{PerProcess, lock};
+pub use program::{Build, BuildStatus, Origin, Program};
+pub use queue::{Ordering, Queue, QueueMode};

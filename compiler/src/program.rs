@@ -1,0 +1,163 @@
+//! Building programs: the front end for each unit, the linker, the built-in library, and then an [`Executable`].
+
+use crate::binary::Unit;
+use crate::{Binary, BinaryKind, CodegenSettings, Executable, Header, LaunchError, host};
+use cranecl_clc::{Files, Input, Options, SourceFile, Stage};
+use cranecl_ir::{DeviceDescription, Module};
+
+/// What diagnostics call a program's source.
+const SOURCE_NAME: &str = "program.cl";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuildError {
+    InvalidOptions,
+    /// The log says why.
+    Failed,
+    OutOfMemory,
+}
+
+pub struct Product {
+    pub binary: Binary,
+    /// Absent for objects and libraries.
+    pub executable: Option<Executable>,
+}
+
+pub struct Outcome {
+    pub log: String,
+    pub result: Result<Product, BuildError>,
+}
+
+/// Its methods may be called on any thread, whatever its stack and floating-point mode, and never panic.
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    pub device: &'a DeviceDescription,
+    pub codegen: CodegenSettings,
+}
+
+impl Compiler<'_> {
+    /// From source to an executable.
+    pub fn build(self, source: &[u8], options: &str) -> Outcome {
+        self.run(|job| {
+            let unit = job.compile(source, options, Stage::Build, &[])?;
+            job.finish(vec![unit])
+        })
+    }
+
+    /// From source to an object.
+    pub fn compile(self, source: &[u8], options: &str, headers: &[Header]) -> Outcome {
+        self.run(|job| {
+            let units = vec![job.compile(source, options, Stage::Compile, headers)?];
+            Ok(Product { binary: Binary { kind: BinaryKind::Object, units }, executable: None })
+        })
+    }
+
+    /// From a binary to an executable. Its units keep the options that they were compiled with.
+    pub fn load(self, binary: &Binary, options: &str) -> Outcome {
+        self.run(|job| {
+            job.parse(options, Stage::Build)?;
+            job.finish(binary.units.clone())
+        })
+    }
+
+    /// From objects and libraries to a library or an executable.
+    pub fn link<'a>(self, inputs: impl Iterator<Item = &'a Binary>, options: &str) -> Outcome {
+        self.run(|job| {
+            let options = job.parse(options, Stage::Link)?;
+            let units: Vec<_> = inputs.flat_map(|input| &input.units).cloned().collect();
+            if !options.create_library {
+                return job.finish(units);
+            }
+            // Linking finds clashes now. The units are linked again with whatever uses the library.
+            job.link(&mut units.clone())?;
+            Ok(Product { binary: Binary { kind: BinaryKind::Library, units }, executable: None })
+        })
+    }
+
+    fn run(self, steps: impl FnOnce(&mut Job<'_>) -> Result<Product, BuildError>) -> Outcome {
+        let mut job = Job { compiler: self, log: String::new() };
+        let result = host::isolated(|| steps(&mut job)).unwrap_or_else(|error| match error {
+            LaunchError::OutOfMemory => {
+                job.fail("error: there is no room for the compiler's stack");
+                Err(BuildError::OutOfMemory)
+            }
+            LaunchError::Internal(message) => Err(job.fail(format!("error: internal error in cranecl: {message}"))),
+        });
+        Outcome { log: job.log, result }
+    }
+}
+
+struct Job<'a> {
+    compiler: Compiler<'a>,
+    log: String,
+}
+
+impl Job<'_> {
+    fn fail(&mut self, message: impl AsRef<str>) -> BuildError {
+        self.log.extend([message.as_ref().trim_end(), "\n"]);
+        BuildError::Failed
+    }
+
+    fn parse(&mut self, options: &str, stage: Stage) -> Result<Options, BuildError> {
+        Options::parse(options, stage).map_err(|error| {
+            self.fail(error.to_string());
+            BuildError::InvalidOptions
+        })
+    }
+
+    fn compile(&mut self, source: &[u8], options: &str, stage: Stage, headers: &[Header]) -> Result<Unit, BuildError> {
+        let parsed = self.parse(options, stage)?;
+        let (module, read) = self.front_end(source, &parsed, headers, Files::Disk)?;
+        Ok(Unit {
+            source: source.into(),
+            options: options.into(),
+            embedded_headers: headers.into(),
+            disk_headers: read.into_iter().map(|SourceFile { name, text }| Header { name, text }).collect(),
+            module: Some(module),
+        })
+    }
+
+    /// Compiles a unit that came from a binary, without looking at the disk.
+    fn compile_again(&mut self, unit: &Unit) -> Result<Module, BuildError> {
+        let options = self.parse(&unit.options, Stage::Build).map_err(|_| BuildError::Failed)?;
+        let recorded = source_files(&unit.disk_headers);
+        Ok(self.front_end(&unit.source, &options, &unit.embedded_headers, Files::Recorded(&recorded))?.0)
+    }
+
+    fn front_end(
+        &mut self,
+        source: &[u8],
+        options: &Options,
+        headers: &[Header],
+        files: Files<'_>,
+    ) -> Result<(Module, Vec<SourceFile>), BuildError> {
+        let output = cranecl_clc::compile(&Input {
+            name: SOURCE_NAME,
+            source,
+            options,
+            headers: &source_files(headers),
+            files,
+            device: self.compiler.device,
+            builtins: cranecl_clc::Builtins::new(""),
+        });
+        self.log += &output.log;
+        Ok((output.module.ok_or(BuildError::Failed)?, output.files))
+    }
+
+    /// Takes the units' modules.
+    fn link(&mut self, units: &mut [Unit]) -> Result<Module, BuildError> {
+        let modules = units.iter_mut().map(|unit| unit.module.take().map_or_else(|| self.compile_again(unit), Ok));
+        cranecl_ir::link(modules.collect::<Result<_, _>>()?).map_err(|message| self.fail(message))
+    }
+
+    fn finish(&mut self, mut units: Vec<Unit>) -> Result<Product, BuildError> {
+        let module = self.link(&mut units)?;
+        cranecl_ir::check_executable(&module).map_err(|message| self.fail(message))?;
+        let Compiler { device, codegen } = self.compiler;
+        let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
+        Ok(Product { binary: Binary { kind: BinaryKind::Executable, units }, executable: Some(executable) })
+    }
+}
+
+fn source_files(headers: &[Header]) -> Vec<SourceFile> {
+    headers.iter().cloned().map(|Header { name, text }| SourceFile { name, text }).collect()
+}

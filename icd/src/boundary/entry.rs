@@ -1,0 +1,84 @@
+//! Makes C functions of safe ones, so that no signature is written twice and no panic crosses the boundary.
+
+use super::{Error, Result};
+use cranecl_runtime::log::Level;
+use opencl_sys::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
+
+/// Runs an entry point's body. A panic becomes an error code.
+pub fn guard<T>(name: &str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+    // The library has its own copy of `std`, so this hook is not the host's.
+    static QUIET_PANICS: Once = Once::new();
+    QUIET_PANICS.call_once(|| {
+        std::panic::set_hook(Box::new(|panic| Level::Error.write(format_args!("internal error: {panic}"))));
+    });
+    let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error(CL_OUT_OF_RESOURCES)));
+    result.inspect_err(|error| Level::Error.write(format_args!("{name} returned {error}")))
+}
+
+/// The ways in which a C function gives its result.
+pub mod returning {
+    use super::super::{Error, Out, RawHandle, Result};
+    use opencl_sys::{CL_SUCCESS, cl_int};
+    use std::ffi::c_void;
+
+    pub fn code(result: Result<()>) -> cl_int {
+        result.err().map_or(CL_SUCCESS, |Error(code)| code)
+    }
+
+    /// A handle or an address, with the code in the last parameter.
+    pub fn object(result: Result<impl Into<RawHandle>>, error_code: Out<cl_int>) -> *mut c_void {
+        error_code.set(result.as_ref().err().map_or(CL_SUCCESS, |error| error.0));
+        result.map_or(RawHandle::NULL, Into::into).pointer()
+    }
+
+    /// Like [`object`], where there can be both an object and an error.
+    pub fn object_despite_error(result: Result<(RawHandle, Result<()>)>, error_code: Out<cl_int>) -> *mut c_void {
+        let (handle, outcome) = result.unwrap_or_else(|error| (RawHandle::NULL, Err(error)));
+        error_code.set(code(outcome));
+        handle.pointer()
+    }
+
+    /// An address, or null with no word of why.
+    pub fn address(result: Result<usize>) -> *mut c_void {
+        result.unwrap_or(0) as *mut c_void
+    }
+
+    pub fn nothing(_: Result<()>) {}
+}
+
+/// `entry!(clName, code, function, (a b))` is a C function of two parameters, whose types are inferred from where it
+/// is stored. It converts each with [`super::FromC`], calls `function`, and gives the result as [`returning`] says.
+/// `object(e)` adds a last parameter for the error code.
+macro_rules! entry {
+    ($name:ident, $returning:ident $(($code:ident))?, $function:expr, ($($argument:ident)*)) => {{
+        #[allow(non_camel_case_types)]
+        const fn adapt<F, R, $($argument,)* $($code)?>(_: F) -> unsafe extern "C" fn($($argument,)* $($code)?) -> R
+        where
+            F: Copy + Fn($($argument,)* $($code)?) -> R,
+        {
+            unsafe extern "C" fn call<F, R, $($argument,)* $($code)?>($($argument: $argument,)* $($code: $code)?) -> R
+            where
+                F: Copy + Fn($($argument,)* $($code)?) -> R,
+            {
+                const { assert!(size_of::<F>() == 0) };
+                // SAFETY: the closure captures nothing, so this is a copy of the one that `adapt` was given.
+                let closure: F = unsafe { std::mem::zeroed() };
+                closure($($argument,)* $($code)?)
+            }
+            call::<F, R, $($argument,)* $($code)?>
+        }
+        adapt(|$($argument,)* $($code)?| {
+            // SAFETY: the application passes what the specification asks of this function.
+            #[allow(unused_unsafe, clippy::unused_unit)]
+            let ($($argument,)* $($code,)?) = unsafe {
+                ($($crate::boundary::FromC::from_c($argument),)* $($crate::boundary::FromC::from_c($code),)?)
+            };
+            let result = $crate::boundary::guard(stringify!($name), || $function($($argument),*));
+            $crate::boundary::returning::$returning(result $(, $code)?)
+        })
+    }};
+}
+
+pub(crate) use entry;

@@ -1,0 +1,99 @@
+//! Contexts.
+
+use crate::boundary::*;
+use crate::device::{self, Device};
+use crate::platform::PLATFORM;
+use cranecl_runtime as runtime;
+use opencl_sys::*;
+use std::ffi::{CString, c_char, c_void};
+use std::sync::Arc;
+
+type ErrorCallback = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
+
+pub struct Context {
+    pub core: Arc<runtime::Context>,
+    /// There is at least one.
+    pub devices: Vec<Ref<Device>>,
+    properties: Vec<cl_context_properties>,
+}
+
+impl Kind for Context {
+    const INVALID: cl_int = CL_INVALID_CONTEXT;
+}
+
+impl Context {
+    pub fn require_images(&self) -> Result<()> {
+        ensure(self.devices.iter().any(|device| device.has_images()), CL_INVALID_OPERATION)
+    }
+
+    /// Whether any device has this extension or feature.
+    pub fn has(&self, name: &str) -> bool {
+        self.devices.iter().any(|device| device.core.description().has(name))
+    }
+}
+
+pub fn create(
+    properties: In<cl_context_properties>,
+    count: cl_uint,
+    devices: In<Handle<Device>>,
+    callback: ErrorCallback,
+    data: UserData,
+) -> Result<Ref<Context>> {
+    new(properties, callback, data, || {
+        ensure(count > 0 && !devices.is_null(), CL_INVALID_VALUE)?;
+        device::without_repeats(devices.list(count).map(Handle::get))
+    })
+}
+
+pub fn create_from_type(
+    properties: In<cl_context_properties>,
+    device_type: cl_device_type,
+    callback: ErrorCallback,
+    data: UserData,
+) -> Result<Ref<Context>> {
+    new(properties, callback, data, || device::of_type(device_type))
+}
+
+fn new(
+    properties: In<cl_context_properties>,
+    callback: ErrorCallback,
+    data: UserData,
+    devices: impl FnOnce() -> Result<Vec<Ref<Device>>>,
+) -> Result<Ref<Context>> {
+    let known = [CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC];
+    let properties = properties.properties(&known).ok_or(CL_INVALID_PROPERTY)?;
+    for &[name, value] in properties.as_chunks().0 {
+        match name {
+            CL_CONTEXT_PLATFORM => Handle::new(value as usize).expect(&PLATFORM)?,
+            _ => ensure(matches!(value, 0 | 1), CL_INVALID_PROPERTY)?,
+        }
+    }
+    ensure(callback.is_some() || data.is_null(), CL_INVALID_VALUE)?;
+    let devices = devices()?;
+    let observer = callback.map(|callback| {
+        Box::new(move |message: &str| {
+            let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+            // SAFETY: the application gave this function to be called so.
+            unsafe { callback(message.as_ptr(), std::ptr::null(), 0, data.pointer()) }
+        }) as _
+    });
+    Ok(Object::new(Context { core: runtime::Context::new(observer), devices, properties }))
+}
+
+pub fn info(context: Handle<Context>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    let context = context.get()?;
+    let reply = Reply::new(room, value, size);
+    match query {
+        CL_CONTEXT_REFERENCE_COUNT => reply.uint(context.references()),
+        CL_CONTEXT_NUM_DEVICES => reply.uint(context.devices.len() as cl_uint),
+        CL_CONTEXT_DEVICES => reply.list(&device::handles(&context.devices)),
+        CL_CONTEXT_PROPERTIES => reply.list(&context.properties),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}
+
+pub fn on_destruction(context: Handle<Context>, callback: Notify, data: UserData) -> Result<()> {
+    let context = context.get()?;
+    context.core.on_drop(context.destructor(callback, data)?);
+    Ok(())
+}

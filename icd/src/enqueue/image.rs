@@ -1,0 +1,124 @@
+//! Reading, writing, copying and filling images.
+
+use super::{Submission, Transfer, Triple, WaitList, triple};
+use crate::boundary::*;
+use crate::memory::Memory;
+use crate::queue::Queue;
+use cranecl_runtime::{ChannelOrder, Command, ImageType, Region};
+use opencl_sys::*;
+
+pub(super) fn pixels(image: &Memory, origin: Triple, size: Triple) -> Result<Region> {
+    Ok(image.core.pixels(triple(origin)?, triple(size)?).ok_or(CL_INVALID_VALUE)?)
+}
+
+pub fn transfer<const COMMAND: cl_command_type>(
+    queue: Handle<Queue>,
+    image: Handle<Memory>,
+    blocking: bool,
+    origin: Triple,
+    size: Triple,
+    host_row: usize,
+    host_layer: usize,
+    host: Bytes,
+    waits: cl_uint,
+    wait_list: WaitList,
+    event: Out<RawHandle>,
+) -> Result<()> {
+    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let (memory, image) = submission.image(image)?;
+    let region = pixels(&memory, origin, size)?;
+    ensure(image.image_type.has_layers() || host_layer == 0, CL_INVALID_VALUE)?;
+    let pitches = match image.image_type {
+        // Its layers are the region's rows.
+        ImageType::LineArray if host_layer != 0 => {
+            region.extent().pitches(host_layer, 0).filter(|_| host_layer >= host_row)
+        }
+        _ => region.extent().pitches(host_row, host_layer),
+    };
+    let host = pitches.and_then(|pitches| host.region([0; 3], region.extent(), pitches));
+    submission.transfer(Transfer::new(COMMAND, blocking), &memory, Some(region), host)
+}
+
+pub fn copy(
+    queue: Handle<Queue>,
+    source: Handle<Memory>,
+    target: Handle<Memory>,
+    source_origin: Triple,
+    target_origin: Triple,
+    size: Triple,
+    waits: cl_uint,
+    wait_list: WaitList,
+    event: Out<RawHandle>,
+) -> Result<()> {
+    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let ((source, from), (target, to)) = (submission.image(source)?, submission.image(target)?);
+    ensure(from.format == to.format, CL_IMAGE_FORMAT_MISMATCH)?;
+    let (source, target) = (pixels(&source, source_origin, size)?, pixels(&target, target_origin, size)?);
+    submission.copy(CL_COMMAND_COPY_IMAGE, Some(source), Some(target))
+}
+
+/// Some pixels of an image, and as many bytes of a buffer.
+fn pixels_and_bytes(
+    submission: &Submission,
+    (image, origin, size): (Handle<Memory>, Triple, Triple),
+    (buffer, offset): (Handle<Memory>, usize),
+) -> Result<(Option<Region>, Option<Region>)> {
+    let ((memory, image), buffer) = (submission.image(image)?, submission.buffer(buffer)?);
+    let is_its_own = image.image_type == ImageType::LineOfBuffer && memory.parent.as_ref() == Some(&buffer);
+    ensure(!is_its_own, CL_INVALID_MEM_OBJECT)?;
+    let pixels = pixels(&memory, origin, size)?;
+    let bytes = buffer.core.span(offset, pixels.bytes());
+    Ok((Some(pixels), bytes))
+}
+
+pub fn copy_to_buffer(
+    queue: Handle<Queue>,
+    image: Handle<Memory>,
+    buffer: Handle<Memory>,
+    origin: Triple,
+    size: Triple,
+    offset: usize,
+    waits: cl_uint,
+    wait_list: WaitList,
+    event: Out<RawHandle>,
+) -> Result<()> {
+    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
+    submission.copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, pixels, bytes)
+}
+
+pub fn copy_from_buffer(
+    queue: Handle<Queue>,
+    buffer: Handle<Memory>,
+    image: Handle<Memory>,
+    offset: usize,
+    origin: Triple,
+    size: Triple,
+    waits: cl_uint,
+    wait_list: WaitList,
+    event: Out<RawHandle>,
+) -> Result<()> {
+    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
+    submission.copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, bytes, pixels)
+}
+
+pub fn fill(
+    queue: Handle<Queue>,
+    image: Handle<Memory>,
+    colour: Bytes,
+    origin: Triple,
+    size: Triple,
+    waits: cl_uint,
+    wait_list: WaitList,
+    event: Out<RawHandle>,
+) -> Result<()> {
+    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let (memory, image) = submission.image(image)?;
+    let colour = match image.format.order {
+        ChannelOrder::Depth => colour.cast().get().map(|depth: u32| [depth; 4]),
+        _ => colour.cast().get(),
+    };
+    let pattern = image.format.encode(colour.ok_or(CL_INVALID_VALUE)?);
+    submission.submit(CL_COMMAND_FILL_IMAGE, Command::fill(pixels(&memory, origin, size)?, pattern))
+}

@@ -1,0 +1,110 @@
+//! The `clEnqueue*` calls, and what they all share.
+
+pub mod buffer;
+pub mod image;
+pub mod kernel;
+pub mod map;
+pub mod marker;
+
+use crate::boundary::*;
+use crate::event::{self, Event};
+use crate::memory::{Access, Memory};
+use crate::queue::Queue;
+use cranecl_runtime::{Command, Image, Ordering, Region};
+use opencl_sys::*;
+use smallvec::SmallVec;
+
+pub type WaitList = In<Handle<Event>>;
+
+/// A command's queue, wait list and event, checked.
+struct Submission {
+    queue: Ref<Queue>,
+    wait_list: SmallVec<[Ref<Event>; 4]>,
+    event: Out<RawHandle>,
+    ordering: Ordering,
+}
+
+impl Submission {
+    fn new(queue: Handle<Queue>, waits: cl_uint, wait_list: WaitList, event: Out<RawHandle>) -> Result<Self> {
+        let queue = queue.get()?;
+        let wait_list = match waits == 0 && wait_list.is_null() {
+            true => SmallVec::new(),
+            false => event::list(waits, wait_list).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?,
+        };
+        ensure(wait_list.iter().all(|event| event.context == queue.context), CL_INVALID_CONTEXT)?;
+        Ok(Self { queue, wait_list, event, ordering: Ordering::default() })
+    }
+
+    fn own(&self, memory: Ref<Memory>) -> Result<Ref<Memory>> {
+        ensure(memory.context == self.queue.context, CL_INVALID_CONTEXT).map(|()| memory)
+    }
+
+    fn buffer(&self, buffer: Handle<Memory>) -> Result<Ref<Memory>> {
+        self.own(buffer.buffer()?)
+    }
+
+    fn image(&self, image: Handle<Memory>) -> Result<(Ref<Memory>, Image)> {
+        let (memory, image) = image.image()?;
+        Ok((self.own(memory)?, image))
+    }
+
+    fn submit(self, command_type: cl_command_type, command: Command) -> Result<()> {
+        self.submit_and_wait_if(false, command_type, command)
+    }
+
+    fn submit_and_wait_if(self, blocking: bool, command_type: cl_command_type, command: Command) -> Result<()> {
+        let Self { queue, wait_list, event, ordering } = self;
+        let core = queue.core.enqueue(command, wait_list.iter().map(|event| &event.core), ordering);
+        if blocking {
+            let outcome = core.wait();
+            queue.core.take_fault()?;
+            ensure(outcome.is_ok(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)?;
+        }
+        if !event.is_null() {
+            let context = queue.context.clone();
+            event.set(Object::new(Event { core, context, queue: Some(queue), command_type }).handle());
+        }
+        Ok(())
+    }
+
+    /// Submits a read or a write. An absent region is one whose description was not valid.
+    fn transfer(self, transfer: Transfer, memory: &Memory, region: Option<Region>, host: Option<Region>) -> Result<()> {
+        let (region, host) = region.zip(host).ok_or(CL_INVALID_VALUE)?;
+        ensure(memory.flags.host_may(transfer.access), CL_INVALID_OPERATION)?;
+        let command = match transfer.access {
+            Access::Read => Command::copy(region, host),
+            Access::Write => Command::copy(host, region),
+        };
+        self.submit_and_wait_if(transfer.blocking, transfer.command_type, command)
+    }
+
+    /// An absent region is one whose description was not valid.
+    fn copy(self, command_type: cl_command_type, source: Option<Region>, target: Option<Region>) -> Result<()> {
+        let (source, target) = source.zip(target).ok_or(CL_INVALID_VALUE)?;
+        ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP)?;
+        self.submit(command_type, Command::copy(source, target))
+    }
+}
+
+/// Which way bytes go between a memory object and the host.
+#[derive(Clone, Copy)]
+struct Transfer {
+    access: Access,
+    blocking: bool,
+    command_type: cl_command_type,
+}
+
+impl Transfer {
+    /// Entry points for reads and writes differ only in their command type.
+    fn new(command_type: cl_command_type, blocking: bool) -> Self {
+        let reads =
+            matches!(command_type, CL_COMMAND_READ_BUFFER | CL_COMMAND_READ_BUFFER_RECT | CL_COMMAND_READ_IMAGE);
+        Self { access: if reads { Access::Read } else { Access::Write }, blocking, command_type }
+    }
+}
+
+type Triple = In<[usize; 3]>;
+
+fn triple(pointer: Triple) -> Result<[usize; 3]> {
+    Ok(pointer.get().ok_or(CL_INVALID_VALUE)?)
+}

@@ -1,0 +1,109 @@
+//! Making kernels, and asking about them.
+
+pub mod argument;
+
+use crate::boundary::*;
+use crate::device::Device;
+use crate::program::Program;
+use cranecl_runtime as runtime;
+use cranecl_runtime::compiler::{Listing, host};
+use opencl_sys::*;
+
+/// Groups of such sizes fill the vector code's lanes.
+pub const PREFERRED_GROUP_MULTIPLE: usize = 16;
+
+pub struct Kernel {
+    pub core: runtime::Kernel,
+    pub program: Ref<Program>,
+}
+
+impl Kind for Kernel {
+    const INVALID: cl_int = CL_INVALID_KERNEL;
+}
+
+impl Kernel {
+    fn new(program: &Ref<Program>, name: &str) -> Result<Self> {
+        Ok(Self { core: runtime::Kernel::new(&program.core, name)?, program: program.clone() })
+    }
+
+    /// A null device stands for the program's only one.
+    pub fn device(&self, device: Handle<Device>) -> Result<&Ref<Device>> {
+        match &self.program.devices[..] {
+            [only] if device.is_null() => Ok(only),
+            _ => self.program.device(&device.get()?),
+        }
+    }
+}
+
+pub fn create(program: Handle<Program>, name: Text) -> Result<Ref<Kernel>> {
+    Kernel::new(&program.get()?, &name.string().ok_or(CL_INVALID_VALUE)?).map(Object::new)
+}
+
+pub fn create_all(program: Handle<Program>, room: cl_uint, list: Out<RawHandle>, count: Out<cl_uint>) -> Result<()> {
+    let program = program.get()?;
+    // Kernels that differ between devices are left out.
+    let kernels: Vec<_> = program.core.kernel_names()?.iter().flat_map(|name| Kernel::new(&program, name)).collect();
+    ensure(list.is_null() || kernels.len() <= room as usize, CL_INVALID_VALUE)?;
+    count.set(kernels.len() as cl_uint);
+    for (index, kernel) in kernels.into_iter().enumerate().filter(|_| !list.is_null()) {
+        list.set_at(index, Object::new(kernel).handle());
+    }
+    Ok(())
+}
+
+pub fn clone(kernel: Handle<Kernel>) -> Result<Ref<Kernel>> {
+    let kernel = kernel.get()?;
+    Ok(Object::new(Kernel { core: kernel.core.clone(), program: kernel.program.clone() }))
+}
+
+pub fn info(kernel: Handle<Kernel>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    let kernel = kernel.get()?;
+    let declaration = kernel.core.declaration();
+    let reply = Reply::new(room, value, size);
+    match query {
+        CL_KERNEL_FUNCTION_NAME => reply.text(&declaration.name),
+        CL_KERNEL_NUM_ARGS => reply.uint(declaration.info.params.len() as cl_uint),
+        CL_KERNEL_REFERENCE_COUNT => reply.uint(kernel.references()),
+        CL_KERNEL_CONTEXT => reply.value(kernel.program.context.handle()),
+        CL_KERNEL_PROGRAM => reply.value(kernel.program.handle()),
+        CL_KERNEL_ATTRIBUTES => reply.text(&declaration.info.attributes),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}
+
+pub fn work_group_info(
+    kernel: Handle<Kernel>,
+    device: Handle<Device>,
+    query: cl_uint,
+    room: usize,
+    value: Bytes,
+    size: Out<usize>,
+) -> Result<()> {
+    let kernel = kernel.get()?;
+    let device = &kernel.device(device)?.core;
+    let compiled = kernel.core.compiled_for(device).map_err(|_| CL_INVALID_DEVICE)?;
+    let reply = Reply::new(room, value, size);
+    match query {
+        CL_KERNEL_WORK_GROUP_SIZE => {
+            let required = compiled.info.required_group_size.unwrap_or([u64::MAX; 3]);
+            let items = required.into_iter().fold(1, u64::saturating_mul);
+            reply.size(items.min(device.description().max_group_size) as usize)
+        }
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE => {
+            reply.list(&compiled.info.required_group_size.unwrap_or_default().map(|size| size as usize))
+        }
+        CL_KERNEL_LOCAL_MEM_SIZE => reply.ulong(kernel.core.local_bytes(device)?),
+        CL_KERNEL_PRIVATE_MEM_SIZE => reply.ulong(compiled.private_bytes),
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => reply.size(PREFERRED_GROUP_MULTIPLE),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}
+
+/// `clGetKernelListingCRANECL`.
+pub fn listing(kernel: Handle<Kernel>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    const LISTINGS: [Listing; 4] = [Listing::Ir, Listing::OptimisedIr, Listing::MachineCode, Listing::Explanation];
+    let kernel = kernel.get()?;
+    let listing = *LISTINGS.get(query as usize).ok_or(CL_INVALID_VALUE)?;
+    let text = host::isolated(|| kernel.core.declaration().listing(listing)).flatten();
+    Reply::new(room, value, size).text(text.map_err(runtime::Error::from)?)
+}

@@ -1,0 +1,214 @@
+//! Making images, and asking about them.
+
+use super::{Flags, Memory, format, read_properties};
+use crate::boundary::*;
+use crate::context::Context;
+use cranecl_runtime::{
+    self as runtime, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Machine, Pitches,
+};
+use opencl_sys::*;
+
+pub const FROM_BUFFER_EXTENSION: &str = "cl_khr_image2d_from_buffer";
+
+const TYPES: [(cl_mem_object_type, ImageType); 6] = [
+    (CL_MEM_OBJECT_IMAGE1D, ImageType::Line),
+    (CL_MEM_OBJECT_IMAGE1D_BUFFER, ImageType::LineOfBuffer),
+    (CL_MEM_OBJECT_IMAGE1D_ARRAY, ImageType::LineArray),
+    (CL_MEM_OBJECT_IMAGE2D, ImageType::Plane),
+    (CL_MEM_OBJECT_IMAGE2D_ARRAY, ImageType::PlaneArray),
+    (CL_MEM_OBJECT_IMAGE3D, ImageType::Volume),
+];
+
+pub fn type_of(code: cl_mem_object_type) -> Option<ImageType> {
+    TYPES.iter().find(|entry| entry.0 == code).map(|entry| entry.1)
+}
+
+pub fn type_code(image_type: ImageType) -> cl_mem_object_type {
+    TYPES.iter().find(|entry| entry.1 == image_type).map_or(0, |entry| entry.0)
+}
+
+/// A `cl_image_desc`, without the fields that its type ignores.
+struct Description {
+    image_type: ImageType,
+    size: [usize; 3],
+    /// As given: zero stands for the least.
+    pitches: Pitches,
+    parent: Option<Ref<Memory>>,
+}
+
+impl Description {
+    fn from_c(given: cl_image_desc) -> Option<Self> {
+        let image_type = type_of(given.image_type).filter(|_| given.num_mip_levels == 0 && given.num_samples == 0)?;
+        let height = if image_type.has_height() { given.image_height } else { 1 };
+        let (layers, layer) = match image_type {
+            ImageType::Volume => (given.image_depth, given.image_slice_pitch),
+            _ if image_type.is_array() => (given.image_array_size, given.image_slice_pitch),
+            _ => (1, 0),
+        };
+        let parent = Handle::<Memory>::new(given.buffer as usize);
+        let parent = match image_type {
+            ImageType::LineOfBuffer => Some(parent.buffer().ok()?),
+            _ if parent.is_null() => None,
+            ImageType::Plane => Some(parent.get().ok()?),
+            _ => return None,
+        };
+        let pitches = Pitches { row: given.image_row_pitch, layer };
+        Some(Self { image_type, size: [given.image_width, height, layers], pitches, parent })
+    }
+
+    /// The image as the application laid it out. `None` if its pitches are not valid.
+    fn layout(&self, format: ImageFormat) -> Option<Image> {
+        let pitches = Image::extent(format, self.size).pitches(self.pitches.row, self.pitches.layer)?;
+        let is_whole = pitches.row.is_multiple_of(format.pixel_bytes()) && pitches.layer.is_multiple_of(pitches.row);
+        is_whole.then_some(Image { image_type: self.image_type, format, size: self.size, pitches })
+    }
+}
+
+pub fn create(
+    context: Handle<Context>,
+    flags: cl_mem_flags,
+    format: In<cl_image_format>,
+    description: In<cl_image_desc>,
+    host: Bytes,
+) -> Result<Ref<Memory>> {
+    create_with_properties(context, In::null(), flags, format, description, host)
+}
+
+pub fn create_with_properties(
+    context: Handle<Context>,
+    properties: In<cl_mem_properties>,
+    flags: cl_mem_flags,
+    format: In<cl_image_format>,
+    description: In<cl_image_desc>,
+    host: Bytes,
+) -> Result<Ref<Memory>> {
+    let description = description.get().and_then(Description::from_c);
+    new(context.get()?, properties, flags, format, description, host, CL_INVALID_IMAGE_DESCRIPTOR)
+}
+
+pub fn create_2d(
+    context: Handle<Context>,
+    flags: cl_mem_flags,
+    format: In<cl_image_format>,
+    width: usize,
+    height: usize,
+    row: usize,
+    host: Bytes,
+) -> Result<Ref<Memory>> {
+    let (size, pitches) = ([width, height, 1], Pitches { row, layer: 0 });
+    let description = Description { image_type: ImageType::Plane, size, pitches, parent: None };
+    new(context.get()?, In::null(), flags, format, Some(description), host, CL_INVALID_IMAGE_SIZE)
+}
+
+pub fn create_3d(
+    context: Handle<Context>,
+    flags: cl_mem_flags,
+    format: In<cl_image_format>,
+    width: usize,
+    height: usize,
+    depth: usize,
+    row: usize,
+    layer: usize,
+    host: Bytes,
+) -> Result<Ref<Memory>> {
+    let (size, pitches) = ([width, height, depth], Pitches { row, layer });
+    // Unlike `clCreateImage`, this call refuses a depth of 1.
+    let description = (depth > 1).then_some(Description { image_type: ImageType::Volume, size, pitches, parent: None });
+    new(context.get()?, In::null(), flags, format, description, host, CL_INVALID_IMAGE_SIZE)
+}
+
+/// `bad_description` is the error for an absent description or wrong pitches, which differs between calls.
+fn new(
+    context: Ref<Context>,
+    properties: In<cl_mem_properties>,
+    flags: cl_mem_flags,
+    format: In<cl_image_format>,
+    description: Option<Description>,
+    host: Bytes,
+    bad_description: cl_int,
+) -> Result<Ref<Memory>> {
+    context.require_images()?;
+    let (properties, flags) = (read_properties(properties)?, Flags::new(flags)?);
+    let format = format.get().filter(|format| format::is_valid(*format)).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
+    let description = description.ok_or(bad_description)?;
+    let mut sizes = description.size.into_iter().zip(description.image_type.limits());
+    ensure(sizes.all(|(size, limit)| (1..=limit).contains(&size)), CL_INVALID_IMAGE_SIZE)?;
+    let inherited = description.parent.as_ref().map_or(Ok(flags), |parent| flags.within(parent.flags))?;
+    flags.check_host_pointer(host)?;
+    let format = format::from_c(&context, inherited, description.image_type, format)?;
+    let core = match &description.parent {
+        Some(parent) => {
+            ensure(parent.context == context, CL_INVALID_IMAGE_DESCRIPTOR)?;
+            let image = layout_within(parent, &description, format)?;
+            runtime::Memory::image(context.core.clone(), image, Contents::Part(parent.core.clone(), 0))?
+        }
+        None => {
+            ensure(!host.is_null() || description.pitches == Pitches { row: 0, layer: 0 }, bad_description)?;
+            allocate(&context, flags, description.layout(format).ok_or(bad_description)?, host)?
+        }
+    };
+    Ok(Object::new(Memory { core, parent: description.parent, context, flags: inherited, properties }))
+}
+
+fn allocate(context: &Context, flags: Flags, image: Image, host: Bytes) -> Result<std::sync::Arc<runtime::Memory>> {
+    let bytes = image.bytes().ok_or(CL_INVALID_IMAGE_SIZE)?;
+    ensure(bytes as u64 <= Machine::max_allocation_bytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+    let in_place = flags.has(CL_MEM_USE_HOST_PTR);
+    let contents =
+        if in_place { Contents::Host(host.span(bytes).ok_or(CL_INVALID_HOST_PTR)?) } else { Contents::Fresh };
+    let core = runtime::Memory::image(context.core.clone(), image, contents)?;
+    if flags.has(CL_MEM_COPY_HOST_PTR) {
+        let target = core.whole();
+        let source = host.region([0; 3], target.extent(), image.pitches).ok_or(CL_INVALID_HOST_PTR)?;
+        Command::copy(source, target).run_now(&context.devices[0].core)?;
+    }
+    Ok(core)
+}
+
+/// The layout of an image that shares the bytes of a buffer or of another image.
+fn layout_within(parent: &Memory, description: &Description, format: ImageFormat) -> Result<Image> {
+    if let Some(&other) = parent.core.as_image() {
+        let is_alike = (other.image_type, other.size) == (description.image_type, description.size);
+        ensure(is_alike && [0, other.pitches.row].contains(&description.pitches.row), CL_INVALID_IMAGE_DESCRIPTOR)?;
+        let view = |format: ImageFormat| (stored_order(format.order), format.channel_type);
+        ensure(view(format) == view(other.format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
+        return Ok(Image { format, ..other });
+    }
+    let is_plane = description.image_type == ImageType::Plane;
+    ensure(!is_plane || parent.context.has(FROM_BUFFER_EXTENSION), CL_INVALID_OPERATION)?;
+    let image = description.layout(format).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
+    ensure(image.bytes().is_some_and(|bytes| bytes <= parent.core.bytes()), CL_INVALID_IMAGE_SIZE)?;
+    Ok(image)
+}
+
+/// One image can be made from another if this is the same for both.
+fn stored_order(order: ChannelOrder) -> ChannelOrder {
+    match order {
+        ChannelOrder::Srgba => ChannelOrder::Rgba,
+        ChannelOrder::Sbgra => ChannelOrder::Bgra,
+        ChannelOrder::Depth => ChannelOrder::R,
+        other => other,
+    }
+}
+
+pub fn info(image: Handle<Memory>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    let (memory, Image { image_type, format, size: [width, height, layers], pitches }) = image.image()?;
+    let reply = Reply::new(room, value, size);
+    let only_if = |applies: bool, value: usize| if applies { value } else { 0 };
+    match query {
+        CL_IMAGE_FORMAT => reply.value(format::to_c(format)),
+        CL_IMAGE_ELEMENT_SIZE => reply.size(format.pixel_bytes()),
+        CL_IMAGE_ROW_PITCH => reply.size(pitches.row),
+        CL_IMAGE_SLICE_PITCH => reply.size(only_if(image_type.has_layers(), pitches.layer)),
+        CL_IMAGE_WIDTH => reply.size(width),
+        CL_IMAGE_HEIGHT => reply.size(only_if(image_type.has_height(), height)),
+        CL_IMAGE_DEPTH => reply.size(only_if(image_type == ImageType::Volume, layers)),
+        CL_IMAGE_ARRAY_SIZE => reply.size(only_if(image_type.is_array(), layers)),
+        CL_IMAGE_BUFFER => {
+            let buffer = memory.parent.as_ref().filter(|parent| parent.core.as_image().is_none());
+            reply.value(buffer.map_or(RawHandle::NULL, |buffer| buffer.handle()))
+        }
+        CL_IMAGE_NUM_MIP_LEVELS | CL_IMAGE_NUM_SAMPLES => reply.uint(0),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}

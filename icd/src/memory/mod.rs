@@ -1,0 +1,113 @@
+//! Memory objects, and buffers in particular.
+
+mod flags;
+pub mod format;
+pub mod image;
+
+pub use flags::{Access, Flags};
+
+use crate::boundary::*;
+use crate::context::Context;
+use cranecl_runtime::{self as runtime, Command, Contents, Machine};
+use opencl_sys::*;
+use std::sync::Arc;
+
+pub struct Memory {
+    pub core: Arc<runtime::Memory>,
+    /// What it was made from: a sub-buffer's buffer, or an image's buffer or image.
+    pub parent: Option<Ref<Memory>>,
+    pub context: Ref<Context>,
+    pub flags: Flags,
+    properties: Vec<cl_mem_properties>,
+}
+
+impl Kind for Memory {
+    const INVALID: cl_int = CL_INVALID_MEM_OBJECT;
+}
+
+impl Handle<Memory> {
+    pub fn buffer(self) -> Result<Ref<Memory>> {
+        Ok(Some(self.get()?).filter(|memory| memory.core.as_image().is_none()).ok_or(CL_INVALID_MEM_OBJECT)?)
+    }
+
+    pub fn image(self) -> Result<(Ref<Memory>, runtime::Image)> {
+        let memory = self.get()?;
+        let image = *memory.core.as_image().ok_or(CL_INVALID_MEM_OBJECT)?;
+        Ok((memory, image))
+    }
+}
+
+/// No property of memory objects is supported, but an empty list must be given back.
+fn read_properties(properties: In<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+    Ok(properties.properties(&[]).ok_or(CL_INVALID_PROPERTY)?)
+}
+
+pub fn create_buffer(context: Handle<Context>, flags: cl_mem_flags, bytes: usize, host: Bytes) -> Result<Ref<Memory>> {
+    create_buffer_with_properties(context, In::null(), flags, bytes, host)
+}
+
+pub fn create_buffer_with_properties(
+    context: Handle<Context>,
+    properties: In<cl_mem_properties>,
+    flags: cl_mem_flags,
+    bytes: usize,
+    host: Bytes,
+) -> Result<Ref<Memory>> {
+    let (context, properties, flags) = (context.get()?, read_properties(properties)?, Flags::new(flags)?);
+    ensure((1..=Machine::max_allocation_bytes()).contains(&(bytes as u64)), CL_INVALID_BUFFER_SIZE)?;
+    flags.check_host_pointer(host)?;
+    let host = || host.span(bytes).ok_or(CL_INVALID_HOST_PTR);
+    let contents = if flags.has(CL_MEM_USE_HOST_PTR) { Contents::Host(host()?) } else { Contents::Fresh };
+    let core = runtime::Memory::buffer(context.core.clone(), bytes, contents)?;
+    if flags.has(CL_MEM_COPY_HOST_PTR) {
+        Command::copy(host()?, core.whole()).run_now(&context.devices[0].core)?;
+    }
+    Ok(Object::new(Memory { core, parent: None, context, flags, properties }))
+}
+
+pub fn create_sub_buffer(
+    buffer: Handle<Memory>,
+    flags: cl_mem_flags,
+    create_type: cl_buffer_create_type,
+    region: In<cl_buffer_region>,
+) -> Result<Ref<Memory>> {
+    let parent = buffer.buffer()?;
+    ensure(parent.parent.is_none(), CL_INVALID_MEM_OBJECT)?;
+    let flags = Flags::new(flags)?.within(parent.flags)?;
+    ensure(create_type == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE)?;
+    let cl_buffer_region { origin, size } = region.get().ok_or(CL_INVALID_VALUE)?;
+    ensure(size > 0, CL_INVALID_BUFFER_SIZE)?;
+    parent.core.span(origin, size).ok_or(CL_INVALID_VALUE)?;
+    ensure(origin.is_multiple_of(runtime::Memory::ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
+    let context = parent.context.clone();
+    let core = runtime::Memory::buffer(context.core.clone(), size, Contents::Part(parent.core.clone(), origin))?;
+    Ok(Object::new(Memory { core, parent: Some(parent), context, flags, properties: Vec::new() }))
+}
+
+pub fn on_destruction(memory: Handle<Memory>, callback: Notify, data: UserData) -> Result<()> {
+    let memory = memory.get()?;
+    memory.core.on_drop(memory.destructor(callback, data)?);
+    Ok(())
+}
+
+pub fn info(memory: Handle<Memory>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    let memory = memory.get()?;
+    let (core, parent) = (&memory.core, memory.parent.as_ref());
+    let reply = Reply::new(room, value, size);
+    match query {
+        CL_MEM_TYPE => {
+            reply.uint(core.as_image().map_or(CL_MEM_OBJECT_BUFFER, |image| image::type_code(image.image_type)))
+        }
+        CL_MEM_FLAGS => reply.ulong(memory.flags.bits()),
+        CL_MEM_SIZE => reply.size(core.bytes()),
+        CL_MEM_HOST_PTR => reply.size(if memory.flags.has(CL_MEM_USE_HOST_PTR) { core.address() } else { 0 }),
+        CL_MEM_MAP_COUNT => reply.uint(core.map_count() as cl_uint),
+        CL_MEM_REFERENCE_COUNT => reply.uint(memory.references()),
+        CL_MEM_CONTEXT => reply.value(memory.context.handle()),
+        CL_MEM_ASSOCIATED_MEMOBJECT => reply.value(parent.map_or(RawHandle::NULL, |parent| parent.handle())),
+        CL_MEM_OFFSET => reply.size(parent.map_or(0, |parent| core.address() - parent.core.address())),
+        CL_MEM_USES_SVM_POINTER => reply.flag(false),
+        CL_MEM_PROPERTIES => reply.list(&memory.properties),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}

@@ -1,0 +1,65 @@
+//! The platform.
+
+use crate::boundary::*;
+use opencl_sys::*;
+use std::sync::LazyLock;
+
+pub const NAME: &str = "cranecl";
+pub const PROFILE: &str = "FULL_PROFILE";
+pub const VERSION: &str = concat!("OpenCL 3.0 cranecl ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
+pub const EXTENSIONS: [NameVersion; 1] = [("cl_khr_icd", EXTENSION_VERSION)];
+pub const TIMER_RESOLUTION_NANOSECONDS: u64 = 1;
+
+pub struct Platform;
+
+impl Kind for Platform {
+    const INVALID: cl_int = CL_INVALID_PLATFORM;
+}
+
+pub static PLATFORM: LazyLock<Ref<Platform>> = LazyLock::new(|| Object::new(Platform));
+
+/// A null platform stands for ours.
+pub fn check(platform: Handle<Platform>) -> Result<()> {
+    if platform.is_null() { Ok(()) } else { platform.expect(&PLATFORM) }
+}
+
+pub fn ids(room: cl_uint, platforms: Out<RawHandle>, count: Out<cl_uint>) -> Result<()> {
+    ensure(!platforms.is_null() || !count.is_null(), CL_INVALID_VALUE)?;
+    write_list(&[PLATFORM.handle()], room, platforms, count)
+}
+
+pub fn info(platform: Handle<Platform>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    check(platform)?;
+    let reply = Reply::new(room, value, size);
+    match query {
+        CL_PLATFORM_PROFILE => reply.text(PROFILE),
+        CL_PLATFORM_VERSION => reply.text(VERSION),
+        CL_PLATFORM_NUMERIC_VERSION => reply.uint(NUMERIC_VERSION),
+        CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => reply.text(NAME),
+        CL_PLATFORM_EXTENSIONS => reply.names(&EXTENSIONS),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&EXTENSIONS),
+        CL_PLATFORM_HOST_TIMER_RESOLUTION => reply.ulong(TIMER_RESOLUTION_NANOSECONDS),
+        CL_PLATFORM_ICD_SUFFIX_KHR => reply.text("CRANECL"),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}
+
+/// The compiler holds nothing between builds, so there is nothing to unload.
+pub fn unload_compiler() -> Result<()> {
+    Ok(())
+}
+
+pub fn unload_platform_compiler(platform: Handle<Platform>) -> Result<()> {
+    platform.expect(&PLATFORM)
+}
+
+pub fn extension_function(name: Text) -> Result<usize> {
+    Ok(name.string().and_then(|name| crate::dispatch::extension_function(&name)).unwrap_or(0))
+}
+
+pub fn extension_function_for(platform: Handle<Platform>, name: Text) -> Result<usize> {
+    platform.expect(&PLATFORM)?;
+    extension_function(name)
+}

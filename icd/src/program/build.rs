@@ -1,0 +1,125 @@
+//! Building, compiling and linking. Each is done on the calling thread, which then calls the callback.
+
+use super::{Program, cores};
+use crate::boundary::*;
+use crate::context::Context;
+use crate::device::{self, Device};
+use cranecl_runtime::compiler::{BuildError, Header};
+use cranecl_runtime::{self as runtime, Origin};
+use opencl_sys::*;
+
+/// The listed devices, or with no list all of `available`.
+fn chosen(available: &[Ref<Device>], count: cl_uint, devices: In<Handle<Device>>) -> Result<Vec<Ref<Device>>> {
+    ensure(devices.agrees_with(count), CL_INVALID_VALUE)?;
+    if devices.is_null() {
+        return Ok(available.into());
+    }
+    device::without_repeats(devices.list(count).map(|device| device::find_among(available, &device.get()?).cloned()))
+}
+
+/// What to do when a step is over.
+struct Completion {
+    callback: Notify,
+    data: UserData,
+    invalid_options: cl_int,
+    failure: cl_int,
+}
+
+impl Completion {
+    fn new(callback: Notify, data: UserData, invalid_options: cl_int, failure: cl_int) -> Result<Self> {
+        ensure(callback.is_some() || data.is_null(), CL_INVALID_VALUE)?;
+        Ok(Self { callback, data, invalid_options, failure })
+    }
+
+    fn code(&self, result: std::result::Result<(), runtime::Error>) -> Result<()> {
+        result.map_err(|error| match error {
+            runtime::Error::Build(BuildError::InvalidOptions) => Error(self.invalid_options),
+            runtime::Error::Build(BuildError::Failed) => Error(self.failure),
+            other => other.into(),
+        })
+    }
+
+    /// Whether the step got as far as having an outcome.
+    fn began(&self, result: Result<()>) -> bool {
+        result.is_ok() || result == Err(Error(self.failure))
+    }
+
+    fn announce(&self, program: &Ref<Program>, result: Result<()>) -> Result<()> {
+        if self.began(result) {
+            notify(self.callback, program.handle(), self.data);
+        }
+        result
+    }
+}
+
+pub fn build(
+    program: Handle<Program>,
+    count: cl_uint,
+    devices: In<Handle<Device>>,
+    options: Text,
+    callback: Notify,
+    data: UserData,
+) -> Result<()> {
+    let program = program.get()?;
+    let completion = Completion::new(callback, data, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE)?;
+    let devices = cores(&chosen(&program.devices, count, devices)?);
+    let result = program.core.build(&devices, &options.string().unwrap_or_default());
+    completion.announce(&program, completion.code(result))
+}
+
+pub fn compile(
+    program: Handle<Program>,
+    count: cl_uint,
+    devices: In<Handle<Device>>,
+    options: Text,
+    header_count: cl_uint,
+    headers: In<Handle<Program>>,
+    header_names: In<Text>,
+    callback: Notify,
+    data: UserData,
+) -> Result<()> {
+    let program = program.get()?;
+    let completion = Completion::new(callback, data, CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE)?;
+    let devices = cores(&chosen(&program.devices, count, devices)?);
+    ensure(headers.agrees_with(header_count) && header_names.agrees_with(header_count), CL_INVALID_VALUE)?;
+    let header = |(header, name): (Handle<Program>, Text)| {
+        let header = member_of(&program.context, header)?;
+        let text = header.core.source().ok_or(CL_INVALID_OPERATION)?.into();
+        Ok(Header { name: name.string().ok_or(CL_INVALID_VALUE)?, text })
+    };
+    let headers = headers.list(header_count).zip(header_names.list(header_count)).map(header);
+    let headers = headers.collect::<Result<Vec<_>>>()?;
+    let result = program.core.compile(&devices, &options.string().unwrap_or_default(), &headers);
+    completion.announce(&program, completion.code(result))
+}
+
+fn member_of(context: &Ref<Context>, program: Handle<Program>) -> Result<Ref<Program>> {
+    let program = program.get()?;
+    ensure(program.context == *context, CL_INVALID_CONTEXT).map(|()| program)
+}
+
+/// A link that fails still gives a program, which holds the log.
+pub fn link(
+    context: Handle<Context>,
+    count: cl_uint,
+    devices: In<Handle<Device>>,
+    options: Text,
+    input_count: cl_uint,
+    inputs: In<Handle<Program>>,
+    callback: Notify,
+    data: UserData,
+) -> Result<(RawHandle, Result<()>)> {
+    let context = context.get()?;
+    let completion = Completion::new(callback, data, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE)?;
+    let devices = chosen(&context.devices, count, devices)?;
+    ensure(input_count > 0 && !inputs.is_null(), CL_INVALID_VALUE)?;
+    let inputs = inputs.list(input_count).map(|input| Ok(member_of(&context, input)?.core.clone()));
+    let inputs = inputs.collect::<Result<Vec<_>>>()?;
+    let program = Program::new(context, devices, Origin::Link);
+    let result = completion.code(program.core.link(&inputs, &options.string().unwrap_or_default()));
+    if !completion.began(result) {
+        result?;
+    }
+    let program = Object::new(program);
+    Ok((program.handle(), completion.announce(&program, result)))
+}

@@ -1,0 +1,114 @@
+//! Command queues.
+
+use crate::boundary::*;
+use crate::context::Context;
+use crate::device::{self, Device};
+use cranecl_runtime::{self as runtime, QueueMode};
+use opencl_sys::*;
+use std::sync::Arc;
+
+pub const SUPPORTED_PROPERTIES: cl_command_queue_properties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+pub struct Queue {
+    pub core: Arc<runtime::Queue>,
+    pub context: Ref<Context>,
+    pub device: Ref<Device>,
+    properties: Vec<cl_queue_properties>,
+}
+
+impl Kind for Queue {
+    const INVALID: cl_int = CL_INVALID_COMMAND_QUEUE;
+}
+
+fn to_mode(bits: cl_command_queue_properties) -> Result<QueueMode> {
+    ensure(bits & !SUPPORTED_PROPERTIES == 0, CL_INVALID_VALUE)?;
+    Ok(QueueMode {
+        out_of_order: bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
+        profiling: bits & CL_QUEUE_PROFILING_ENABLE != 0,
+    })
+}
+
+fn to_bits(mode: QueueMode) -> cl_command_queue_properties {
+    (u64::from(mode.out_of_order) * CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        | (u64::from(mode.profiling) * CL_QUEUE_PROFILING_ENABLE)
+}
+
+pub fn create(context: Handle<Context>, device: Handle<Device>, bits: cl_bitfield) -> Result<Ref<Queue>> {
+    new(context, device, || Ok((to_mode(bits)?, Vec::new())))
+}
+
+pub fn create_with_properties(
+    context: Handle<Context>,
+    device: Handle<Device>,
+    properties: In<cl_queue_properties>,
+) -> Result<Ref<Queue>> {
+    new(context, device, || {
+        let known = [CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE].map(u64::from);
+        let properties = properties.properties(&known).ok_or(CL_INVALID_VALUE)?;
+        let [bits, size] = known
+            .map(|wanted| properties.as_chunks().0.iter().find_map(|&[name, value]| (name == wanted).then_some(value)));
+        let bits = bits.unwrap_or(0);
+        if bits & CL_QUEUE_ON_DEVICE != 0 {
+            let mode = to_mode(bits & !(CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT))?;
+            return Err(Error(if mode.out_of_order { CL_INVALID_QUEUE_PROPERTIES } else { CL_INVALID_VALUE }));
+        }
+        ensure(size.is_none(), CL_INVALID_VALUE)?;
+        Ok((to_mode(bits)?, properties))
+    })
+}
+
+fn new(
+    context: Handle<Context>,
+    device: Handle<Device>,
+    properties: impl FnOnce() -> Result<(QueueMode, Vec<cl_queue_properties>)>,
+) -> Result<Ref<Queue>> {
+    let (context, device) = (context.get()?, device.get()?);
+    device::find_among(&context.devices, &device)?;
+    let (mode, properties) = properties()?;
+    let core = runtime::Queue::new(context.core.clone(), device.core.clone(), mode);
+    Ok(Object::new(Queue { core, context, device, properties }))
+}
+
+pub fn release(queue: Handle<Queue>) -> Result<()> {
+    flush(queue)?;
+    crate::boundary::release(queue)
+}
+
+pub fn info(queue: Handle<Queue>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+    let queue = queue.get()?;
+    let reply = Reply::new(room, value, size);
+    match query {
+        CL_QUEUE_CONTEXT => reply.value(queue.context.handle()),
+        CL_QUEUE_DEVICE => reply.value(queue.device.handle()),
+        CL_QUEUE_REFERENCE_COUNT => reply.uint(queue.references()),
+        CL_QUEUE_PROPERTIES => reply.ulong(to_bits(queue.core.mode())),
+        CL_QUEUE_PROPERTIES_ARRAY => reply.list(&queue.properties),
+        CL_QUEUE_DEVICE_DEFAULT => reply.value(RawHandle::NULL),
+        // Only a queue on a device has a size.
+        CL_QUEUE_SIZE => Err(Error(CL_INVALID_COMMAND_QUEUE)),
+        _ => Err(Error(CL_INVALID_VALUE)),
+    }
+}
+
+pub fn set_property(queue: Handle<Queue>, bits: cl_bitfield, enable: bool, before: Out<cl_bitfield>) -> Result<()> {
+    let queue = queue.get()?;
+    to_mode(bits)?;
+    let old = to_bits(queue.core.mode());
+    let new = if enable { old | bits } else { old & !bits };
+    before.set(old);
+    if (old ^ new) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
+        queue.core.finish()?;
+    }
+    queue.core.set_mode(to_mode(new)?);
+    Ok(())
+}
+
+pub fn flush(queue: Handle<Queue>) -> Result<()> {
+    queue.get()?.core.flush();
+    Ok(())
+}
+
+pub fn finish(queue: Handle<Queue>) -> Result<()> {
+    Ok(queue.get()?.core.finish()?)
+}

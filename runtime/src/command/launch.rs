@@ -1,0 +1,100 @@
+//! Running a kernel over a range.
+
+use crate::executor::{Watch, Work, share, with_workspace};
+use crate::kernel::Value;
+use crate::log::Level;
+use crate::records::{BuildRecord, Running};
+use crate::{Device, Error, Memory, os};
+use cranecl_compiler::ir::NdRange;
+use cranecl_compiler::{self as compiler, Argument, Launch};
+use smallvec::SmallVec;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A kernel with its arguments as they were when it was enqueued.
+pub(crate) struct KernelLaunch {
+    pub code: Arc<compiler::Kernel>,
+    pub range: NdRange,
+    pub arguments: Vec<Value<Arc<Memory>>>,
+    /// The kernel has not been enqueued before, so it has no machine code.
+    pub is_first: bool,
+}
+
+/// What the compiler needs to know of a memory object.
+fn describe(memory: &Arc<Memory>) -> Argument<'static> {
+    match memory.as_image() {
+        Some(image) => Argument::Image(image.descriptor(memory.address())),
+        None => Argument::Buffer { address: memory.address(), bytes: memory.bytes() as u64 },
+    }
+}
+
+fn prepare<M>(
+    code: &Arc<compiler::Kernel>,
+    range: NdRange,
+    values: &[Value<M>],
+    describe: impl Fn(&M) -> Argument<'static>,
+) -> Result<Launch, Error> {
+    let arguments = values.iter().map(|value| match value {
+        Value::Bytes(bytes) => Argument::Bytes(bytes),
+        Value::Memory(memory) => describe(memory),
+        Value::Null => Argument::Buffer { address: 0, bytes: 0 },
+        Value::Local { bytes } => Argument::Local { bytes: *bytes },
+        Value::Sampler(bits) => Argument::Sampler(*bits),
+    });
+    let arguments: SmallVec<[_; 12]> = arguments.collect();
+    with_workspace(|_| code.prepare(range, &arguments))
+}
+
+impl KernelLaunch {
+    /// A job that makes the machine code. It keeps no memory object alive.
+    pub fn warm_up(&self) -> Option<impl FnOnce() + Send + use<>> {
+        self.is_first.then(|| {
+            let (code, range) = (self.code.clone(), self.range);
+            let values: Vec<_> = self.arguments.iter().flat_map(|value| value.map(|m| Some(describe(m)))).collect();
+            // The launch itself will meet any error again, and report it.
+            move || drop(prepare(&code, range, &values, Argument::clone))
+        })
+    }
+
+    pub fn run(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
+        let name = &self.code.name;
+        let result = prepare(&self.code, self.range, &self.arguments, describe).and_then(|launch| {
+            let NdRange { global, local, .. } = self.range;
+            Level::Debug.write(format_args!("launch of {name:?}: global size {global:?}, local size {local:?}"));
+            started();
+            let _guards = (Running::start(name), Watch::start(name));
+            share(launch, device)
+        });
+        result.map_err(|error| {
+            let log = &format!("kernel {name:?} could not run: {error}");
+            BuildRecord { step: "launch", ok: false, time: Duration::ZERO, options: "", log, source: b"" }.write();
+            match error {
+                Error::Internal(message) => Error::Internal(format!("in kernel {name:?}: {message}")),
+                other => other,
+            }
+        })
+    }
+}
+
+impl Work for Launch {
+    fn tasks(&self) -> u64 {
+        Launch::tasks(self)
+    }
+
+    fn nanoseconds(&self) -> u64 {
+        self.estimate().as_nanos().try_into().unwrap_or(u64::MAX)
+    }
+
+    fn run(&self, tasks: Range<u64>) -> Result<(), Error> {
+        // SAFETY: `KernelLaunch::run` holds the arguments' memory objects until all tasks have ended.
+        with_workspace(|workspace| unsafe { Launch::run(self, tasks, workspace) })
+    }
+
+    fn finish(&self) {
+        let output = self.take_output();
+        if !output.is_empty() {
+            os::print(&output);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What a queue can be asked to do. A command keeps alive all that it works on.
+
+mod launch;
+mod transfer;
+
+pub(crate) use launch::KernelLaunch;
+
+use crate::{Device, Error, Memory, Queue, Region};
+use std::sync::Arc;
+
+pub struct Command(Action);
+
+enum Action {
+    Nothing,
+    Hold(Vec<Arc<Memory>>),
+    Copy { source: Region, target: Region },
+    Fill { target: Region, pattern: Vec<u8> },
+    Launch(KernelLaunch),
+    Call(Box<dyn FnOnce() + Send>),
+}
+
+impl Command {
+    /// The longest pattern that [`Self::fill`] takes.
+    pub const MAX_PATTERN_BYTES: usize = 128;
+
+    /// For markers and barriers.
+    pub fn nothing() -> Self {
+        Self(Action::Nothing)
+    }
+
+    /// For maps and migrations, which have nothing to move.
+    pub fn hold(memory: Vec<Arc<Memory>>) -> Self {
+        Self(Action::Hold(memory))
+    }
+
+    /// The regions must have the same number of bytes.
+    pub fn copy(source: Region, target: Region) -> Self {
+        assert_eq!(source.bytes(), target.bytes());
+        Self(Action::Copy { source, target })
+    }
+
+    /// The pattern's length must be a power of two that divides the length of a row.
+    pub fn fill(target: Region, pattern: Vec<u8>) -> Self {
+        assert!(Self::MAX_PATTERN_BYTES.is_multiple_of(pattern.len()));
+        assert!(target.extent().bytes.is_multiple_of(pattern.len()));
+        Self(Action::Fill { target, pattern })
+    }
+
+    pub(crate) fn launch(launch: KernelLaunch) -> Self {
+        Self(Action::Launch(launch))
+    }
+
+    /// For native kernels.
+    pub fn call(function: impl FnOnce() + Send + 'static) -> Self {
+        Self(Action::Call(Box::new(function)))
+    }
+
+    /// Work that makes the command quicker if another thread does it beforehand.
+    pub(crate) fn warm_up(&self) -> Option<impl FnOnce() + Send + use<>> {
+        match &self.0 {
+            Action::Launch(launch) => launch.warm_up(),
+            _ => None,
+        }
+    }
+
+    /// Runs the command at once, outside any queue.
+    pub fn run_now(self, device: &Device) -> Result<(), Error> {
+        self.perform(device, || {})
+    }
+
+    /// Calls `started` when preparations are over and the work itself begins.
+    pub(crate) fn run(self, queue: &Queue, started: impl FnOnce()) -> Result<(), Error> {
+        self.perform(queue.device(), started)
+            .inspect_err(|error| queue.context().report(format_args!("a command failed: {error}")))
+    }
+
+    fn perform(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
+        if let Action::Launch(launch) = self.0 {
+            return launch.run(device, started);
+        }
+        started();
+        match self.0 {
+            Action::Copy { source, target } => return transfer::copy(&source, &target, device),
+            Action::Fill { target, pattern } => return transfer::fill(&target, &pattern, device),
+            Action::Call(function) => function(),
+            Action::Hold(memory) => drop(memory),
+            Action::Nothing | Action::Launch(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Buffers, sub-buffers and images.
+
+mod allocation;
+mod format;
+mod image;
+mod region;
+
+pub use format::{ChannelOrder, ChannelType, ImageFormat};
+pub use image::{Image, ImageType};
+pub(crate) use region::Rows;
+pub use region::{Extent, Pitches, Region};
+
+use crate::context::Destructors;
+use crate::process::lock;
+use crate::{Context, Error};
+use allocation::Allocation;
+use std::sync::{Arc, Mutex};
+
+/// Where a new memory object's bytes are.
+pub enum Contents {
+    /// In new memory, which is zero.
+    Fresh,
+    /// In the application's memory, which the region was made to stand for.
+    Host(Region),
+    /// In another memory object, from an offset on.
+    Part(Arc<Memory>, usize),
+}
+
+/// Keeps the bytes alive.
+#[expect(dead_code, reason = "the fields are held only to be dropped")]
+enum Owner {
+    Driver(Allocation),
+    Application,
+    Parent(Arc<Memory>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapIntent {
+    Read,
+    Write,
+}
+
+struct Mapping {
+    /// It does not keep the object alive.
+    region: Region,
+    intent: MapIntent,
+}
+
+pub struct Memory {
+    // Fields are dropped in this order: callbacks come before the bytes go, and before the context's callbacks.
+    destructors: Destructors,
+    _owner: Owner,
+    _context: Arc<Context>,
+    address: usize,
+    bytes: usize,
+    image: Option<Image>,
+    mappings: Mutex<Vec<Mapping>>,
+}
+
+impl Memory {
+    /// Of the address of every buffer that the driver allocates.
+    pub const ALIGNMENT: usize = 128;
+
+    /// Fails with [`Error::NotAllowed`] if the contents are too small.
+    pub fn buffer(context: Arc<Context>, bytes: usize, contents: Contents) -> Result<Arc<Self>, Error> {
+        Self::new(context, bytes, None, contents)
+    }
+
+    /// Fails with [`Error::NotAllowed`] if the contents are too small.
+    pub fn image(context: Arc<Context>, image: Image, contents: Contents) -> Result<Arc<Self>, Error> {
+        Self::new(context, image.bytes().ok_or(Error::Allocation)?, Some(image), contents)
+    }
+
+    fn new(context: Arc<Context>, bytes: usize, image: Option<Image>, contents: Contents) -> Result<Arc<Self>, Error> {
+        let (address, owner) = match contents {
+            Contents::Fresh => {
+                let allocation = Allocation::new(bytes)?;
+                (allocation.address(), Owner::Driver(allocation))
+            }
+            Contents::Host(region) if region.is_the_applications() && region.span().len() >= bytes => {
+                (region.address(), Owner::Application)
+            }
+            Contents::Part(parent, offset) if parent.span(offset, bytes).is_some() => {
+                (parent.address + offset, Owner::Parent(parent))
+            }
+            _ => return Err(Error::NotAllowed),
+        };
+        Ok(Arc::new(Self {
+            destructors: Destructors::default(),
+            _owner: owner,
+            _context: context,
+            address,
+            bytes,
+            image,
+            mappings: Mutex::default(),
+        }))
+    }
+
+    /// Where commands and kernels find the bytes. All devices share the host's memory.
+    pub fn address(&self) -> usize {
+        self.address
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn as_image(&self) -> Option<&Image> {
+        self.image.as_ref()
+    }
+
+    /// All of a buffer's bytes, or all of an image's pixels.
+    pub fn whole(self: &Arc<Self>) -> Region {
+        let region = match self.image {
+            Some(image) => self.region([0; 3], Image::extent(image.format, image.size), image.pitches),
+            None => self.span(0, self.bytes),
+        };
+        region.expect("an object is within its own bounds")
+    }
+
+    /// `None` if it is out of bounds.
+    pub fn span(self: &Arc<Self>, offset: usize, bytes: usize) -> Option<Region> {
+        let extent = Extent::line(bytes);
+        self.region([offset, 0, 0], extent, extent.packed()?)
+    }
+
+    /// `origin` is in bytes, rows and layers. `None` if the region is out of bounds.
+    pub fn region(self: &Arc<Self>, origin: [usize; 3], extent: Extent, pitches: Pitches) -> Option<Region> {
+        let region = Region::new(Some(self.clone()), self.address, origin, extent, pitches)?;
+        (region.span().end <= self.address + self.bytes).then_some(region)
+    }
+
+    /// Some pixels of an image. `None` if there are none or they are out of bounds.
+    pub fn pixels(self: &Arc<Self>, origin: [usize; 3], size: [usize; 3]) -> Option<Region> {
+        let image = self.image.as_ref()?;
+        let (limits, pitches) = image.grid();
+        let fits = |axis: usize| size[axis] > 0 && size[axis] <= limits[axis].saturating_sub(origin[axis]);
+        if !(0..3).all(fits) {
+            return None;
+        }
+        let pixel = image.format.pixel_bytes();
+        let extent = Extent { bytes: size[0] * pixel, rows: size[1], layers: size[2] };
+        self.region([origin[0] * pixel, origin[1], origin[2]], extent, pitches)
+    }
+
+    pub fn on_drop(&self, callback: impl FnOnce() + Send + 'static) {
+        self.destructors.add(callback);
+    }
+
+    /// Notes that the application is given this region's address. Two regions that are to be written can't overlap.
+    pub fn map(&self, region: &Region, intent: MapIntent) -> Result<(), Error> {
+        let mut mappings = lock(&self.mappings);
+        let clashes = |other: &Mapping| other.intent == MapIntent::Write && other.region.overlaps(region);
+        if intent == MapIntent::Write && mappings.iter().any(clashes) {
+            return Err(Error::NotAllowed);
+        }
+        mappings.push(Mapping { region: region.without_owner(), intent });
+        Ok(())
+    }
+
+    /// `None` if `address` is not mapped.
+    pub fn unmap(&self, address: usize) -> Option<MapIntent> {
+        let mut mappings = lock(&self.mappings);
+        let index = mappings.iter().rposition(|mapping| mapping.region.address() == address)?;
+        Some(mappings.remove(index).intent)
+    }
+
+    pub fn map_count(&self) -> usize {
+        lock(&self.mappings).len()
+    }
+}

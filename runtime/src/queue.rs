@@ -1,0 +1,161 @@
+//! Command queues. A queue only adds edges to the graph of events, and holds those that are ready.
+
+use crate::event::Place;
+use crate::executor::{self, ReadyList};
+use crate::process::{Generation, lock};
+use crate::{Command, Context, Device, Error, Event, Failure};
+use smallvec::SmallVec;
+use std::sync::{Arc, Mutex, Weak};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct QueueMode {
+    pub out_of_order: bool,
+    pub profiling: bool,
+}
+
+/// How a command is ordered among the others of an out-of-order queue, besides by its wait list.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ordering {
+    pub follows_all: bool,
+    pub precedes_all: bool,
+}
+
+pub struct Queue {
+    context: Arc<Context>,
+    device: Arc<Device>,
+    ready: Arc<ReadyList>,
+    state: Mutex<State>,
+}
+
+type Events = SmallVec<[Weak<Event>; 2]>;
+
+#[derive(Default)]
+struct State {
+    mode: QueueMode,
+    enqueued: u64,
+    /// When these have finished, all commands have.
+    frontier: Events,
+    /// The size at which the frontier is next rid of finished events.
+    prune_at: usize,
+    /// The last command that precedes all later ones.
+    barrier: Weak<Event>,
+    /// Why a command failed, until a blocking call has reported it.
+    fault: Option<Error>,
+}
+
+impl Queue {
+    pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
+        Arc::new(Self { context, device, ready: Arc::default(), state: Mutex::new(State { mode, ..State::default() }) })
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    pub fn mode(&self) -> QueueMode {
+        lock(&self.state).mode
+    }
+
+    /// Applies to later commands.
+    pub fn set_mode(&self, mode: QueueMode) {
+        lock(&self.state).mode = mode;
+    }
+
+    pub(crate) fn ready(&self) -> &Arc<ReadyList> {
+        &self.ready
+    }
+
+    /// The command starts when someone waits for it or flushes the queue, and otherwise within a few milliseconds.
+    pub fn enqueue<'a>(
+        self: &Arc<Self>,
+        command: Command,
+        wait_list: impl IntoIterator<Item = &'a Arc<Event>>,
+        ordering: Ordering,
+    ) -> Arc<Event> {
+        let warm_up = command.warm_up();
+        let (event, earlier) = self.append(command, ordering);
+        let mut failed = false;
+        for prerequisite in wait_list {
+            failed |= event.follow(prerequisite).is_err();
+        }
+        for earlier in earlier.iter().filter_map(Weak::upgrade) {
+            // A failure that is already past does not spoil the queue, unless the command will never be run here.
+            if event.follow(&earlier) == Err(Failure::Command(Error::Forked)) {
+                self.note_fault(Error::Forked);
+            }
+        }
+        // While it waits its turn, another thread can compile it.
+        if !event.unblock(failed)
+            && let Some(warm_up) = warm_up
+        {
+            executor::in_background(warm_up);
+        }
+        event
+    }
+
+    /// Gives the command its event, and the commands of this queue that it must follow.
+    fn append(self: &Arc<Self>, command: Command, ordering: Ordering) -> (Arc<Event>, Events) {
+        let mut state = lock(&self.state);
+        let follows_all = ordering.follows_all || !state.mode.out_of_order;
+        state.enqueued += 1;
+        let place =
+            Place { queue: self.clone(), number: state.enqueued, follows_all, generation: Generation::current() };
+        let event = Event::for_command(place, command, state.mode.profiling);
+        let earlier = if follows_all {
+            state.prune_at = 0;
+            std::mem::take(&mut state.frontier)
+        } else {
+            state.prune();
+            Events::from_elem(state.barrier.clone(), 1)
+        };
+        state.frontier.push(Arc::downgrade(&event));
+        if ordering.precedes_all || !state.mode.out_of_order {
+            state.barrier = Arc::downgrade(&event);
+        }
+        (event, earlier)
+    }
+
+    pub fn flush(&self) {
+        if !self.ready.is_empty() {
+            executor::start_now();
+        }
+    }
+
+    /// Blocks until all commands so far have finished. The error is that of [`Self::take_fault`].
+    pub fn finish(&self) -> Result<(), Error> {
+        let frontier = lock(&self.state).frontier.clone();
+        let mut forked = false;
+        for event in frontier.iter().filter_map(Weak::upgrade) {
+            forked |= event.wait() == Err(Failure::Command(Error::Forked));
+        }
+        executor::callbacks::settle();
+        self.take_fault().and(if forked { Err(Error::Forked) } else { Ok(()) })
+    }
+
+    /// Fails, once, if the driver could not run a command. Most applications never look at events, and would
+    /// otherwise go on to read results that were not computed.
+    pub fn take_fault(&self) -> Result<(), Error> {
+        lock(&self.state).fault.take().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn note_fault(&self, error: Error) {
+        lock(&self.state).fault.get_or_insert(error);
+    }
+}
+
+impl State {
+    /// Keeps an out-of-order queue that never sees a barrier from growing.
+    fn prune(&mut self) {
+        if self.frontier.len() >= self.prune_at {
+            self.frontier.retain(|event| event.upgrade().is_some_and(|event| !event.is_finished()));
+            self.prune_at = 2 * self.frontier.len() + 16;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
