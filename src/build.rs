@@ -1,0 +1,58 @@
+//! `cranecl build`: diagnostics and listings for one file.
+
+use crate::cli::{BuildArguments, Listing};
+use crate::opencl::Device;
+use crate::text::plain;
+use anyhow::{Context, Result, ensure};
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+pub fn build(arguments: BuildArguments, out: &mut impl Write) -> Result<ExitCode> {
+    let BuildArguments { file, mut emit, explain, kernel, options } = arguments;
+    let source = std::fs::read(&file).with_context(|| format!("can't read {}", file.display()))?;
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    let options: Vec<String> =
+        ["-I".into(), folder.display().to_string()].iter().chain(&options).map(|word| quote(word)).collect();
+
+    let device = Device::open()?;
+    let program = device.build(&named_source(&file, &source), &options.join(" "))?;
+    program.log.lines().try_for_each(|line| writeln!(std::io::stderr(), "{}", plain(line)))?;
+    if !program.is_built {
+        return Ok(ExitCode::FAILURE);
+    }
+
+    let mut names = device.kernel_names(&program)?;
+    if let Some(name) = kernel {
+        ensure!(names.contains(&name), "there is no kernel '{name}'; the file has: {}", names.join(", "));
+        names = vec![name];
+    }
+    emit.extend(explain.then_some(Listing::Explanation));
+    for name in &names {
+        let kernel = device.kernel(&program, name)?;
+        for &listing in &emit {
+            writeln!(out, "; kernel {}", plain(name))?;
+            device.listing(&kernel, listing)?.lines().try_for_each(|line| writeln!(out, "{}", plain(line)))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One word of `clBuildProgram`'s options. A backslash escapes only a quote or a space.
+fn quote(word: &str) -> String {
+    if word.contains(|character: char| character.is_ascii_whitespace() || "\"\\".contains(character)) {
+        format!("\"{}\"", word.replace('"', "\\\"").replace(' ', "\\ "))
+    } else {
+        word.into()
+    }
+}
+
+/// The API has no place for a file's name, so a `#line` gives it.
+fn named_source(file: &Path, source: &[u8]) -> Vec<u8> {
+    // The compiler knows UTF-16 by its first bytes, and says so.
+    if matches!(source, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]) {
+        return source.into();
+    }
+    let name = plain(file.display()).to_string().replace('\\', r"\\").replace('"', "\\\"");
+    [format!("#line 1 \"{name}\"\n").as_bytes(), source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source)].concat()
+}

@@ -1,0 +1,176 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use regex_lite::Regex;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// An OpenCL driver for CPUs
+#[derive(Parser)]
+#[command(
+    name = "cranecl",
+    version,
+    after_help = "Examples:
+  cranecl demo                       Check that the driver works here
+  cranecl run -- clinfo              Run a program on it, without installing anything
+  cranecl run --strict -- pytest     Fail if a build failed or no kernel ran
+  sudo cranecl install               Register it for every program
+  cranecl build --explain fft.cl     See what was vectorised"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a command with cranecl as its only OpenCL driver
+    #[command(after_help = "Examples:
+  cranecl run -- clinfo
+  cranecl run --summary -- python train.py
+  cranecl run --strict --allow-failed-build cl_khr_fp16 -- ctest")]
+    Run(RunArguments),
+    /// Summarise the records that CRANECL_RECORDS made the driver write
+    #[command(after_help = "Example:\n  CRANECL_RECORDS=$PWD/records pytest && cranecl report --strict records")]
+    Report(ReportArguments),
+    /// Copy the driver to a stable place and register it with the OpenCL loader
+    #[command(
+        after_help = "Examples:\n  sudo cranecl install\n  cranecl install --prefix ~/.local --vendors ~/vendors"
+    )]
+    Install(Places),
+    /// Undo `install`
+    Uninstall(Places),
+    /// Print the variables that select this driver
+    #[command(after_help = "Examples:\n  eval \"$(cranecl env)\"\n  cranecl env --format file >> \"$GITHUB_ENV\"")]
+    Env(EnvArguments),
+    /// Build and run a kernel, check its result, and print the timings
+    Demo,
+    /// Compile an OpenCL C file and print its diagnostics
+    #[command(
+        override_usage = "cranecl build [OPTIONS] <FILE> [BUILD OPTIONS]",
+        after_help = "Build options, such as -D, -I and -cl-std=, are those of clBuildProgram.
+
+Examples:
+  cranecl build fft.cl -D RADIX=8 -I include -Werror
+  cranecl build fft.cl --kernel butterfly --emit asm"
+    )]
+    Build(BuildArguments),
+    /// Find what keeps programs from using OpenCL here
+    Doctor,
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(cranecl completions bash)")]
+    Completions { shell: clap_complete::Shell },
+    /// List the platforms of a loader or a driver. `doctor` runs this, to outlive a library that crashes.
+    #[command(hide = true)]
+    Probe { library: PathBuf },
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// End with the programs built, the builds that failed, and each kernel's launches and time
+    #[arg(long)]
+    pub summary: bool,
+    #[command(flatten)]
+    pub strictness: Strictness,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    /// The folder that CRANECL_RECORDS named
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub strictness: Strictness,
+}
+
+#[derive(Args)]
+pub struct Strictness {
+    /// Fail if a build failed or no kernel ran
+    #[arg(long)]
+    pub strict: bool,
+    /// Excuse failed builds whose log, options or source match this regular expression (may be repeated)
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    pub allow_failed_build: Vec<Regex>,
+}
+
+#[derive(Args)]
+pub struct Places {
+    /// The library's place is DIR/lib/cranecl
+    #[arg(long, value_name = "DIR", default_value = crate::os::DEFAULT_PREFIX)]
+    pub prefix: PathBuf,
+    /// The folder for cranecl.icd [default: /etc/OpenCL/vendors; to uninstall, wherever `install` put it]
+    #[arg(long, value_name = "DIR")]
+    pub vendors: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct EnvArguments {
+    #[arg(long, value_enum, default_value_t = EnvFormat::Sh)]
+    pub format: EnvFormat,
+    /// Where to write the driver [default: ~/.cache/cranecl/VERSION]
+    #[arg(long, value_name = "DIR")]
+    pub prefix: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EnvFormat {
+    /// For sh, bash and zsh
+    Sh,
+    Fish,
+    /// NAME=VALUE lines, for $GITHUB_ENV and Docker's --env-file
+    File,
+}
+
+#[derive(Args)]
+pub struct BuildArguments {
+    pub file: PathBuf,
+    /// Print the kernels in this form (may be repeated)
+    #[arg(long, value_enum, value_name = "FORM")]
+    pub emit: Vec<Listing>,
+    /// Say, by source line, what was vectorised and what was not
+    #[arg(long)]
+    pub explain: bool,
+    /// List only this kernel
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+    #[arg(long = "build-option", hide = true)]
+    pub options: Vec<String>,
+}
+
+/// The numbers are those of `clGetKernelListingCRANECL`.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Listing {
+    /// The front end's IR
+    Ir = 0,
+    /// The IR that the back end gets
+    #[value(alias = "optimized-ir")]
+    OptimisedIr = 1,
+    /// Machine code
+    Asm = 2,
+    #[value(skip)]
+    Explanation = 3,
+}
+
+impl Cli {
+    pub fn from_arguments() -> Self {
+        let mut arguments: Vec<OsString> = std::env::args_os().collect();
+        if arguments.get(1).is_some_and(|command| command == "build") {
+            mark_build_options(&mut arguments[2..]);
+        }
+        Self::parse_from(arguments)
+    }
+}
+
+/// Build options have one dash and ours have two, so they may be mixed in any order.
+fn mark_build_options(arguments: &mut [OsString]) {
+    let mut is_value = false;
+    for argument in arguments {
+        let bytes = argument.as_encoded_bytes();
+        let is_option = matches!(bytes, [b'-', second, ..] if *second != b'-') && bytes != b"-h";
+        if std::mem::replace(&mut is_value, matches!(bytes, b"-D" | b"-I" | b"-U" | b"-x")) || is_option {
+            *argument = OsString::from_iter(["--build-option=".as_ref(), argument.as_os_str()]);
+        }
+    }
+}

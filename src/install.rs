@@ -1,0 +1,186 @@
+//! `cranecl install` and `uninstall`. A receipt beside the library lists what was done, so that just that is undone.
+
+use crate::cli::Places;
+use crate::driver::{self, ICD_FILE};
+use crate::os;
+use crate::text::plain;
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf, absolute};
+use std::{fs, io};
+use tempfile::TempPath;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Receipt {
+    /// Each `.icd` file written, with the text that it had before.
+    registrations: BTreeMap<PathBuf, Option<String>>,
+    folders_made: BTreeSet<PathBuf>,
+}
+
+/// The files under one prefix.
+pub struct Installation {
+    folder: PathBuf,
+    receipt: Receipt,
+}
+
+impl Installation {
+    pub fn at(prefix: &Path) -> Result<Self> {
+        let mut installation = Self { folder: absolute(prefix.join("lib/cranecl"))?, receipt: Receipt::default() };
+        let path = installation.receipt_file();
+        if let Some(text) = read_if_present(&path)? {
+            installation.receipt = serde_json::from_str(&text)
+                .with_context(|| format!("{} is damaged; remove it and install again", path.display()))?;
+        }
+        Ok(installation)
+    }
+
+    fn library(&self) -> PathBuf {
+        self.folder.join(os::LIBRARY_FILE)
+    }
+
+    fn receipt_file(&self) -> PathBuf {
+        self.folder.join("receipt.json")
+    }
+
+    /// Writes the library and registers it. A failure leaves things as they were.
+    pub fn register(&mut self, vendors: &Path) -> Result<PathBuf> {
+        let icd = absolute(vendors.join(ICD_FILE))?;
+        let mut made = BTreeSet::new();
+        self.write_files(&icd, &mut made).inspect_err(|_| remove_empty_folders(&made))?;
+        Ok(icd)
+    }
+
+    fn write_files(&mut self, icd: &Path, made: &mut BTreeSet<PathBuf>) -> Result<()> {
+        let text = driver::icd_text(&self.library())?;
+        make_parent_folders(&self.library(), made)?;
+        make_parent_folders(icd, made)?;
+        ensure!(!os::forbids_code(&self.folder), "{} is mounted noexec", self.folder.display());
+        self.receipt.folders_made.extend(made.iter().cloned());
+        let previous = read_if_present(icd)?.filter(|previous| *previous != text);
+        self.receipt.registrations.entry(icd.into()).or_insert(previous);
+        // The library is in place before anything names it.
+        replace_files(&[
+            (&self.receipt_file(), &serde_json::to_vec_pretty(&self.receipt)?),
+            (&self.library(), &driver::library()?),
+            (icd, text.as_bytes()),
+        ])
+    }
+
+    /// A file that has since been made to name another library is left alone.
+    fn unregister(&mut self, icd: &Path, out: &mut impl Write) -> Result<()> {
+        let previous = self.receipt.registrations.remove(icd).flatten();
+        match read_if_present(icd)? {
+            Some(text) if text != driver::icd_text(&self.library())? => {
+                writeln!(out, "Left {}, which names {}", plain(icd.display()), plain(text.trim_end()))?;
+            }
+            Some(_) => match previous.filter(|library| library_may_exist(library.trim_end().as_ref())) {
+                Some(previous) => {
+                    replace_files(&[(icd, previous.as_bytes())])?;
+                    writeln!(out, "Restored {}", plain(icd.display()))?;
+                }
+                None => remove(icd, out)?,
+            },
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+pub fn install(places: Places, out: &mut impl Write) -> Result<()> {
+    let mut installation = Installation::at(&places.prefix)?;
+    let icd = installation.register(places.vendors.as_deref().unwrap_or(os::SYSTEM_VENDORS.as_ref()))?;
+    writeln!(out, "Installed {}\nRegistered it in {}", plain(installation.library().display()), plain(icd.display()))?;
+    Ok(())
+}
+
+pub fn uninstall(places: Places, out: &mut impl Write) -> Result<()> {
+    let mut installation = Installation::at(&places.prefix)?;
+    if !installation.receipt_file().exists() {
+        return Ok(writeln!(out, "`cranecl install` has put nothing in {}", plain(installation.folder.display()))?);
+    }
+    let chosen = match places.vendors {
+        Some(vendors) => vec![absolute(vendors.join(ICD_FILE))?],
+        None => installation.receipt.registrations.keys().cloned().collect(),
+    };
+    for icd in chosen {
+        installation.unregister(&icd, out)?;
+    }
+    if let Some(icd) = installation.receipt.registrations.keys().next() {
+        replace_files(&[(&installation.receipt_file(), &serde_json::to_vec_pretty(&installation.receipt)?)])?;
+        writeln!(out, "Kept the library, which {} names", plain(icd.display()))?;
+    } else {
+        remove(&installation.library(), out)?;
+        remove(&installation.receipt_file(), &mut io::sink())?;
+    }
+    remove_empty_folders(&installation.receipt.folders_made);
+    Ok(())
+}
+
+/// A bare name is for the dynamic linker to find.
+fn library_may_exist(library: &Path) -> bool {
+    library.is_relative() || library.exists()
+}
+
+fn failure(action: &str, path: &Path, error: io::Error) -> anyhow::Error {
+    let advice = match error.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "; use sudo, or choose other places with --prefix and --vendors (`cranecl run` needs neither)"
+        }
+        _ => "",
+    };
+    anyhow::anyhow!("can't {action} {}: {error}{advice}", path.display())
+}
+
+fn read_if_present(path: &Path) -> Result<Option<String>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into())),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(failure("read", path, error)),
+    }
+}
+
+fn remove(path: &Path, out: &mut impl Write) -> Result<()> {
+    match fs::remove_file(path) {
+        Ok(()) => Ok(writeln!(out, "Removed {}", plain(path.display()))?),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(failure("remove", path, error)),
+    }
+}
+
+fn make_parent_folders(file: &Path, made: &mut BTreeSet<PathBuf>) -> Result<()> {
+    let missing: Vec<&Path> = file.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    for folder in missing.into_iter().rev() {
+        match fs::create_dir(folder).and_then(|()| os::make_public(folder)) {
+            Ok(()) => _ = made.insert(folder.into()),
+            Err(_) if folder.is_dir() => {}
+            Err(error) => return Err(failure("make", folder, error)),
+        }
+    }
+    Ok(())
+}
+
+/// One that has come to hold other files stays.
+fn remove_empty_folders(folders: &BTreeSet<PathBuf>) {
+    folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
+}
+
+/// Writes all the files aside, then renames each into place: nobody sees half a file, and a process that has the old
+/// library loaded keeps it.
+fn replace_files(files: &[(&Path, &[u8])]) -> Result<()> {
+    let write_aside = |path: &Path, bytes: &[u8]| -> io::Result<TempPath> {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        os::make_public(file.path())?;
+        Ok(file.into_temp_path())
+    };
+    let staged =
+        files.iter().map(|(path, bytes)| write_aside(path, bytes).map_err(|error| failure("write", path, error)));
+    for (file, (path, _)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(files) {
+        file.persist(path).map_err(|error| failure("write", path, error.error))?;
+    }
+    Ok(())
+}
