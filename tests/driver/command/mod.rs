@@ -1,0 +1,54 @@
+//! The `cranecl` command.
+
+mod build;
+mod doctor;
+mod install;
+mod run;
+
+use crate::harness::*;
+use std::path::Path;
+use std::process::{Command, Output};
+
+const CRANECL: &str = env!("CARGO_BIN_EXE_cranecl");
+
+/// The command, working in a folder that is also its home.
+fn cranecl(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(CRANECL);
+    command.args(arguments).current_dir(folder).env("HOME", folder).env("TMPDIR", folder);
+    for name in ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "XDG_CACHE_HOME", "CRANECL_RECORDS"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+fn run_in(folder: &Path, arguments: &[&str]) -> Output {
+    output_of(&mut cranecl(folder, arguments))
+}
+
+/// Every file and folder inside this one.
+fn tree(folder: &Path) -> Vec<String> {
+    let listing = success(output_of(Command::new("find").arg(folder).args(["-mindepth", "1", "-printf", r"%P\n"])));
+    let mut paths = Vec::from_iter(listing.lines().map(String::from));
+    paths.sort();
+    paths
+}
+
+#[track_caller]
+fn assert_contains(bytes: &[u8], parts: &[&str]) {
+    for part in parts {
+        assert!(text(bytes).contains(part), "no {part:?} in:\n{}", text(bytes));
+    }
+}
+
+#[test]
+fn the_demo_checks_its_result_and_leaves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_contains(success(run_in(folder.path(), &["demo"])).as_bytes(), &["Device", "First launch", "correct"]);
+    assert_eq!(tree(folder.path()), [""; 0]);
+}
+
+#[test]
+fn bash_completes_the_commands() {
+    let script = r#"source <("$0" completions bash); COMP_WORDS=(cranecl do) COMP_CWORD=1; _cranecl cranecl do cranecl; echo $COMPREPLY"#;
+    assert_eq!(success(output_of(Command::new("bash").args(["-c", script, CRANECL]))), "doctor\n");
+}

@@ -1,0 +1,104 @@
+use super::*;
+
+#[test]
+fn every_global_operation() {
+    let source = "kernel void k(global const uint *in, global uint *u, global int *s, global ulong *wide) {
+        uint x = in[get_global_id(0)];
+        atomic_add(u, x); atomic_sub(u + 1, x); atomic_xor(u + 2, x); atomic_min(u + 3, x); atomic_max(u + 4, x);
+        atomic_and(u + 5, x | 0xff00); atomic_or(u + 6, x & 0xff00);
+        if (x & 1) atomic_inc(u + 7); else atomic_dec(u + 8);
+        atomic_min(s, (int)x); atomic_max(s + 1, (int)x);
+        atom_add(wide, (ulong)x);
+    }";
+    on_every_backend(|cl| {
+        let input = noise(3001);
+        let (u, s, wide) = (cl.buffer(&[0, 0, 0, !0, 0, !0, 0, 0, 0u32]), cl.zeros::<i32>(2), cl.zeros::<u64>(1));
+        cl.kernel(source).run(input.len(), &[&cl.buffer(&input), &u, &s, &wide]);
+        let fold = |combine: fn(u32, u32) -> u32| input.iter().copied().reduce(combine).unwrap();
+        let (sum, odd) = (fold(u32::wrapping_add), input.iter().map(|x| x & 1).sum::<u32>());
+        let (least, greatest) = (fold(u32::min), fold(u32::max));
+        assert_eq!(
+            u.read(),
+            [sum, sum.wrapping_neg(), fold(|a, b| a ^ b), least, greatest, 0xff00, 0xff00, odd, odd.wrapping_sub(3001)]
+        );
+        let signed = input.iter().map(|x| x.cast_signed());
+        assert_eq!(s.read(), [signed.clone().min().unwrap(), signed.max().unwrap()]);
+        assert_eq!(wide.read(), [input.iter().map(|&x| u64::from(x)).sum()]);
+    });
+}
+
+#[test]
+fn a_histogram_in_local_memory() {
+    let source = "kernel void k(global const uint *in, global uint *total) {
+        local uint bins[7];
+        uint id = get_local_id(0);
+        if (id < 7) bins[id] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_inc(bins + in[get_global_id(0)] % 7);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (id < 7) atomic_add(total + id, bins[id]);
+    }";
+    on_every_backend(|cl| {
+        let (input, total) = (noise(40 * 50), cl.zeros::<u32>(7));
+        cl.kernel(source).run(Range::groups(40, 50), &[&cl.buffer(&input), &total]);
+        assert_eq!(
+            total.read(),
+            Vec::from_iter((0..7).map(|bin| input.iter().filter(|&x| x % 7 == bin).count() as u32))
+        );
+    });
+}
+
+#[test]
+fn each_work_item_draws_its_own_ticket() {
+    let source = "kernel void k(global uint *next, global uint *drawn) { if (get_global_id(0) % 3) drawn[atomic_inc(next)] += 1; }";
+    on_every_backend(|cl| {
+        let drawn = cl.zeros::<u32>(3000);
+        cl.kernel(source).run(3000, &[&cl.zeros::<u32>(1), &drawn]);
+        assert_eq!(drawn.read(), [vec![1; 2000], vec![0; 1000]].concat());
+    });
+}
+
+#[test]
+fn a_compare_and_swap_loop_adds_floats() {
+    let source = "kernel void k(volatile global uint *sum) {
+        uint seen;
+        do seen = *sum; while (atomic_cmpxchg(sum, seen, as_uint(as_float(seen) + 0.5f)) != seen);
+    }";
+    on_every_backend(|cl| {
+        let sum = cl.zeros::<f32>(1);
+        cl.kernel(source).run(4096, &[&sum]);
+        assert_eq!(sum.read(), [2048.0]);
+    });
+}
+
+#[test]
+fn a_spin_lock_lets_every_work_item_through() {
+    let source = "kernel void k(global int *lock, volatile global int *count) {
+        while (atomic_cmpxchg(lock, 0, 1)) {}
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        *count += 1;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        atomic_xchg(lock, 0);
+    }";
+    on_every_backend(|cl| {
+        let count = cl.zeros::<i32>(1);
+        cl.kernel(source).run(Range::groups(8, 32), &[&cl.zeros::<i32>(1), &count]);
+        assert_eq!(count.read(), [256]);
+    });
+}
+
+#[test]
+fn a_group_may_wait_for_an_earlier_one() {
+    let source = "kernel void k(volatile global uint *totals) {
+        uint group = get_group_id(0), before = 1;
+        if (get_local_id(0) == 0) {
+            if (group) while (!(before = totals[group - 1])) {}
+            atomic_xchg(totals + group, before + group);
+        }
+    }";
+    on_every_backend(|cl| {
+        let totals = cl.zeros::<u32>(200);
+        cl.kernel(source).run(Range::groups(200, 16), &[&totals]);
+        assert_eq!(totals.read(), Vec::from_iter((0..200).map(|group| 1 + group * (group + 1) / 2)));
+    });
+}

@@ -1,0 +1,37 @@
+//! Kernels whose results are worked out again in Rust, run on every back end.
+
+mod atomics;
+mod barriers;
+mod control_flow;
+mod guards;
+mod memory;
+mod ranges;
+mod values;
+
+use crate::harness::*;
+
+/// Well-mixed numbers, the same in every run.
+fn noise(length: usize) -> Vec<u32> {
+    let mix = |x: u32| (x ^ x >> 15).wrapping_mul(0x2c1b_3c6d);
+    (1..=length as u32).map(|index| mix(mix(index.wrapping_mul(0x9e37_79b9)))).collect()
+}
+
+/// Checks a function `uint f(uint x, uint id)` against its twin, in groups of several sizes.
+fn check_function(source: &str, twin: impl Fn(u32, u32) -> u32) {
+    let source = format!(
+        "{source}\nkernel void k(global uint *data) {{ uint id = get_global_id(0); data[id] = f(data[id], id); }}"
+    );
+    on_every_backend(|cl| {
+        let kernel = cl.kernel(&source);
+        for (groups, size) in [(2, 128), (3, 37), (5, 1)] {
+            let input = noise(groups * size);
+            let data = cl.buffer(&input);
+            kernel.run(Range::groups(groups, size), &[&data]);
+            assert_eq!(
+                data.read(),
+                Vec::from_iter(input.iter().zip(0..).map(|(&x, id)| twin(x, id))),
+                "groups of {size}"
+            );
+        }
+    });
+}

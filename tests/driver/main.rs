@@ -1,0 +1,4 @@
+//! The driver as applications see it: through the system's OpenCL loader, and through the `cranecl` command.
+
+#[macro_use]
+pub mod harness;
