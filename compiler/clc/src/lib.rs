@@ -1,11 +1,41 @@
 //! The OpenCL C front end: source in, IR and a build log out.
+//!
+//! The preprocessor makes a list of tokens. The parser hands each top-level declaration to the checker, which builds
+//! a typed program. The functions that are in use are then lowered to IR.
 
-#![allow(dead_code)]
+/// Defines a typed index.
+macro_rules! entity {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name);
+    };
+}
+
+mod builtins;
+mod check;
+mod diagnostics;
+mod lexer;
+mod limits;
+mod literals;
+mod lower;
 mod options;
+mod preprocess;
+mod source;
+mod symbols;
+mod syntax;
+mod token;
+mod typed;
+mod types;
 
+pub use builtins::Builtins;
 pub use options::{InvalidOption, Options, Stage};
 
+use check::Checker;
 use cranecl_ir::{DeviceDescription, Module};
+use diagnostics::Diagnostics;
+use options::Version;
 use serde::{Deserialize, Serialize};
 
 /// The stack that [`compile`] needs for the most deeply nested source that it accepts.
@@ -24,16 +54,6 @@ pub enum Files<'a> {
     Disk,
     /// The [`Output::files`] of an earlier compilation of the same input.
     Recorded(&'a [SourceFile]),
-}
-
-/// The declarations of the built-in functions: the [`Output::declarations`] of the library.
-#[derive(Clone, Copy, Debug)]
-pub struct Builtins<'a>(&'a str);
-
-impl<'a> Builtins<'a> {
-    pub const fn new(declarations: &'a str) -> Self {
-        Self(declarations)
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,11 +81,45 @@ pub struct Output {
 }
 
 /// Compiles a program's source. The calling thread needs a stack of [`STACK_BYTES`].
-pub fn compile(_input: &Input) -> Output {
-    Output { log: "error: the front end is not written yet\n".into(), ..Output::default() }
+pub fn compile(input: &Input) -> Output {
+    run(input, Mode::Program)
 }
 
 /// Compiles the built-in library, in which IR operations can be called and all functions are overloadable.
 pub fn compile_library(input: &Input) -> Output {
-    compile(input)
+    run(input, Mode::Library)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Program,
+    Library,
+}
+
+impl Mode {
+    fn version(self, options: &Options) -> Version {
+        if self == Self::Library { Version::V3_0 } else { options.version }
+    }
+}
+
+fn run(input: &Input, mode: Mode) -> Output {
+    let version = mode.version(input.options);
+    if !version.is_supported() {
+        let log = format!("error: this device has no OpenCL C {version}; use -cl-std=CL1.2 or -cl-std=CL3.0\n");
+        return Output { log, ..Output::default() };
+    }
+    let mut diagnostics = Diagnostics::new(input.options);
+    let (unit, files) = preprocess::preprocess(input, mode, &mut diagnostics);
+    let mut output = Output { files, ..Output::default() };
+    if !unit.tokens.is_empty() {
+        let program = syntax::parse(&unit, Checker::new(&unit, input, mode, &mut diagnostics)).program;
+        if !diagnostics.has_errors() {
+            let module = lower::lower(&program, &unit, input, mode, &mut diagnostics);
+            output.module = (!diagnostics.has_errors()).then_some(module);
+            if mode == Mode::Library {
+                output.declarations = lower::declarations(&program);
+            }
+        }
+    }
+    Output { log: diagnostics.into_log(&unit.sources), ..output }
 }

@@ -3,9 +3,11 @@
 use std::fmt;
 
 /// The call that the options were given to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stage {
+    /// The module will be linked with no other, so it keeps only what its kernels reach.
     Build,
+    #[default]
     Compile,
     Link,
 }
@@ -63,6 +65,7 @@ pub struct Options {
     pub kernel_arg_info: bool,
     pub uniform_work_group_size: bool,
     pub optimisation_disabled: bool,
+    pub(crate) stage: Stage,
     pub(crate) version: Version,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_folders: Vec<String>,
@@ -75,7 +78,7 @@ pub struct Options {
 
 impl Options {
     pub fn parse(text: &str, stage: Stage) -> Result<Self, InvalidOption> {
-        let mut options = Self::default();
+        let mut options = Self { stage, ..Self::default() };
         let mut words = split(text)?.into_iter();
         let mut enables_link_options = false;
         while let Some(word) = words.next() {

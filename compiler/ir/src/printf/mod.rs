@@ -110,6 +110,31 @@ pub fn format(format: &[u8], packed: &[u8], string_at: &mut dyn FnMut(u64) -> Ve
     true
 }
 
+/// An argument that a format asks for. That for a `*` has the specifier `d`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wanted {
+    pub specifier: u8,
+    pub lanes: usize,
+}
+
+/// Absent if the format is invalid.
+pub fn wanted_arguments(mut format: &[u8]) -> Option<Vec<Wanted>> {
+    let mut wanted = Vec::new();
+    while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
+        format = &format[percent + 1..];
+        let Conversion { specifier, lanes, .. } = Conversion::parse(&mut format, &mut || {
+            wanted.push(Wanted { specifier: b'd', lanes: 1 });
+            Some(0)
+        })?;
+        match specifier {
+            b'%' => {}
+            _ if b"diouxXcpsaAeEfFgG".contains(&specifier) => wanted.push(Wanted { specifier, lanes }),
+            _ => return None,
+        }
+    }
+    Some(wanted)
+}
+
 fn convert(
     format: &mut &[u8],
     arguments: &mut Arguments,

@@ -1,0 +1,163 @@
+//! Calls: of the program's own functions, of the library's, and of those that the front end knows itself.
+
+use super::Checker;
+use super::names::Meaning;
+use crate::syntax::ast::{Ast, ExprId, ExprKind};
+use crate::token::TokenId;
+use crate::typed::{Function, FunctionId, Kind, NodeId};
+use crate::types::Type;
+use cranecl_ir::{InlineHint, Linkage};
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+pub type Arguments = SmallVec<[NodeId; 4]>;
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, ast: &Ast, mut callee: ExprId, arguments: &[ExprId]) -> NodeId {
+        while let ExprKind::Paren(inner) = ast[callee].kind {
+            callee = inner;
+        }
+        let at = ast[callee].at;
+        let arguments: Arguments = arguments.iter().map(|&argument| self.value(ast, argument)).collect();
+        match (&ast[callee].kind, self.meaning(at)) {
+            (ExprKind::Name, None | Some(Meaning::Function)) => self.call_name(at, &arguments),
+            _ => match self.value(ast, callee) {
+                callee if self.ty(callee) == Type::Error => callee,
+                callee => self.invalid(at, format!("a '{}' is not a function", self.spell_type_of(callee))),
+            },
+        }
+    }
+
+    fn call_name(&mut self, at: TokenId, arguments: &[NodeId]) -> NodeId {
+        if let &[only] = self.own_overloads(at)
+            && !self.program.functions[only].is_overloaded
+        {
+            return self.call_function(only, 1, arguments, at);
+        }
+        let name = self.unit.text(at);
+        if self.own_overloads(at).is_empty()
+            && let Some(result) = self.call_intrinsic(&name, arguments, at)
+        {
+            return result;
+        }
+        // The library has the conversions with saturation or a rounding mode for scalars only.
+        let conversion = conversion_name(&name);
+        let scalar_name =
+            conversion.map(|(ty, mode)| format!("convert_{}{mode}", self.spell(ty.basic().map_or(ty, Type::scalar))));
+        let own = match &scalar_name {
+            Some(scalar_name) if self.is_library() => self.functions_named(scalar_name),
+            _ => self.own_overloads(at).to_vec(),
+        };
+        let builtins = self.builtin_overloads(scalar_name.as_deref().unwrap_or(&name), at);
+        if own.is_empty() && builtins.is_empty() {
+            return self.undeclared(
+                at,
+                "call to undeclared function",
+                self.input.builtins.names().chain(["printf"]).collect(),
+            );
+        }
+        if arguments.iter().any(|&argument| self.ty(argument) == Type::Error) {
+            return self.poison(at);
+        }
+        if let (Some((ty, _)), &[argument]) = (conversion, arguments)
+            && self.ty(argument).lanes() != ty.lanes()
+        {
+            return self.convert_lanes(argument, ty, at);
+        }
+        match self.resolve(&own, &builtins, arguments, at) {
+            Some((function, lanes)) => self.call_function(function, lanes, arguments, at),
+            None => self.poison(at),
+        }
+    }
+
+    fn own_overloads(&self, name: TokenId) -> &[FunctionId] {
+        let overloads = self.functions.get(&self.unit.symbol(name)).filter(|_| self.meaning(name).is_some());
+        overloads.map_or(&[], Vec::as_slice)
+    }
+
+    fn functions_named(&self, name: &str) -> Vec<FunctionId> {
+        let symbol = self.unit.sources.symbols.find(name.as_bytes());
+        symbol.and_then(|symbol| self.functions.get(&symbol)).cloned().unwrap_or_default()
+    }
+
+    /// The library's functions of this name, declared on their first use.
+    pub(super) fn builtin_overloads(&mut self, name: &str, at: TokenId) -> Rc<[FunctionId]> {
+        if let Some(known) = self.builtins.get(name) {
+            return known.clone();
+        }
+        let shared_name: Rc<str> = name.into();
+        let overloads = self.input.builtins.overloads(name, &mut self.program.types).into_iter();
+        let declare = |(signature, is_lanewise)| {
+            self.program.functions.push(Function {
+                name: shared_name.clone(),
+                at,
+                signature: self.program.types.function(signature),
+                linkage: Linkage::Builtin,
+                inline: InlineHint::None,
+                is_overloaded: true,
+                is_lanewise,
+                kernel: None,
+                body: None,
+            })
+        };
+        let overloads: Rc<[FunctionId]> = overloads.map(declare).collect();
+        self.builtins.insert(name.into(), overloads.clone());
+        overloads
+    }
+
+    /// With more than one lane, a function of scalars is called for each.
+    fn call_function(&mut self, function: FunctionId, lanes: u8, arguments: &[NodeId], at: TokenId) -> NodeId {
+        let signature = self.signature(function).clone();
+        if !self.check_argument_count(signature.parameters.len(), arguments, at) {
+            self.note(self.program.functions[function].at, "it is declared here");
+            return self.poison(at);
+        }
+        let widened = |ty: Type| ty.basic().filter(|_| lanes > 1).map_or(ty, |basic| Type::Number(basic, lanes));
+        let pairs = arguments.iter().zip(signature.parameters.iter());
+        let arguments: Arguments = pairs
+            .map(|(&argument, &ty)| self.convert_implicitly(argument, widened(ty), "passing an argument"))
+            .collect();
+        let arguments = self.program.add_list(&arguments);
+        let kind = if lanes > 1 { Kind::CallEachLane(function, arguments) } else { Kind::Call(function, arguments) };
+        let call = self.add(kind, widened(signature.result), at);
+        self.decay(call)
+    }
+
+    pub(super) fn check_argument_count(&mut self, wanted: usize, arguments: &[NodeId], at: TokenId) -> bool {
+        let given = arguments.len();
+        if given != wanted {
+            let how = if given < wanted { "few" } else { "many" };
+            self.error(at, format!("too {how} arguments to '{}': expected {wanted}, have {given}", self.unit.text(at)));
+        }
+        given == wanted
+    }
+
+    /// Gives nothing if the front end doesn't implement this function itself.
+    fn call_intrinsic(&mut self, name: &str, arguments: &[NodeId], at: TokenId) -> Option<NodeId> {
+        let checked = |this: &mut Self, count, call: &dyn Fn(&mut Self) -> NodeId| {
+            Some(if this.check_argument_count(count, arguments, at) { call(this) } else { this.poison(at) })
+        };
+        if let Some(ty @ Type::Number(..)) = name.strip_prefix("as_").and_then(|ty| Type::predefined(ty.as_bytes())) {
+            return checked(self, 1, &|this| this.reinterpret(arguments[0], ty, at));
+        }
+        if let Some((ty, "")) = conversion_name(name) {
+            return checked(self, 1, &|this| this.convert_lanes(arguments[0], ty, at));
+        }
+        match name {
+            "printf" => Some(self.printf(arguments, at)),
+            "__builtin_expect" => checked(self, 2, &|this| this.cast(arguments[0], Type::LONG, at)),
+            "__builtin_assume" => checked(self, 1, &|this| this.add(Kind::Const(0), Type::Void, at)),
+            "__builtin_unreachable" => checked(self, 0, &|this| this.add(Kind::Const(0), Type::Void, at)),
+            _ => {
+                name.strip_prefix("__ir_").filter(|_| self.is_library()).map(|name| self.primitive(name, arguments, at))
+            }
+        }
+    }
+}
+
+/// The result type of `convert_int4_sat`, and the `_sat`.
+fn conversion_name(name: &str) -> Option<(Type, &str)> {
+    let rest = name.strip_prefix("convert_")?;
+    let (ty, mode) = rest.split_at(rest.find('_').unwrap_or(rest.len()));
+    Type::predefined(ty.as_bytes()).filter(|&ty| ty.basic().is_some() && ty != Type::BOOL).map(|ty| (ty, mode))
+}

@@ -1,0 +1,268 @@
+//! Declarations of typedefs and variables, and where each variable may live.
+
+use super::Checker;
+use super::constants::Constant;
+use super::declarators::Declarator;
+use super::initialisers::Initialisation;
+use super::names::Meaning;
+use super::specifiers::Specified;
+use crate::limits;
+use crate::symbols::Symbol;
+use crate::syntax::ast::{Ast, Declaration, DeclarationId, InitialiserId};
+use crate::token::{Keyword, TokenId};
+use crate::typed::{Data, Global, GlobalId, Kind, Local, LocalId, Statement};
+use crate::types::{Basic, Layout, Qualified, Qualifiers, Type};
+use cranecl_ir::{AddressSpace, Linkage};
+
+/// A private array with more constant elements than this is copied from constant data, not stored one by one.
+const MAX_SEPARATE_STORES: usize = 256;
+
+impl Checker<'_> {
+    pub(super) fn declaration(&mut self, ast: &Ast, id: DeclarationId) {
+        let (specifiers, declarators) = match &ast[id] {
+            Declaration::Names { specifiers, declarators } => (specifiers, declarators),
+            &Declaration::StaticAssert(condition, message) => {
+                if self.integer_constant(ast, condition) == Some(0) {
+                    let message = message.map(|message| format!(": {}", self.unit.text(message))).unwrap_or_default();
+                    self.error(ast[condition].at, format!("static assertion failed{message}"));
+                }
+                return;
+            }
+        };
+        let specified = self.specifiers(ast, specifiers, declarators.is_empty());
+        for &(declarator, initialiser) in declarators {
+            let declarator = self.declarator(ast, &specified, Some(declarator));
+            let Some(name) = declarator.name else { continue };
+            let is_variable = !specified.is(Keyword::Typedef) && !matches!(declarator.ty.ty, Type::Function(_));
+            if is_variable {
+                self.variable(ast, name, &specified, &declarator, initialiser);
+            } else if initialiser.is_some() {
+                self.error(name, "only variables can be initialised");
+            } else if specified.is(Keyword::Typedef) {
+                self.typedef(name, &declarator);
+            } else {
+                self.declare_function(ast, name, &specified, &declarator);
+            }
+        }
+    }
+
+    fn typedef(&mut self, name: TokenId, declarator: &Declarator) {
+        let mut ty = declarator.ty;
+        if let Type::Record(id) = ty.ty {
+            self.program.types.records[id].name.get_or_insert_with(|| self.unit.text(name).into_owned());
+        }
+        if declarator.attributes.align > 0 {
+            ty.align = declarator.attributes.align;
+        }
+        self.declare(name, Meaning::Type(ty));
+    }
+
+    fn variable(
+        &mut self,
+        ast: &Ast,
+        name: TokenId,
+        specified: &Specified,
+        declarator: &Declarator,
+        initialiser: Option<InitialiserId>,
+    ) {
+        let mut ty = declarator.ty;
+        ty.align = self.program.types.align(ty).max(declarator.attributes.align);
+        if let Some(at) = specified.kernel.or(specified.inline) {
+            self.error(at, format!("'{}' applies only to functions", self.unit.text(at)));
+        }
+        let is_static = self.function.id.is_none() || specified.is(Keyword::Static) || specified.is(Keyword::Extern);
+        if ty.ty == Type::Error || !self.is_allowed_variable(name, ty, is_static, initialiser.is_some()) {
+            return self.declare(name, Meaning::Error);
+        }
+        match ty.qualifiers.space() {
+            space if ty.ty == Type::Sampler && (is_static || space == AddressSpace::Constant) => {
+                self.constant_sampler(ast, name, initialiser);
+            }
+            AddressSpace::Constant => self.constant_variable(ast, name, specified, ty, initialiser),
+            AddressSpace::Local => {
+                let meaning = self.object_layout(ty, name).map(|layout| {
+                    self.add_global(self.unit.text(name).into(), ty, layout, Some(Data::default()), name)
+                });
+                self.declare(name, meaning.map_or(Meaning::Error, Meaning::Global));
+            }
+            _ => self.private_variable(ast, name, ty, initialiser),
+        }
+    }
+
+    fn is_allowed_variable(&mut self, name: TokenId, ty: Qualified, is_static: bool, is_initialised: bool) -> bool {
+        let in_kernel = self.function.id.is_some_and(|id| self.program.functions[id].kernel.is_some());
+        let fault = match (self.program.types.innermost(ty.ty), ty.qualifiers.space()) {
+            (Type::Number(Basic::Half, _), AddressSpace::Private) => return self.require_half(ty.ty, name),
+            (Type::Image(..), _) => "an image can only be a function's parameter",
+            (Type::Sampler, AddressSpace::Global | AddressSpace::Local) => "a sampler cannot be global or local",
+            (Type::Sampler, _) if is_static && !ty.qualifiers.is_read_only() => {
+                "a sampler at program scope must be const"
+            }
+            (Type::Sampler, _) => return true,
+            (Type::Event, space) if space != AddressSpace::Private => "an event must be private",
+            (_, AddressSpace::Constant) => return true,
+            _ if self.function.id.is_none() => "a variable at program scope must be in the constant address space",
+            _ if is_static => "a static or extern variable must be in the constant address space",
+            (_, AddressSpace::Global) => "a function's variable cannot be in the global address space",
+            (_, AddressSpace::Local) if !in_kernel => "only a kernel can declare a variable in the local address space",
+            (_, AddressSpace::Local) if self.names.depth() > 1 => {
+                "a local variable must be in its kernel's outermost scope"
+            }
+            (_, AddressSpace::Local) if is_initialised => "a variable in the local address space cannot be initialised",
+            _ => return true,
+        };
+        self.error(name, fault);
+        false
+    }
+
+    /// The layout of a variable, if its type is complete and not too large.
+    pub(super) fn object_layout(&mut self, ty: Qualified, at: TokenId) -> Option<Layout> {
+        let Some(Layout { bytes, .. }) = self.program.types.layout(ty.ty) else {
+            self.error(at, format!("a variable or value has the incomplete type '{}'", self.spell(ty.ty)));
+            return None;
+        };
+        self.is_within(limits::VALUE_BYTES, bytes, at).then(|| Layout { bytes, align: self.program.types.align(ty) })
+    }
+
+    fn constant_sampler(&mut self, ast: &Ast, name: TokenId, initialiser: Option<InitialiserId>) {
+        let value = initialiser.and_then(|id| self.initialise(ast, Type::Sampler, id).entries.pop());
+        let bits = value.and_then(|(_, value)| self.evaluate(value)?.scalar());
+        if bits.is_none() && value.is_none_or(|(_, value)| self.ty(value) != Type::Error) {
+            self.error(name, "this sampler needs a constant initialiser");
+        }
+        self.declare(name, bits.map_or(Meaning::Error, |bits| Meaning::Constant(Type::Sampler, bits)));
+    }
+
+    pub(super) fn add_global(
+        &mut self,
+        name: String,
+        ty: Qualified,
+        layout: Layout,
+        data: Option<Data>,
+        at: TokenId,
+    ) -> GlobalId {
+        self.program.globals.push(Global { name, at, ty, layout, linkage: Linkage::Internal, data })
+    }
+
+    fn constant_variable(
+        &mut self,
+        ast: &Ast,
+        name: TokenId,
+        specified: &Specified,
+        ty: Qualified,
+        initialiser: Option<InitialiserId>,
+    ) {
+        let symbol = self.unit.symbol(name);
+        let has_linkage = self.function.id.is_none() || specified.is(Keyword::Extern);
+        let known = self.variables.get(&symbol).copied().filter(|_| has_linkage);
+        let global = known.unwrap_or_else(|| {
+            let layout = Layout { bytes: self.program.types.bytes(ty.ty), align: ty.align };
+            self.add_global(self.unit.text(name).into(), ty, layout, None, name)
+        });
+        if has_linkage && known.is_none() {
+            self.variables.insert(symbol, global);
+            if !specified.is(Keyword::Static) && !self.is_library() {
+                self.program.globals[global].linkage = Linkage::External;
+            }
+        }
+        let Global { ty: old, at: previous, .. } = self.program.globals[global];
+        let Some(merged) = self.composite(old.ty, ty.ty) else { return self.report_conflict(name, previous) };
+        self.program.globals[global].ty.ty = merged;
+        self.declare(name, Meaning::Global(global));
+        match initialiser {
+            Some(_) if self.program.globals[global].data.is_some() => self.report_redefinition(name, previous),
+            Some(initialiser) => {
+                let Initialisation { ty: complete, entries } = self.initialise(ast, merged, initialiser);
+                let ty = Qualified { ty: complete, ..ty };
+                let Some(layout) = self.constant_layout(ty, name) else { return self.declare(name, Meaning::Error) };
+                let data = self.constant_data(&entries).unwrap_or_else(|culprit| {
+                    if self.ty(culprit) != Type::Error {
+                        self.error(self.at(culprit), "a constant variable's initialiser must be known at compile time");
+                    }
+                    Data::default()
+                });
+                let global = &mut self.program.globals[global];
+                (global.at, global.ty, global.layout, global.data) = (name, ty, layout, Some(data));
+            }
+            None if specified.is(Keyword::Extern) => {}
+            None => self.error(name, "a variable in the constant address space must be initialised"),
+        }
+    }
+
+    /// The layout of new constant data, if there is room for it.
+    pub(super) fn constant_layout(&mut self, ty: Qualified, at: TokenId) -> Option<Layout> {
+        let layout = self.object_layout(ty, at)?;
+        self.constant_bytes += layout.bytes;
+        self.is_within(limits::CONSTANT_BYTES, self.constant_bytes, at).then_some(layout)
+    }
+
+    /// The type of something declared twice. An array's length may be given just once.
+    fn composite(&self, old: Type, new: Type) -> Option<Type> {
+        match (self.program.types.array(old), self.program.types.array(new)) {
+            (Some(a), Some(b)) if a.element == b.element && a.length.is_none() => Some(new),
+            (Some(a), Some(b)) if a.element == b.element && b.length.is_none() => Some(old),
+            _ => (old == new).then_some(old),
+        }
+    }
+
+    pub(super) fn add_local(&mut self, name: Symbol, ty: Qualified) -> LocalId {
+        self.function.body.locals.push(Local { name, ty, is_addressed: false, is_assigned: false })
+    }
+
+    fn private_variable(&mut self, ast: &Ast, name: TokenId, ty: Qualified, initialiser: Option<InitialiserId>) {
+        let local = self.add_local(self.unit.symbol(name), ty);
+        self.declare(name, Meaning::Local(local));
+        match initialiser {
+            Some(initialiser) => self.initialise_local(ast, local, initialiser, name),
+            None => {
+                self.check_private_size(local, name);
+                self.emit(Statement::Declare(local, name));
+            }
+        }
+    }
+
+    fn check_private_size(&mut self, local: LocalId, at: TokenId) -> bool {
+        let (ty, most) = (self.function.body.locals[local].ty, self.input.device.private_memory_bytes);
+        let bytes = self.program.types.bytes(ty.ty);
+        if bytes > most {
+            self.error(at, format!("this variable's {bytes} bytes exceed the limit of {most} bytes of private memory"));
+        }
+        let fits = bytes <= most && self.object_layout(ty, at).is_some();
+        if !fits {
+            self.function.body.locals[local].ty.ty = Type::Error;
+        }
+        fits
+    }
+
+    pub(super) fn initialise_local(&mut self, ast: &Ast, local: LocalId, initialiser: InitialiserId, at: TokenId) {
+        let declared = self.function.body.locals[local].ty;
+        let Initialisation { ty, mut entries } = self.initialise(ast, declared.ty, initialiser);
+        self.function.body.locals[local].ty.ty = ty;
+        if !self.check_private_size(local, at) {
+            return;
+        }
+        let is_fixed = declared.qualifiers.is_const && !declared.qualifiers.is_volatile;
+        if let (Type::Number(..), true, &[(_, value)]) = (ty, is_fixed, &entries[..])
+            && let Some(value @ Constant::Lanes(_)) = self.evaluate(value)
+        {
+            self.function.known_values.insert(local, value);
+        }
+        if ((is_fixed && matches!(ty, Type::Array(_))) || entries.len() > MAX_SEPARATE_STORES)
+            && let Ok(data) = self.constant_data(&entries)
+            && let Some(layout) = self.constant_layout(Qualified { ty, ..declared }, at)
+        {
+            let name = self.unit.sources.symbols.text(self.function.body.locals[local].name).into_owned();
+            let qualifiers = Qualifiers::in_space(AddressSpace::Constant);
+            let global = self.add_global(name, ty.qualified(qualifiers), layout, Some(data), at);
+            if is_fixed && self.function.body.locals[local].name != Symbol::EMPTY {
+                // All work-items share the one table.
+                self.function.body.shared_tables.insert(local, global);
+                return;
+            }
+            entries = vec![(0, self.add_place(Kind::Global(global), ty, Some(qualifiers), at))];
+        }
+        for (offset, value) in entries {
+            self.emit(Statement::Initialise(local, offset, value));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Declarators: pointers, arrays and functions derived from a base type.
+
+use super::Checker;
+use super::attributes::Attributes;
+use super::specifiers::Specified;
+use crate::limits;
+use crate::syntax::ast::{Ast, DeclaratorId, DerivationKind, ExprId, TypeNameId};
+use crate::token::{Keyword, TokenId};
+use crate::types::{Basic, Qualified, Qualifiers, Signature, Type};
+use cranecl_ir::AddressSpace;
+
+/// One declared name, or an abstract declarator.
+pub struct Declarator {
+    pub name: Option<TokenId>,
+    pub ty: Qualified,
+    pub attributes: Attributes,
+    /// Of the function, if the declarator itself makes one.
+    pub parameters: Option<Vec<Parameter>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: Option<TokenId>,
+    /// The name, or the first specifier.
+    pub at: TokenId,
+    pub ty: Qualified,
+    pub written: TypeNameId,
+}
+
+impl Checker<'_> {
+    pub(super) fn type_name(&mut self, ast: &Ast, name: TypeNameId) -> Qualified {
+        self.plain_declarator(ast, name).ty
+    }
+
+    /// A type name or a parameter, which have no storage class.
+    fn plain_declarator(&mut self, ast: &Ast, id: TypeNameId) -> Declarator {
+        let checked = self.nested(ast[id].specifiers[0].at, |this| {
+            let specified = this.specifiers(ast, &ast[id].specifiers, false);
+            this.forbid_storage(&specified);
+            this.declarator(ast, &specified, ast[id].declarator)
+        });
+        let ty = Type::Error.into();
+        checked.unwrap_or(Declarator { name: None, ty, attributes: Attributes::default(), parameters: None })
+    }
+
+    pub(super) fn forbid_storage(&mut self, specified: &Specified) {
+        let storage = specified.storage.filter(|storage| storage.0 != Keyword::Register).map(|storage| storage.1);
+        if let Some(at) = storage.or(specified.kernel).or(specified.inline) {
+            self.error(at, format!("'{}' is not allowed here", self.unit.text(at)));
+        }
+    }
+
+    pub(super) fn declarator(&mut self, ast: &Ast, specified: &Specified, id: Option<DeclaratorId>) -> Declarator {
+        let mut attributes = specified.attributes.clone();
+        let (mut ty, mut parameters) = (specified.base, None);
+        for attribute in id.iter().flat_map(|&id| &ast[id].attributes) {
+            self.attribute(ast, attribute, &mut attributes);
+        }
+        ty.ty = self.vector_by_attribute(ty.ty, &attributes);
+        for derivation in id.iter().flat_map(|&id| ast[id].derivations.iter().rev()) {
+            let at = derivation.at;
+            let inner = ty;
+            ty = match &derivation.kind {
+                DerivationKind::Pointer(list) => {
+                    self.pointer_type(inner, at).qualified(self.pointer_qualifiers(ast, list, &mut attributes))
+                }
+                DerivationKind::Array(length) => Qualified { ty: self.array_type(ast, inner.ty, *length, at), ..inner },
+                DerivationKind::Function { parameters: list, is_variadic } => {
+                    let is_printf =
+                        id.and_then(|id| ast[id].name).is_some_and(|name| self.unit.bytes(name) == b"printf");
+                    if *is_variadic && !is_printf {
+                        self.error(at, "OpenCL C has no variadic functions");
+                    }
+                    let list = parameters.insert(self.parameters(ast, list));
+                    self.function_type(inner, list, at).into()
+                }
+            };
+            if !self.is_within(limits::TYPE_NESTING, self.program.types.nesting(ty.ty) as u64, at) {
+                ty.ty = Type::Error;
+            }
+        }
+        if let Some(colon) = id.and_then(|id| ast[id].bit_field) {
+            self.error(colon, "OpenCL C has no bit-fields");
+        }
+        Declarator { name: id.and_then(|id| ast[id].name), ty, attributes, parameters }
+    }
+
+    fn invalid_type(&mut self, at: TokenId, message: impl Into<String>) -> Type {
+        self.error(at, message);
+        Type::Error
+    }
+
+    pub(super) fn pointer_type(&mut self, pointee: Qualified, at: TokenId) -> Type {
+        match pointee.ty {
+            Type::Error => Type::Error,
+            Type::Function(_) => self.invalid_type(at, "OpenCL C has no function pointers"),
+            Type::Image(..) | Type::Sampler => {
+                self.invalid_type(at, format!("a pointer to '{}' is not allowed", self.spell(pointee.ty)))
+            }
+            ty => self.program.types.pointer_to(ty, pointee.qualifiers),
+        }
+    }
+
+    fn array_type(&mut self, ast: &Ast, element: Type, length: Option<ExprId>, at: TokenId) -> Type {
+        let length = length.map(|length| {
+            let length = self.value(ast, length);
+            self.integer_value(length, "an array's length must be a constant: OpenCL C has no variable-length arrays")
+        });
+        match (element, length) {
+            (Type::Error, _) | (_, Some(None)) => Type::Error,
+            (_, Some(Some(..0))) => self.invalid_type(at, "an array's length cannot be negative"),
+            (Type::Image(..) | Type::Sampler, _) => {
+                self.invalid_type(at, format!("an array of '{}' is not allowed", self.spell(element)))
+            }
+            _ if self.program.types.layout(element).is_none() => {
+                self.invalid_type(at, format!("an array's elements have the incomplete type '{}'", self.spell(element)))
+            }
+            _ => self.sized_array(element, length.flatten().map(|length| length as u64), at),
+        }
+    }
+
+    pub(super) fn sized_array(&mut self, element: Type, length: Option<u64>, at: TokenId) -> Type {
+        let bytes = self.program.types.bytes(element).max(1).saturating_mul(length.unwrap_or(0));
+        if self.is_within(limits::TYPE_BYTES, bytes, at) {
+            self.program.types.array_of(element, length)
+        } else {
+            Type::Error
+        }
+    }
+
+    fn function_type(&mut self, result: Qualified, parameters: &[Parameter], at: TokenId) -> Type {
+        let result = match result.ty {
+            ty @ (Type::Array(_)
+            | Type::Function(_)
+            | Type::Image(..)
+            | Type::Sampler
+            | Type::Number(Basic::Half, _)) => {
+                self.invalid_type(at, format!("a function cannot return '{}'", self.spell(ty)))
+            }
+            _ if result.qualifiers.space() != AddressSpace::Private => {
+                self.invalid_type(at, "a function's result cannot have an address space")
+            }
+            ty => ty,
+        };
+        let parameters = parameters.iter().map(|parameter| parameter.ty.ty).collect();
+        Type::Function(self.program.types.function(Signature { result, parameters }))
+    }
+
+    fn parameters(&mut self, ast: &Ast, list: &[TypeNameId]) -> Vec<Parameter> {
+        let mut parameters = Vec::with_capacity(list.len());
+        for &written in list {
+            let Declarator { name, ty, .. } = self.plain_declarator(ast, written);
+            let at = name.unwrap_or(ast[written].specifiers[0].at);
+            if ty.ty != Type::Void || name.is_some() || list.len() > 1 {
+                parameters.push(Parameter { name, at, ty: self.adjust_parameter(ty, at), written });
+            }
+        }
+        parameters
+    }
+
+    fn adjust_parameter(&mut self, ty: Qualified, at: TokenId) -> Qualified {
+        if let Some(array) = self.program.types.array(ty.ty) {
+            return self.pointer_type(Qualified { ty: array.element, ..ty }, at).into();
+        }
+        let adjusted = match (ty.ty, ty.qualifiers.space()) {
+            (Type::Error, _) | (Type::Image(..), AddressSpace::Global) => ty.ty,
+            (Type::Void, _) => self.invalid_type(at, "a parameter cannot have the type 'void'"),
+            (Type::Function(_), _) => self.pointer_type(ty, at),
+            (Type::Number(Basic::Half, _), _) if !self.require_half(ty.ty, at) => Type::Error,
+            (_, AddressSpace::Private) => ty.ty,
+            _ => self.invalid_type(at, "a parameter cannot have an address space; only what it points to can"),
+        };
+        adjusted.qualified(Qualifiers { space: None, ..ty.qualifiers })
+    }
+
+    /// Reports the use of a `half` type for anything but storage, and gives false.
+    pub(super) fn require_half(&mut self, ty: Type, at: TokenId) -> bool {
+        let message = "needs cl_khr_fp16, which this device lacks; use vload_half and vstore_half";
+        self.error(at, format!("a value of type '{}' {message}", self.spell(ty)));
+        false
+    }
+}

@@ -1,0 +1,179 @@
+//! Expressions: the dispatch on their form, literals, and the operators that work on types.
+
+use super::Checker;
+use crate::literals::{self, Number};
+use crate::symbols::Symbol;
+use crate::syntax::ast::{Ast, Designator, ExprId, ExprKind, InitialiserId, Operand, TypeNameId};
+use crate::token::{Keyword, TokenId};
+use crate::typed::{Data, Kind, NodeId};
+use crate::types::{Basic, Layout, Qualifiers, Type};
+use cranecl_ir::{AddressSpace, EntityRef};
+
+impl Checker<'_> {
+    /// An expression that may still be an lvalue or an array.
+    pub(super) fn expression(&mut self, ast: &Ast, id: ExprId) -> NodeId {
+        self.nested(ast[id].at, |this| this.expression_unguarded(ast, id)).unwrap_or_else(|| self.poison(ast[id].at))
+    }
+
+    /// An expression whose value is used.
+    pub(super) fn value(&mut self, ast: &Ast, id: ExprId) -> NodeId {
+        let node = self.expression(ast, id);
+        self.decay(node)
+    }
+
+    fn expression_unguarded(&mut self, ast: &Ast, id: ExprId) -> NodeId {
+        let at = ast[id].at;
+        match ast[id].kind {
+            ExprKind::Name => self.name(at),
+            ExprKind::Number => self.number(at),
+            ExprKind::Character => match literals::character(self.unit.bytes(at)) {
+                Ok(value) => self.add(Kind::Const((value as u32).into()), Type::INT, at),
+                Err(message) => self.invalid(at, message),
+            },
+            ExprKind::Strings(last) => self.strings(at, last),
+            ExprKind::Paren(inner) => match self.vector_literals.get(&id) {
+                Some(&ty) => self.vector_literal(ast, ty, inner, at),
+                None => self.expression(ast, inner),
+            },
+            ExprKind::Prefix(operand) => self.prefix(ast, operand, at),
+            ExprKind::Postfix(operand) => self.step(ast, operand, crate::typed::Yield::Old, at),
+            ExprKind::Binary(left, right) => {
+                let (left, right) = (self.value(ast, left), self.value(ast, right));
+                self.binary(self.unit.operator(at), left, right, at)
+            }
+            ExprKind::Assign(target, value) => self.assignment(ast, target, value, at),
+            ExprKind::Comma(left, right) => {
+                let (left, right) = (self.value(ast, left), self.value(ast, right));
+                self.add(Kind::Comma(left, right), self.ty(right), at)
+            }
+            ExprKind::Conditional(condition, if_true, if_false) => {
+                self.conditional(ast, condition, if_true, if_false, at)
+            }
+            ExprKind::Index(base, index) => self.index(ast, base, index, at),
+            ExprKind::Call(callee, ref arguments) => self.call(ast, callee, arguments),
+            ExprKind::Member(base, name) => self.member(ast, base, name, at),
+            ExprKind::Cast(ty, operand) => self.cast_expression(ast, ty, operand, at),
+            ExprKind::CompoundLiteral(ty, initialiser) => self.compound_literal(ast, ty, initialiser, at),
+            ExprKind::Measure(operand) => self.measure(ast, operand, at),
+            ExprKind::Reinterpret(value, ty) => {
+                let (value, ty) = (self.value(ast, value), self.type_name(ast, ty).ty);
+                match self.unit.tokens[at].keyword() {
+                    Some(Keyword::AsType) => self.reinterpret(value, ty, at),
+                    _ => self.convert_lanes(value, ty, at),
+                }
+            }
+            ExprKind::Offsetof(ty, ref path) => self.offset_of(ast, ty, path, at).unwrap_or_else(|| self.poison(at)),
+            ExprKind::Selection(value, ref choices) => self.selection(ast, value, choices, at),
+            ExprKind::Statements(block, end) => self.statement_expression(ast, block, at, end),
+        }
+    }
+
+    fn number(&mut self, at: TokenId) -> NodeId {
+        let is_single = self.input.options.single_precision_constants || !self.input.device.has("cl_khr_fp64");
+        match literals::number(self.unit.bytes(at), if is_single { Basic::Float } else { Basic::Double }) {
+            Ok(Number::Integer(basic, bits) | Number::Float(basic, bits)) => {
+                self.add(Kind::Const(bits), Type::scalar(basic), at)
+            }
+            Err(message) => self.invalid(at, message),
+        }
+    }
+
+    fn strings(&mut self, first: TokenId, last: TokenId) -> NodeId {
+        let mut bytes = Vec::new();
+        for token in (first.index()..=last.index()).map(TokenId::new) {
+            if self.unit.tokens[token].kind == crate::token::Kind::String
+                && let Err(message) = literals::unquote(self.unit.bytes(token), &mut bytes)
+            {
+                return self.invalid(token, message);
+            }
+            if !self.is_within(crate::limits::CONSTANT_BYTES, self.constant_bytes + bytes.len() as u64, first) {
+                return self.poison(first);
+            }
+        }
+        self.string(bytes, first)
+    }
+
+    pub(super) fn string(&mut self, mut bytes: Vec<u8>, at: TokenId) -> NodeId {
+        bytes.push(0);
+        let qualifiers = Qualifiers::in_space(AddressSpace::Constant);
+        let length = bytes.len() as u64;
+        let ty = self.program.types.array_of(Type::CHAR, Some(length));
+        self.constant_bytes += length;
+        let global = self.strings.get(&bytes).copied().unwrap_or_else(|| {
+            let data = Some(Data { bytes: bytes.clone(), ..Data::default() });
+            let global = self.add_global(
+                "string".into(),
+                ty.qualified(qualifiers),
+                Layout { bytes: length, align: 1 },
+                data,
+                at,
+            );
+            self.strings.insert(bytes, global);
+            global
+        });
+        self.add_place(Kind::Global(global), ty, Some(qualifiers), at)
+    }
+
+    fn compound_literal(&mut self, ast: &Ast, ty: TypeNameId, initialiser: InitialiserId, at: TokenId) -> NodeId {
+        let mut ty = self.type_name(ast, ty);
+        ty.qualifiers.space = None;
+        let local = self.add_local(Symbol::EMPTY, ty);
+        let (sequence, ()) = self.in_sequence(|this| this.initialise_local(ast, local, initialiser, at));
+        self.add_place(Kind::Literal(local, sequence), self.function.body.locals[local].ty.ty, Some(ty.qualifiers), at)
+    }
+
+    fn measure(&mut self, ast: &Ast, operand: Operand, at: TokenId) -> NodeId {
+        let ty = self.type_of_operand(ast, operand);
+        let (value, result) = match (self.unit.tokens[at].keyword(), self.program.types.layout(ty.ty)) {
+            _ if ty.ty == Type::Error => return self.poison(at),
+            (Some(Keyword::Sizeof), Some(layout)) => (layout.bytes, Type::ULONG),
+            (Some(Keyword::Alignof), Some(_)) => (self.program.types.align(ty).into(), Type::ULONG),
+            (Some(Keyword::VecStep), _) if ty.ty.basic().is_some() => {
+                (ty.ty.lanes().next_power_of_two().into(), Type::INT)
+            }
+            _ => {
+                return self
+                    .invalid(at, format!("'{}' cannot be applied to '{}'", self.unit.text(at), self.spell(ty.ty)));
+            }
+        };
+        self.add(Kind::Const(value), result, at)
+    }
+
+    fn offset_of(&mut self, ast: &Ast, ty: TypeNameId, path: &[Designator], at: TokenId) -> Option<NodeId> {
+        let (mut ty, mut offset) = (self.type_name(ast, ty).ty, 0u64);
+        for &designator in path {
+            match designator {
+                Designator::Member(name) => {
+                    for (_, member) in self.find_member(ty, name)? {
+                        (ty, offset) = (member.ty.ty, offset.wrapping_add(member.offset));
+                    }
+                }
+                Designator::Index(index) => {
+                    let Some(array) = self.program.types.array(ty) else {
+                        return Some(self.invalid(ast[index].at, format!("'{}' is not an array", self.spell(ty))));
+                    };
+                    let index = self.integer_constant(ast, index)? as u64;
+                    ty = array.element;
+                    offset = offset.wrapping_add(index.wrapping_mul(self.program.types.bytes(ty)));
+                }
+            }
+        }
+        Some(self.add(Kind::Const(offset), Type::ULONG, at))
+    }
+
+    fn selection(&mut self, ast: &Ast, value: ExprId, choices: &[(Option<TypeNameId>, ExprId)], at: TokenId) -> NodeId {
+        let value = self.value(ast, value);
+        let mut chosen = None;
+        for &(ty, choice) in choices {
+            let (ty, choice) = (ty.map(|ty| self.type_name(ast, ty).ty), self.expression(ast, choice));
+            if ty.map_or(chosen.is_none(), |ty| ty == self.ty(value)) {
+                chosen = Some(choice);
+            }
+        }
+        match chosen {
+            _ if self.ty(value) == Type::Error => value,
+            Some(chosen) => chosen,
+            None => self.invalid(at, format!("no case of this _Generic is for '{}'", self.spell_type_of(value))),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Initialisers, with designators and omitted braces, flattened into values at offsets.
+
+use super::Checker;
+use crate::syntax::ast::{Ast, Designator, Initialiser, InitialiserId};
+use crate::token::TokenId;
+use crate::typed::{Kind, NodeId};
+use crate::types::{Basic, Type};
+use smallvec::{SmallVec, smallvec};
+
+pub struct Initialisation {
+    /// With the length of an array filled in.
+    pub ty: Type,
+    /// To be stored in this order. They cover every member.
+    pub entries: Entries,
+}
+
+pub type Entries = Vec<(u64, NodeId)>;
+type Items = [(Box<[Designator]>, InitialiserId)];
+
+/// A position within an aggregate.
+#[derive(Clone, Copy)]
+struct Cursor {
+    aggregate: Type,
+    offset: u64,
+    index: u64,
+}
+
+/// From the aggregate that the braces belong to, inwards.
+type Path = SmallVec<[Cursor; 4]>;
+
+impl Checker<'_> {
+    pub(super) fn initialise(&mut self, ast: &Ast, mut ty: Type, id: InitialiserId) -> Initialisation {
+        let mut entries = Entries::new();
+        let (length, at) = match &ast[id] {
+            Initialiser::Expr(value) => {
+                let value = self.expression(ast, *value);
+                (self.initialise_leaf(ty, 0, value, &mut entries), self.at(value))
+            }
+            Initialiser::List(at, items) => (self.braced(ast, ty, 0, *at, items, &mut entries), *at),
+        };
+        if let Some(array) = self.program.types.array(ty).filter(|array| array.length.is_none()) {
+            ty = self.sized_array(array.element, Some(length), at);
+        }
+        if ty.is_aggregate() && !self.covers(&entries, ty) {
+            entries.insert(0, (0, self.add(Kind::Const(0), ty, at)));
+        }
+        Initialisation { ty, entries }
+    }
+
+    fn covers(&self, entries: &Entries, ty: Type) -> bool {
+        let types = &self.program.types;
+        let follows =
+            |end, &(offset, value): &(u64, NodeId)| (offset == end).then(|| end + types.bytes(self.ty(value)));
+        entries.iter().try_fold(0, follows) == Some(types.bytes(ty))
+    }
+
+    /// The bytes of a string literal, if `ty` is an array that it can initialise.
+    fn string_for(&self, ty: Type, value: NodeId) -> Option<Vec<u8>> {
+        let element = self.program.types.array(ty)?.element;
+        let (Type::Number(Basic::Char | Basic::UChar, 1), Kind::Global(global)) = (element, self.node(value).kind)
+        else {
+            return None;
+        };
+        let bytes = &self.program.globals[global].data.as_ref()?.bytes;
+        (self.strings.get(bytes) == Some(&global)).then(|| bytes.clone())
+    }
+
+    /// Initialises from one expression. Gives the length of a string.
+    fn initialise_leaf(&mut self, ty: Type, offset: u64, value: NodeId, entries: &mut Entries) -> u64 {
+        let at = self.at(value);
+        let Some(array) = self.program.types.array(ty) else {
+            entries.push((offset, self.convert_implicitly(value, ty.without_atomic(), "initialising")));
+            return 0;
+        };
+        let Some(bytes) = self.string_for(ty, value) else {
+            if self.ty(value) != Type::Error {
+                self.error(at, "an array's initialiser must be a list in braces or a string literal");
+            }
+            return 1;
+        };
+        let room = array.length.unwrap_or(u64::MAX);
+        if bytes.len() as u64 - 1 > room {
+            self.warning(at, "this string is too long for its array");
+        }
+        for (index, &byte) in (0..room).zip(&bytes) {
+            entries.push((offset + index, self.add(Kind::Const(byte.into()), array.element, at)));
+        }
+        bytes.len() as u64
+    }
+
+    /// Gives the number of elements that an array needs.
+    fn braced(&mut self, ast: &Ast, ty: Type, offset: u64, at: TokenId, items: &Items, entries: &mut Entries) -> u64 {
+        let length = self.nested(at, |this| match ty {
+            Type::Error => 0,
+            _ if ty.is_aggregate() => this.braced_aggregate(ast, ty, offset, items, entries),
+            _ => {
+                let value = this.braced_value(ast, ty.without_atomic(), at, items);
+                entries.push((offset, value));
+                0
+            }
+        });
+        length.unwrap_or(0)
+    }
+
+    /// A scalar or vector. Lanes that are left out are zero.
+    fn braced_value(&mut self, ast: &Ast, ty: Type, at: TokenId, items: &Items) -> NodeId {
+        if items.iter().any(|item| !item.0.is_empty()) {
+            return self.invalid(at, format!("the initialiser of a '{}' cannot have designators", self.spell(ty)));
+        }
+        let lane = ty.basic().map_or(ty, Type::scalar);
+        let mut parts: Vec<NodeId> = Vec::with_capacity(items.len());
+        for (_, item) in items {
+            parts.push(match &ast[*item] {
+                Initialiser::Expr(value) => self.value(ast, *value),
+                Initialiser::List(at, inner) => self
+                    .nested(*at, |this| this.braced_value(ast, lane, *at, inner))
+                    .unwrap_or_else(|| self.poison(*at)),
+            });
+        }
+        let given: usize = parts.iter().map(|&part| usize::from(self.ty(part).lanes())).sum();
+        if parts.is_empty() && self.program.types.layout(ty).is_some() {
+            return self.add(Kind::Const(0), ty, at);
+        }
+        parts.extend((given..ty.lanes().into()).map(|_| self.add(Kind::Const(0), lane, at)));
+        if ty.is_vector() {
+            return self.concatenate(ty, &parts, at);
+        }
+        if let Some(&excess) = parts.get(1) {
+            self.warning(self.at(excess), "excess elements in initialiser");
+        }
+        self.convert_implicitly(parts[0], ty, "initialising")
+    }
+
+    fn braced_aggregate(&mut self, ast: &Ast, ty: Type, offset: u64, items: &Items, entries: &mut Entries) -> u64 {
+        let mut path: Path = smallvec![Cursor { aggregate: ty, offset, index: 0 }];
+        let mut length = 0;
+        // Only after a designator can a member be initialised twice.
+        let mut may_override = false;
+        for (designators, item) in items {
+            if !designators.is_empty() {
+                may_override = true;
+                if !self.designate(ast, &mut path, designators) {
+                    return length.max(1);
+                }
+            }
+            match &ast[*item] {
+                Initialiser::List(at, inner) => {
+                    let Some((ty, offset)) = self.next_subobject(&mut path, *at) else { break };
+                    if may_override && ty.is_aggregate() {
+                        entries.push((offset, self.add(Kind::Const(0), ty, *at)));
+                    }
+                    self.braced(ast, ty, offset, *at, inner, entries);
+                }
+                Initialiser::Expr(value) => {
+                    let value = self.expression(ast, *value);
+                    if items.len() == 1 && designators.is_empty() && self.string_for(ty, value).is_some() {
+                        return self.initialise_leaf(ty, offset, value, entries);
+                    }
+                    let Some((ty, offset)) = self.descend(&mut path, value) else { break };
+                    self.initialise_leaf(ty, offset, value, entries);
+                }
+            }
+            length = length.max(path[0].index + 1);
+            self.advance(&mut path);
+        }
+        length
+    }
+
+    /// The type and offset under a cursor, unless it is past the end.
+    fn subobject(&self, cursor: Cursor) -> Option<(Type, u64)> {
+        let types = &self.program.types;
+        if let Type::Record(id) = cursor.aggregate {
+            let member = types.records[id].members.get(cursor.index as usize)?;
+            return Some((member.ty.ty, cursor.offset + member.offset));
+        }
+        let array = types.array(cursor.aggregate)?;
+        let stride = types.bytes(array.element);
+        let length = array.length.unwrap_or(crate::limits::TYPE_BYTES.value as u64 / stride.max(1));
+        (cursor.index < length).then(|| (array.element, cursor.offset + cursor.index * stride))
+    }
+
+    fn advance(&self, path: &mut Path) {
+        let cursor = path.last_mut().expect("a path is never empty");
+        let is_union = matches!(cursor.aggregate, Type::Record(id) if self.program.types.records[id].is_union);
+        cursor.index = if is_union { u64::MAX } else { cursor.index + 1 };
+    }
+
+    /// Leaves the aggregates that are full.
+    fn next_subobject(&mut self, path: &mut Path, at: TokenId) -> Option<(Type, u64)> {
+        loop {
+            if let found @ Some(_) = self.subobject(path[path.len() - 1]) {
+                return found;
+            }
+            if path.len() == 1 {
+                self.warning(at, "excess elements in initialiser");
+                return None;
+            }
+            path.pop();
+            self.advance(path);
+        }
+    }
+
+    /// Enters aggregates whose braces are left out, until `value` fits.
+    fn descend(&mut self, path: &mut Path, value: NodeId) -> Option<(Type, u64)> {
+        loop {
+            let (ty, offset) = self.next_subobject(path, self.at(value))?;
+            let inner = Cursor { aggregate: ty, offset, index: 0 };
+            if ty == self.ty(value) || self.subobject(inner).is_none() || self.string_for(ty, value).is_some() {
+                return Some((ty, offset));
+            }
+            path.push(inner);
+        }
+    }
+
+    fn designate(&mut self, ast: &Ast, path: &mut Path, designators: &[Designator]) -> bool {
+        let mut object = (path[0].aggregate, path[0].offset);
+        path.clear();
+        for &designator in designators {
+            let (indices, at): (SmallVec<[u64; 2]>, _) = match designator {
+                Designator::Member(name) => {
+                    let Some(members) = self.find_member(object.0, name) else { return false };
+                    (members.iter().map(|&(index, _)| index.into()).collect(), name)
+                }
+                Designator::Index(index) => {
+                    let Some(value) = self.integer_constant(ast, index) else { return false };
+                    let value = u64::try_from(value).ok().filter(|_| matches!(object.0, Type::Array(_)));
+                    (smallvec![value.unwrap_or(u64::MAX)], ast[index].at)
+                }
+            };
+            for index in indices {
+                path.push(Cursor { aggregate: object.0, offset: object.1, index });
+                let Some(inner) = self.subobject(path[path.len() - 1]) else {
+                    self.error(at, format!("'{}' has no element with this index", self.spell(object.0)));
+                    return false;
+                };
+                object = inner;
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,96 @@
+//! Choosing among overloads, as Clang does: the winner fits every argument at least as well as each other candidate.
+
+use super::Checker;
+use super::conversions::Fit;
+use crate::token::TokenId;
+use crate::typed::{FunctionId, NodeId};
+use crate::types::Type;
+use smallvec::SmallVec;
+
+const MAX_LISTED_CANDIDATES: usize = 6;
+
+struct Candidate {
+    function: FunctionId,
+    /// More than one if a lanewise function is used for vectors.
+    lanes: u8,
+    fits: SmallVec<[Fit; 8]>,
+    /// Among equal fits the least wins: the program's own functions, and those written for the very types.
+    tie_break: (bool, bool),
+}
+
+impl Candidate {
+    fn beats(&self, other: &Self) -> bool {
+        let is_no_worse = self.fits.iter().zip(&other.fits).all(|(mine, theirs)| mine <= theirs);
+        is_no_worse && (self.fits != other.fits || self.tie_break < other.tie_break)
+    }
+}
+
+impl Checker<'_> {
+    /// Gives the function, and the number of lanes to call it for.
+    pub(super) fn resolve(
+        &mut self,
+        own: &[FunctionId],
+        builtins: &[FunctionId],
+        arguments: &[NodeId],
+        at: TokenId,
+    ) -> Option<(FunctionId, u8)> {
+        let widest = arguments.iter().map(|&argument| self.ty(argument).lanes()).max().unwrap_or(1);
+        let all =
+            own.iter().map(|&function| (function, false)).chain(builtins.iter().map(|&function| (function, true)));
+        let mut viable = Vec::new();
+        for (function, is_builtin) in all.clone() {
+            let lanes = if self.program.functions[function].is_lanewise { widest } else { 1 };
+            let Some(fits) = self.fits(function, lanes, arguments) else { continue };
+            if lanes == 1 && fits.iter().all(|&fit| fit == Fit::Exact) {
+                return Some((function, lanes));
+            }
+            viable.push(Candidate { function, lanes, fits, tie_break: (lanes > 1, is_builtin) });
+        }
+        let best = viable.iter().reduce(|best, next| if next.beats(best) { next } else { best });
+        if let Some(best) =
+            best.filter(|best| viable.iter().all(|other| other.function == best.function || best.beats(other)))
+        {
+            return Some((best.function, best.lanes));
+        }
+
+        let types = self.program.types.spell_list(arguments.iter().map(|&argument| self.ty(argument)), ", ");
+        let name = self.unit.text(at);
+        let message = if viable.is_empty() {
+            format!(
+                "no matching function for the call '{name}({types})'{}",
+                self.list(&name, all.map(|(function, _)| function))
+            )
+        } else {
+            let is_unbeaten = |candidate: &&Candidate| !viable.iter().any(|other| other.beats(candidate));
+            let unbeaten = viable.iter().filter(is_unbeaten).map(|candidate| candidate.function);
+            format!("the call '{name}({types})' is ambiguous{}", self.list(&name, unbeaten))
+        };
+        self.error(at, message);
+        None
+    }
+
+    fn fits(&self, function: FunctionId, lanes: u8, arguments: &[NodeId]) -> Option<SmallVec<[Fit; 8]>> {
+        let parameters = &self.signature(function).parameters;
+        if parameters.len() != arguments.len() {
+            return None;
+        }
+        let fit = |(&argument, &ty): (&NodeId, &Type)| {
+            self.fit(argument, if lanes > 1 { Type::Number(ty.basic()?, lanes) } else { ty })
+        };
+        arguments.iter().zip(parameters.iter()).map(fit).collect()
+    }
+
+    fn list(&self, name: &str, functions: impl Iterator<Item = FunctionId>) -> String {
+        let spell = |function| {
+            format!(
+                "{name}({})",
+                self.program.types.spell_list(self.signature(function).parameters.iter().copied(), ", ")
+            )
+        };
+        let mut listed: Vec<String> = functions.take(MAX_LISTED_CANDIDATES + 1).map(spell).collect();
+        if let Some(excess) = listed.get_mut(MAX_LISTED_CANDIDATES) {
+            *excess = "...".into();
+        }
+        format!("; candidates: {}", listed.join(", "))
+    }
+}

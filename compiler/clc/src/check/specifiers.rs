@@ -1,0 +1,212 @@
+//! Declaration specifiers: the base type, its qualifiers, and the storage class.
+
+use super::Checker;
+use super::attributes::Attributes;
+use super::names::Meaning;
+use crate::syntax::ast::{Ast, Operand, Specifier, SpecifierKind};
+use crate::token::{Keyword, TokenId};
+use crate::types::{Basic, Qualified, Qualifiers, Type};
+use cranecl_ir::{AddressSpace, ImageAccess, ImageKind};
+use smallvec::SmallVec;
+
+pub struct Specified {
+    pub base: Qualified,
+    /// `typedef`, `extern`, `static`, `auto` or `register`.
+    pub storage: Option<(Keyword, TokenId)>,
+    pub inline: Option<TokenId>,
+    pub kernel: Option<TokenId>,
+    pub attributes: Attributes,
+    access: Option<(ImageAccess, TokenId)>,
+}
+
+impl Specified {
+    fn new() -> Self {
+        let attributes = Attributes::default();
+        Self { base: Type::Error.into(), storage: None, inline: None, kernel: None, attributes, access: None }
+    }
+
+    pub fn is(&self, storage: Keyword) -> bool {
+        self.storage.is_some_and(|(keyword, _)| keyword == storage)
+    }
+}
+
+impl Checker<'_> {
+    /// `stands_alone` says that no declarator follows, so that `struct s;` declares a new type.
+    pub(super) fn specifiers(&mut self, ast: &Ast, list: &[Specifier], stands_alone: bool) -> Specified {
+        let mut specified = Specified::new();
+        let mut words = SmallVec::<[Keyword; 4]>::new();
+        let mut whole: Option<Qualified> = None;
+        let mut type_at = list[0].at;
+        let mut rest = list;
+        while let [specifier, after @ ..] = rest {
+            rest = after;
+            let at = specifier.at;
+            whole = Some(match specifier.kind {
+                SpecifierKind::TypedefName => self.typedef_name(at),
+                SpecifierKind::Typeof(operand) => self.type_of_operand(ast, operand),
+                SpecifierKind::Tag(tag) => {
+                    // Attributes right after a closing brace belong to the type.
+                    let is_attribute = |next: &&Specifier| matches!(next.kind, SpecifierKind::Attribute(_));
+                    let trailing = &rest[..rest.iter().take_while(is_attribute).count()];
+                    self.nested(at, |this| this.tag(ast, at, tag, trailing, stands_alone)).unwrap_or(Type::Error).into()
+                }
+                _ => {
+                    if let Some(word) = self.other_specifier(ast, specifier, &mut specified) {
+                        words.push(word);
+                        type_at = at;
+                    }
+                    continue;
+                }
+            });
+            type_at = at;
+        }
+        let base = match whole {
+            Some(whole) if words.is_empty() || whole.ty == Type::Error => whole,
+            _ => basic_type(&words).filter(|_| whole.is_none()).map(Qualified::from).unwrap_or_else(|| {
+                self.error(type_at, "invalid combination of type specifiers");
+                Type::Error.into()
+            }),
+        };
+        let qualifiers = self.add_qualifiers(base.qualifiers, specified.base.qualifiers, type_at);
+        let ty = self.with_access(base.ty, specified.access);
+        specified.base = Qualified { ty: self.available(ty, type_at), qualifiers, ..base };
+        specified
+    }
+
+    /// The qualifiers after a `*`. Its attributes are added to the declaration's.
+    pub(super) fn pointer_qualifiers(
+        &mut self,
+        ast: &Ast,
+        list: &[Specifier],
+        attributes: &mut Attributes,
+    ) -> Qualifiers {
+        let mut specified = Specified { attributes: std::mem::take(attributes), ..Specified::new() };
+        for specifier in list {
+            self.other_specifier(ast, specifier, &mut specified);
+        }
+        if let Some(at) = specified.storage.map(|storage| storage.1).or(specified.kernel) {
+            self.error(at, format!("'{}' must come before the '*'", self.unit.text(at)));
+        }
+        *attributes = specified.attributes;
+        specified.base.qualifiers
+    }
+
+    /// Records what doesn't name a type. Gives back a keyword such as `int` or `unsigned`.
+    fn other_specifier(&mut self, ast: &Ast, specifier: &Specifier, specified: &mut Specified) -> Option<Keyword> {
+        let at = specifier.at;
+        let SpecifierKind::Keyword = specifier.kind else {
+            self.attribute(ast, specifier, &mut specified.attributes);
+            return None;
+        };
+        let keyword = self.unit.tokens[at].keyword()?;
+        let mut added = Qualifiers::default();
+        match keyword {
+            Keyword::Const => added.is_const = true,
+            Keyword::Volatile => added.is_volatile = true,
+            Keyword::Restrict => added.is_restrict = true,
+            Keyword::Global => added.space = Some(AddressSpace::Global),
+            Keyword::Local => added.space = Some(AddressSpace::Local),
+            Keyword::Constant => added.space = Some(AddressSpace::Constant),
+            Keyword::Private => added.space = Some(AddressSpace::Private),
+            Keyword::Generic => _ = self.require("__opencl_c_generic_address_space", "'__generic'", at),
+            Keyword::ReadOnly => self.set_once(&mut specified.access, ImageAccess::ReadOnly, at),
+            Keyword::WriteOnly => self.set_once(&mut specified.access, ImageAccess::WriteOnly, at),
+            Keyword::ReadWrite => self.set_once(&mut specified.access, ImageAccess::ReadWrite, at),
+            Keyword::Typedef | Keyword::Extern | Keyword::Static | Keyword::Auto | Keyword::Register => {
+                self.set_once(&mut specified.storage, keyword, at);
+            }
+            Keyword::Inline => specified.inline = Some(at),
+            Keyword::Kernel => specified.kernel = Some(at),
+            Keyword::Noreturn => {}
+            _ => return Some(keyword),
+        }
+        specified.base.qualifiers = self.add_qualifiers(specified.base.qualifiers, added, at);
+        None
+    }
+
+    fn set_once<T: PartialEq + Copy>(&mut self, slot: &mut Option<(T, TokenId)>, value: T, at: TokenId) {
+        if let Some((_, previous)) = slot.replace((value, at)).filter(|(old, _)| *old != value) {
+            self.error(at, format!("'{}' cannot be combined with '{}'", self.unit.text(at), self.unit.text(previous)));
+        }
+    }
+
+    fn add_qualifiers(&mut self, old: Qualifiers, new: Qualifiers, at: TokenId) -> Qualifiers {
+        if old.space.zip(new.space).is_some_and(|(old, new)| old != new) {
+            self.error(at, "a type cannot have two address spaces");
+        }
+        old.union(new)
+    }
+
+    fn typedef_name(&mut self, at: TokenId) -> Qualified {
+        let ty = match self.meaning(at) {
+            Some(Meaning::Type(ty)) => return ty,
+            Some(Meaning::Error) => Some(Type::Error),
+            _ => Type::predefined(self.unit.bytes(at)),
+        };
+        if ty.is_none() && self.excused.insert(self.unit.symbol(at)) {
+            self.error(at, self.unknown_type_message(at));
+        }
+        ty.unwrap_or(Type::Error).into()
+    }
+
+    pub(super) fn type_of_operand(&mut self, ast: &Ast, operand: Operand) -> Qualified {
+        match operand {
+            Operand::Type(name) => self.type_name(ast, name),
+            Operand::Value(value) => {
+                let value = self.expression(ast, value);
+                let qualifiers = self.node(value).place.unwrap_or_default();
+                // Without its address space the type can declare a variable, which is what `typeof` is used for.
+                self.ty(value).qualified(Qualifiers { space: None, ..qualifiers })
+            }
+        }
+    }
+
+    fn with_access(&mut self, ty: Type, access: Option<(ImageAccess, TokenId)>) -> Type {
+        match (ty, access) {
+            (Type::Error, _) | (_, None) => ty,
+            (Type::Image(kind, _), Some((access, at))) => {
+                if access == ImageAccess::ReadWrite {
+                    self.require("__opencl_c_read_write_images", "a read_write image", at);
+                } else if access == ImageAccess::WriteOnly && kind == ImageKind::Image3d {
+                    self.require("cl_khr_3d_image_writes", "a write_only image3d_t", at);
+                }
+                Type::Image(kind, access)
+            }
+            (_, Some((_, at))) => {
+                self.error(at, format!("'{}' applies only to images", self.unit.text(at)));
+                ty
+            }
+        }
+    }
+
+    fn available(&mut self, ty: Type, at: TokenId) -> Type {
+        let is_available = match ty {
+            Type::Number(Basic::Double, _) => self.require("cl_khr_fp64", "'double'", at),
+            Type::Image(..) => self.require("__opencl_c_images", "an image", at),
+            _ => true,
+        };
+        if is_available { ty } else { Type::Error }
+    }
+}
+
+/// `long long` is taken as `long`.
+fn basic_type(words: &[Keyword]) -> Option<Type> {
+    use Keyword::*;
+    let count = |word| words.iter().filter(|&&other| other == word).count();
+    let (unsigned, signs) = (count(Unsigned) > 0, count(Signed) + count(Unsigned));
+    let integer = |signed, other| Some(if unsigned { other } else { signed }).filter(|_| signs <= 1 && count(Int) <= 1);
+    let rest: SmallVec<[Keyword; 4]> =
+        words.iter().copied().filter(|word| !matches!(word, Signed | Unsigned | Int)).collect();
+    Some(Type::scalar(match (words, &rest[..]) {
+        ([Void], _) => return Some(Type::Void),
+        ([Bool], _) => Basic::Bool,
+        ([Half], _) => Basic::Half,
+        ([Float], _) => Basic::Float,
+        ([Double], _) => Basic::Double,
+        (_, [Char]) if count(Int) == 0 => integer(Basic::Char, Basic::UChar)?,
+        (_, [Short]) => integer(Basic::Short, Basic::UShort)?,
+        (_, []) => integer(Basic::Int, Basic::UInt)?,
+        (_, [Long] | [Long, Long]) => integer(Basic::Long, Basic::ULong)?,
+        _ => return None,
+    }))
+}

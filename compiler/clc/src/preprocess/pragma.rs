@@ -1,0 +1,141 @@
+//! Pragmas. Those that affect later phases are kept as settings over ranges of tokens; unknown ones are ignored.
+
+use super::Preprocessor;
+use super::macros::Definition;
+use crate::diagnostics::Stop;
+use crate::lexer::Lexer;
+use crate::source::Position;
+use crate::symbols::Symbol;
+use crate::token::{Kind, Punct, Token, TokenId};
+use cranecl_ir::PrimaryMap;
+use rustc_hash::FxHashMap;
+
+/// Each entry holds from its token on.
+#[derive(Default)]
+pub struct Pragmas {
+    contraction: Vec<(TokenId, bool)>,
+    packing: Vec<(TokenId, Option<u32>)>,
+}
+
+fn setting_at<T: Copy>(changes: &[(TokenId, T)], token: TokenId) -> Option<T> {
+    changes[..changes.partition_point(|&(from, _)| from <= token)].last().map(|&(_, setting)| setting)
+}
+
+impl Pragmas {
+    /// Whether `a * b + c` is rounded once.
+    pub fn contracts_at(&self, token: TokenId) -> bool {
+        setting_at(&self.contraction, token).unwrap_or(true)
+    }
+
+    /// The greatest alignment of a struct's members.
+    pub fn packing_at(&self, token: TokenId) -> Option<u32> {
+        setting_at(&self.packing, token).flatten()
+    }
+}
+
+#[derive(Default)]
+pub struct PragmaState {
+    seen: Pragmas,
+    pushed_packings: Vec<Option<u32>>,
+    pushed_macros: FxHashMap<Symbol, Vec<Option<Definition>>>,
+}
+
+impl PragmaState {
+    /// Makes each contraction pragma end with its block.
+    pub fn finish(self, tokens: &PrimaryMap<TokenId, Token>) -> Pragmas {
+        let Pragmas { contraction: written, packing } = self.seen;
+        if written.is_empty() {
+            return Pragmas { contraction: written, packing };
+        }
+        let mut written = written.into_iter().peekable();
+        let (mut contraction, mut outer, mut current) = (Vec::new(), Vec::new(), true);
+        for (id, token) in tokens {
+            let before = current;
+            while let Some((_, setting)) = written.next_if(|&(from, _)| from == id) {
+                current = setting;
+            }
+            if token.is(Punct::LeftBrace) {
+                outer.push(current);
+            } else if token.is(Punct::RightBrace) {
+                current = outer.pop().unwrap_or(current);
+            }
+            if current != before {
+                contraction.push((id, current));
+            }
+        }
+        Pragmas { contraction, packing }
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn pragma(&mut self, line: Vec<Token>) -> Result<(), Stop> {
+        let words: Vec<String> = line.iter().take(6).map(|token| self.name(token)).collect();
+        let here = self.output.next_key();
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["once", ..] => self.files.read_current_once(),
+            ["OPENCL" | "STDC", "FP_CONTRACT", setting @ ("ON" | "OFF" | "DEFAULT"), ..]
+            | ["clang", "fp", "contract", "(", setting, ")"] => {
+                self.pragmas.seen.contraction.push((here, !setting.eq_ignore_ascii_case("off")));
+            }
+            ["OPENCL", "FP_CONTRACT", ..] => {
+                self.warning(line[1].origin, "expected ON, OFF or DEFAULT; pragma ignored")
+            }
+            ["OPENCL", "EXTENSION", name, ":", "enable"] if !self.input.device.has(name) => {
+                self.warning(line[2].origin, format!("this device lacks the extension '{name}'; pragma ignored"));
+            }
+            ["pack", "(", ..] => self.pack(line)?,
+            [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
+                let name = self.sources.symbols.intern(name.trim_matches('"').as_bytes());
+                let pushed = self.pragmas.pushed_macros.entry(name).or_default();
+                if action == "push_macro" {
+                    pushed.push(self.macros[name].definition.clone());
+                } else if let Some(definition) = pushed.pop() {
+                    self.macros[name].definition = definition;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn pack(&mut self, mut line: Vec<Token>) -> Result<(), Stop> {
+        let here = self.output.next_key();
+        let operands = 2..line.len();
+        let operands = self.expand_range(line[0], &mut line, operands)?;
+        let mut packing = self.pragmas.seen.packing_at(here);
+        for (index, token) in line[operands].iter().enumerate() {
+            match self.name(token).as_str() {
+                ")" if index == 0 => packing = None,
+                "push" => self.pragmas.pushed_packings.push(packing),
+                "pop" => packing = self.pragmas.pushed_packings.pop().flatten(),
+                "0" => packing = None,
+                bytes @ ("1" | "2" | "4" | "8" | "16") => packing = bytes.parse().ok(),
+                _ if token.kind == Kind::Number => self.warning(token.origin, "expected 1, 2, 4, 8 or 16; ignored"),
+                _ => {}
+            }
+        }
+        self.pragmas.seen.packing.push((here, packing));
+        Ok(())
+    }
+
+    /// `_Pragma("...")`.
+    pub(super) fn pragma_operator(&mut self, name: Token) -> Result<(), Stop> {
+        let mut operand = self.read_operand(name)?;
+        let whole = 0..operand.len();
+        let expanded = self.expand_range(name, &mut operand, whole)?;
+        let mut text = Vec::new();
+        if !matches!(&operand[expanded], [string] if string.kind == Kind::String
+            && crate::literals::unquote(self.spelling(string), &mut text).is_ok())
+        {
+            self.error(name.origin, "_Pragma takes one string literal");
+            return Ok(());
+        }
+        self.count_steps(text.len(), name.origin)?;
+        text.push(b'\n');
+        let mut lexer = Lexer::new(text.into(), Position(0));
+        lexer.in_directive = true;
+        let tokens = std::iter::repeat_with(|| Token { origin: name.origin, ..lexer.next(&mut self.sources.symbols) });
+        let line = tokens.take_while(|token| !token.is_end()).collect();
+        self.pragma(line)
+    }
+}

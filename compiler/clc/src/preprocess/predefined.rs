@@ -1,0 +1,141 @@
+//! The macros that exist before the source starts. Their text is only cut into tokens if they are used.
+
+use super::Preprocessor;
+use super::expand::escape_into;
+use super::macros::{Definition, Macro, Special, parse_body};
+use crate::diagnostics::Stop;
+use crate::lexer::Lexer;
+use crate::options::{MacroOption, Version};
+use crate::source::{Origin, Text};
+use crate::symbols::Symbol;
+use crate::syntax::AttributeKind;
+use crate::token::{Kind, Token};
+use crate::{Mode, Options};
+use std::rc::Rc;
+
+/// Each line has a macro's name and its text. A line `[NAME]` makes those after it depend on an extension or feature.
+const TABLE: &str = include_str!("predefined.txt");
+
+const SPECIAL: [(&str, Special); 11] = [
+    ("__FILE__", Special::File),
+    ("__LINE__", Special::Line),
+    ("__COUNTER__", Special::Counter),
+    ("__DATE__", Special::Date),
+    ("__TIME__", Special::Time),
+    ("_Pragma", Special::Pragma),
+    ("__has_include", Special::HasInclude),
+    ("__has_attribute", Special::HasAttribute),
+    ("__has_builtin", Special::HasNothing),
+    ("__has_feature", Special::HasNothing),
+    ("__has_extension", Special::HasNothing),
+];
+
+const FUNCTION_LIKE: &str = "\
+#define __kernel_exec(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(typen)))
+#define kernel_exec(X, typen) __kernel_exec(X, typen)
+#define ATOMIC_VAR_INIT(value) (value)
+";
+
+/// The directives that `-D` and `-U` stand for.
+pub fn command_line(options: &Options) -> String {
+    let directive = |option: &MacroOption| match option {
+        MacroOption::Define { name, body } => format!("#define {name} {body}"),
+        MacroOption::Undefine(name) => format!("#undef {name}"),
+    };
+    // The comment keeps a final backslash from joining two lines.
+    options.macros.iter().map(|option| directive(option).replace(['\n', '\r'], " ") + " /**/\n").collect()
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn predefine(&mut self, mode: Mode) -> Result<(), Stop> {
+        let (device, options) = (self.input.device, self.input.options);
+        let version = mode.version(options);
+        for (name, special) in SPECIAL {
+            self.set_predefined(name, Definition::Special(special));
+        }
+        let mut applies = true;
+        for line in TABLE.lines() {
+            if let Some(needed) = line.strip_prefix('[') {
+                applies = mode == Mode::Library || device.has(needed.trim_end_matches(']'));
+            } else if let Some((name, text)) = line.split_once(' ').filter(|_| applies) {
+                self.set_predefined(name, Definition::Predefined(text));
+            }
+        }
+        let features = device.features.iter().filter(|_| version >= Version::V3_0);
+        for name in device.extensions.iter().chain(features) {
+            self.set_predefined(name, Definition::Predefined("1"));
+        }
+        if options.fast_relaxed_math {
+            self.set_predefined("__FAST_RELAXED_MATH__", Definition::Predefined("1"));
+        }
+        let finite = u8::from(options.finite_math_only);
+        let text = format!("#define __OPENCL_C_VERSION__ {}\n#define __FINITE_MATH_ONLY__ {finite}\n", version.0);
+        self.read_text("<built-in>", (text + FUNCTION_LIKE).as_bytes()).map(drop)
+    }
+
+    fn set_predefined(&mut self, name: &str, definition: Definition) {
+        let name = self.sources.symbols.intern(name.as_bytes());
+        self.macros[name].definition = Some(definition);
+    }
+
+    pub(super) fn load_predefined(&mut self, name: Symbol, text: &str) -> Rc<Macro> {
+        let text = Rc::new(Text::new(text.as_bytes()).expect("the table is ASCII"));
+        let mut lexer = Lexer::new(text.bytes.clone(), self.sources.add("<built-in>", text, None));
+        let tokens = std::iter::repeat_with(|| lexer.next(&mut self.sources.symbols));
+        let tokens: Vec<Token> = tokens.take_while(|token| !token.is_end()).collect();
+        let body = parse_body(&tokens, None).expect("the table has no '##'");
+        let loaded = Rc::new(Macro { origin: tokens[0].origin, parameters: None, is_variadic: false, body });
+        self.macros[name].definition = Some(Definition::Macro(loaded.clone()));
+        loaded
+    }
+
+    pub(super) fn number_token(&mut self, value: u32, origin: Origin) -> Token {
+        Token::new(Kind::Number, self.sources.symbols.intern(value.to_string().as_bytes()), origin)
+    }
+
+    fn string_token(&mut self, text: &[u8], origin: Origin) -> Result<Token, Stop> {
+        self.count_steps(text.len(), origin)?;
+        let mut literal = vec![b'"'];
+        escape_into(text, &mut literal);
+        literal.push(b'"');
+        Ok(Token::new(Kind::String, self.sources.symbols.intern(&literal), origin))
+    }
+
+    pub(super) fn expand_special(&mut self, special: Special, name: Token) -> Result<(), Stop> {
+        let origin = name.origin;
+        let here = self.sources.coordinates(self.sources.root(origin));
+        let token = match special {
+            Special::Pragma => return self.pragma_operator(name),
+            Special::File => {
+                let file = self.sources.symbols.bytes(here.file).to_owned();
+                self.string_token(&file, origin)?
+            }
+            // Fixed, as C allows, so that a program binary gives the same kernel whenever it is loaded.
+            Special::Date => self.string_token(b"Jan  1 1970", origin)?,
+            Special::Time => self.string_token(b"00:00:00", origin)?,
+            Special::Line => self.number_token(here.line, origin),
+            Special::Counter => {
+                self.counter += 1;
+                self.number_token(self.counter - 1, origin)
+            }
+            Special::HasInclude | Special::HasAttribute | Special::HasNothing => {
+                let holds = self.has(special, name)?;
+                self.number_token(holds.into(), origin)
+            }
+        };
+        self.pending.push(Token { spaced: name.spaced, ..token });
+        Ok(())
+    }
+
+    fn has(&mut self, test: Special, name: Token) -> Result<bool, Stop> {
+        let mut operand = self.read_operand(name)?;
+        let whole = 0..operand.len();
+        let expanded = self.expand_range(name, &mut operand, whole)?;
+        let text = self.spell_all(&operand[expanded]);
+        Ok(match test {
+            Special::HasInclude => self.find_header(&text, name.origin)?.is_some(),
+            Special::HasAttribute => AttributeKind::named(&text).is_some(),
+            _ => false,
+        })
+    }
+}
