@@ -65,9 +65,9 @@ impl Watchdog {
             }
             let (kernel, _) = oldest.remove();
             drop(state);
-            records::timeout(&kernel, limit);
             let seconds = limit.as_secs_f64();
             log::print(format_args!("kernel {kernel:?} has run for more than {seconds} s (CRANECL_TIMEOUT)"));
+            records::timeout(&kernel, limit);
         }
     }
 }
