@@ -56,6 +56,7 @@ pub enum Op {
     Barrier(MemoryScope),
 
     /// An `I64` about the running work-item, in dimension 0, 1 or 2. Unused dimensions have size 1 and id 0.
+    /// Passes narrow it to an `I32` where it is known to be below 2^31.
     Query(Query, u8),
     /// `(image)`: the `I32` [`crate::ImageDescriptor::format`]. It becomes a constant where the image is known.
     ImageFormat,

@@ -1,1 +1,24 @@
-//! Analyses and transforms that turn a kernel into a vectorised work-group function.
+//! Analyses and transforms that turn a kernel into a function that runs many work-items, in vector code.
+//!
+//! [`Program::lower`] is the whole pipeline; `pipeline` gives the order of its passes.
+
+pub mod abi;
+mod analysis;
+mod copier;
+mod emitter;
+mod fold;
+mod group;
+mod pipeline;
+mod program;
+mod report;
+mod scalar;
+mod summary;
+mod vector;
+
+pub use pipeline::{Effort, Lowered, Specialisation, Traversal, row_dimension, widest_for_row};
+pub use program::Program;
+pub use report::{Counts, Note, Report};
+pub use summary::Summary;
+
+/// The most work-items that run together.
+pub const MAX_LANES: u8 = 32;

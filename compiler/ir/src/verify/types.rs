@@ -50,7 +50,7 @@ pub(super) fn fit(module: &Module, body: &Body, instruction: &Instruction) -> bo
         (Op::Clear(..), &[pointer]) => is_address(pointer) && ty == Type::VOID,
         (Op::Atomic(op, ..), [pointer, values @ ..]) => is_address(*pointer) && atomic_takes(op, values, ty),
         (Op::Fence(..) | Op::Barrier(_), [Type::I32]) => ty == Type::VOID,
-        (Op::Query(_, dimension), []) => dimension < 3 && ty == Type::I64,
+        (Op::Query(_, dimension), []) => dimension < 3 && matches!(ty, Type::I32 | Type::I64),
         (Op::ImageFormat, &[image]) => is_address(image) && ty == Type::I32,
         (Op::Printf, &[format, packed]) => is_address(format) && is_address(packed) && ty == Type::I32,
         (Op::Call(callee), _) => signature(callee).is_some_and(|Signature { params, results }| {

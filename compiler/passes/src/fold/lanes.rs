@@ -1,0 +1,60 @@
+//! Making vectors and taking them apart.
+
+use super::constant;
+use crate::emitter::Emitter;
+use cranecl_ir::*;
+
+/// Arithmetic that is the same in every lane is done once.
+pub fn of_splats(out: &mut Emitter, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+    let by_lane = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select);
+    let is_splat = |&arg: &Value| {
+        out.type_of(arg).lanes == ty.lanes && matches!(out.body[arg].op, Op::Splat | Op::Const(_) | Op::Undef)
+    };
+    if !by_lane || !args.iter().all(is_splat) {
+        return None;
+    }
+    let scalars: Values = args.iter().map(|&arg| out.extract(arg, 0)).collect();
+    let scalar = out.emit(op, ty.lane(), &scalars);
+    Some(out.splat(scalar, ty.lanes))
+}
+
+pub fn splat(out: &mut Emitter, ty: Type, scalar: Value) -> Option<Value> {
+    let op = out.body[scalar].op;
+    op.is_floating().then(|| out.emit(op, ty, &[]))
+}
+
+pub fn build(out: &mut Emitter, ty: Type, lanes: &[Value]) -> Option<Value> {
+    if lanes.iter().all(|&lane| lane == lanes[0]) {
+        return Some(out.splat(lanes[0], ty.lanes));
+    }
+    let &whole = out.body[lanes[0]].args.first()?;
+    let in_place = |(index, &lane): (usize, &Value)| {
+        out.body[lane].op == Op::Extract(index as u8) && out.body[lane].args[0] == whole
+    };
+    (out.type_of(whole) == ty && lanes.iter().enumerate().all(in_place)).then_some(whole)
+}
+
+pub fn extract(out: &mut Emitter, ty: Type, mut vector: Value, lane: u8) -> Option<Value> {
+    let start = vector;
+    // Bounded, so that a long chain of insertions stays linear.
+    for _ in 0..16 {
+        let Instruction { op, args, .. } = &out.body[vector];
+        match *op {
+            op if op.is_floating() => return Some(out.emit(op, ty, &[])),
+            Op::Splat => return Some(args[0]),
+            Op::Build => return Some(args[usize::from(lane)]),
+            Op::Insert(other) if other == lane => return Some(args[1]),
+            Op::Insert(_) => vector = args[0],
+            _ => return (vector != start).then(|| out.extract(vector, lane)),
+        }
+    }
+    None
+}
+
+pub fn insert(out: &mut Emitter, ty: Type, vector: Value, lane: u8, scalar: Value) -> Option<Value> {
+    if !matches!(out.body[vector].op, Op::Build | Op::Splat) && constant(out, vector).is_none() {
+        return None;
+    }
+    let lanes: Vec<_> = (0..ty.lanes).map(|at| if at == lane { scalar } else { out.extract(vector, at) }).collect();
+    Some(out.build(&lanes))
+}

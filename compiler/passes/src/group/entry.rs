@@ -1,0 +1,271 @@
+//! Writes a kernel's entry function: loops over the work-items around each region, and the flow between regions.
+
+use super::context::ARENA;
+use super::regions::{FLAG, Region, Regions};
+use crate::abi::{ArgumentLayout, Header, Tile};
+use crate::analysis::Flow;
+use crate::copier;
+use crate::emitter::{Emitter, edge};
+use crate::pipeline::{Specialisation, Traversal};
+use crate::vector::Vectorised;
+use cranecl_ir::*;
+use std::mem::offset_of;
+
+const CONSTANT: Type = Type::pointer(AddressSpace::Constant);
+
+/// A region's code, with its slots laid out.
+pub struct RegionCode {
+    pub scalar: Body,
+    pub vector: Option<Vectorised>,
+}
+
+pub fn write_entry(
+    module: &Module,
+    kernel: FunctionId,
+    specialisation: &Specialisation,
+    regions: &Regions,
+    code: &[RegionCode],
+) -> Body {
+    let mut writer = EntryWriter::new(module, kernel, specialisation, regions);
+    let starts: Vec<_> = code.iter().map(|_| writer.out.body.add_block()).collect();
+    let [dispatcher, end] = [(); 2].map(|()| writer.out.body.add_block());
+    (1..starts.len()).for_each(|number| writer.lower_flag(number));
+    writer.out.jump(starts[0], &[]);
+
+    for (number, (region, code)) in regions.regions.iter().zip(code).enumerate() {
+        writer.out.start_anywhere(starts[number]);
+        if number > 0 {
+            writer.lower_flag(number);
+        }
+        writer.run_region(region, code);
+        match region.successors.split_last() {
+            _ if !regions.converges => writer.out.jump(dispatcher, &[]),
+            Some((&last, others)) if !region.may_return => writer.dispatch(others, &starts, starts[last]),
+            _ => writer.dispatch(&region.successors, &starts, end),
+        }
+    }
+    // The earliest barrier goes first, so that work-items which parted ways can meet again at a later one.
+    writer.out.start_anywhere(dispatcher);
+    writer.dispatch(&(1..starts.len()).collect::<Vec<_>>(), &starts, end);
+    writer.out.start_anywhere(end);
+    writer.out.terminate(Terminator::Return(Values::new()));
+    writer.out.body
+}
+
+struct EntryWriter<'a> {
+    out: Emitter<'a>,
+    specialisation: &'a Specialisation,
+    regions: &'a Regions,
+    /// The kernel's arguments and the arena.
+    arguments: Vec<Value>,
+    item_stride: Value,
+    /// The answers to queries that are the same for the whole call.
+    fixed_answers: Vec<(Query, [Value; 3])>,
+    /// The loops' bounds. They count global ids in a tile, and local ids in a group.
+    starts: [Value; 3],
+    ends: [Value; 3],
+    /// What to add to the loops' counters for the global id.
+    bases: [Value; 3],
+}
+
+impl<'a> EntryWriter<'a> {
+    fn new(module: &'a Module, kernel: FunctionId, specialisation: &'a Specialisation, regions: &'a Regions) -> Self {
+        let mut out = Emitter::new(module, &[CONSTANT, CONSTANT, ARENA]);
+        let [launch, tile, arena] = out.body.params()[..] else { unreachable!("it was made with three") };
+        let id = specialisation.id_type();
+        let field = |out: &mut Emitter, ty: Type, record: Value, offset: usize| {
+            let pointer = out.pointer_offset(record, offset as i64);
+            out.load(ty, pointer, Access::aligned(8))
+        };
+        let triple = |out: &mut Emitter, record: Value, offset: usize| {
+            [0, 8, 16].map(|more| field(out, id, record, offset + more))
+        };
+
+        let function = &module.functions[kernel];
+        let info = function.kernel.as_ref().expect("only kernels have entries");
+        let layout = ArgumentLayout::new(info);
+        let mut arguments = Vec::new();
+        for ((param, &ty), &offset) in info.params.iter().zip(&function.signature.params).zip(&layout.offsets) {
+            arguments.push(match param.kind {
+                ParamKind::Aggregate { .. } | ParamKind::Image(..) => out.pointer_offset(launch, offset as i64),
+                ParamKind::Pointer(AddressSpace::Local) => {
+                    let (offset, arena) =
+                        (field(&mut out, Type::I64, launch, offset), out.cast(CastOp::Bitcast, ty, arena));
+                    out.pointer_add(arena, offset)
+                }
+                ParamKind::Value { .. } | ParamKind::Pointer(_) | ParamKind::Sampler => {
+                    field(&mut out, ty, launch, offset)
+                }
+            });
+        }
+        arguments.push(arena);
+
+        let local_size = match specialisation.local_size() {
+            Some(size) => size.map(|size| out.constant(id, size)),
+            None => triple(&mut out, launch, offset_of!(Header, local_size)),
+        };
+        let offset = triple(&mut out, launch, offset_of!(Header, global_offset));
+        let tile_start = triple(&mut out, tile, offset_of!(Tile, start));
+        let fixed_answers = vec![
+            (Query::GlobalSize, triple(&mut out, launch, offset_of!(Header, global_size))),
+            (Query::LocalSize, local_size),
+            (Query::GroupCount, triple(&mut out, launch, offset_of!(Header, group_count))),
+            (Query::GlobalOffset, offset),
+            (Query::GroupId, tile_start),
+            (Query::WorkDim, [field(&mut out, id, launch, offset_of!(Header, dimensions)); 3]),
+        ];
+        let zeros = [out.constant(id, 0); 3];
+        let (starts, ends, bases) = match specialisation.traversal {
+            Traversal::Tiles { .. } => (tile_start, triple(&mut out, tile, offset_of!(Tile, end)), zeros),
+            Traversal::Groups { .. } => {
+                let bases = [0, 1, 2].map(|dimension| {
+                    let before = out.binary(BinaryOp::Mul, tile_start[dimension], local_size[dimension]);
+                    out.binary(BinaryOp::Add, before, offset[dimension])
+                });
+                (zeros, local_size, bases)
+            }
+        };
+        let item_stride = field(&mut out, Type::I64, launch, offset_of!(Header, item_stride));
+        Self { out, specialisation, regions, arguments, item_stride, fixed_answers, starts, ends, bases }
+    }
+
+    fn flag(&mut self, region: usize) -> Value {
+        self.regions.flags[region].address(
+            &mut self.out,
+            self.arguments[self.arguments.len() - 1],
+            AddressSpace::Private,
+        )
+    }
+
+    fn lower_flag(&mut self, region: usize) {
+        let (flag, zero) = (self.flag(region), self.out.constant(FLAG, 0));
+        self.out.store(flag, zero, Access::aligned(FLAG.bytes()));
+    }
+
+    /// Goes to the first of `regions` whose flag is raised.
+    fn dispatch(&mut self, regions: &[usize], starts: &[Block], otherwise: Block) {
+        for &region in regions {
+            let flag = self.flag(region);
+            let flag = self.out.load(FLAG, flag, Access::aligned(FLAG.bytes()));
+            let (is_raised, next) = (self.out.compare_constant(Condition::Ne, flag, 0), self.out.body.add_block());
+            self.out.branch(is_raised, starts[region], next);
+            self.out.start_anywhere(next);
+        }
+        self.out.jump(otherwise, &[]);
+    }
+
+    fn run_region(&mut self, region: &Region, code: &RegionCode) {
+        let mut args = self.arguments.clone();
+        for &(ty, offset) in &region.inputs {
+            let pointer =
+                offset.address(&mut self.out, self.arguments[self.arguments.len() - 1], AddressSpace::Private);
+            args.push(self.out.load(ty, pointer, Access::aligned(8)));
+        }
+        let [outer, middle, inner] = self.specialisation.loop_order();
+        let mut ids = self.starts;
+        self.count(self.starts[outer], self.ends[outer], |writer, id| {
+            ids[outer] = id;
+            writer.count(writer.starts[middle], writer.ends[middle], |writer, id| {
+                ids[middle] = id;
+                writer.run_row(code, &args, |id| {
+                    let mut ids = ids;
+                    ids[inner] = id;
+                    ids
+                });
+            });
+        });
+    }
+
+    /// Emits a loop from `start` up to `end`, which is greater.
+    fn count(&mut self, start: Value, end: Value, each: impl FnOnce(&mut Self, Value)) {
+        self.count_by(start, end, 1, |writer, id| {
+            each(writer, id);
+            writer.out.binary_constant(BinaryOp::Add, id, 1)
+        });
+    }
+
+    /// `each` gives the counter's next value. If the loop is known to span just `usual_step`, it is no loop.
+    fn count_by(&mut self, start: Value, end: Value, usual_step: u8, each: impl FnOnce(&mut Self, Value) -> Value) {
+        let span = self.out.binary(BinaryOp::Sub, end, start);
+        if self.out.body.constant(span) == Some(usual_step.into()) {
+            each(self, start);
+            return;
+        }
+        let (before, header, after) = (self.out.block(), self.out.body.add_block(), self.out.body.add_block());
+        let counter = self.out.body.add_param(header, self.out.type_of(start));
+        self.out.jump(header, &[start]);
+        self.out.start(header, before, &[]);
+        let next = each(self, counter);
+        let (more, last) = (self.out.compare(Condition::Ne, next, end), self.out.block());
+        self.out.branch(more, edge(header, &[next]), after);
+        self.out.start(after, last, &[last]);
+    }
+
+    /// Vector code runs what it can of a row. Scalar code runs what is left over, and what guards refuse.
+    fn run_row(&mut self, code: &RegionCode, args: &[Value], ids: impl Fn(Value) -> [Value; 3]) {
+        let dimension = self.specialisation.loop_order()[2];
+        let (start, end) = (self.starts[dimension], self.ends[dimension]);
+        let Some(vector) = &code.vector else {
+            return self.count(start, end, |writer, id| _ = writer.call(&code.scalar, args, ids(id)));
+        };
+        let has_remainder = !self.specialisation.row_multiple().is_multiple_of(vector.lanes.into());
+        self.count_by(start, end, vector.lanes, |writer, id| {
+            let out = &mut writer.out;
+            let mut next = out.binary_constant(BinaryOp::Add, id, vector.lanes.into());
+            if !has_remainder && !vector.may_refuse {
+                writer.call(&vector.body, args, ids(id));
+                return next;
+            }
+            let [whole, one_by_one, done] = [(); 3].map(|()| out.body.add_block());
+            let (left, lanes) =
+                (out.binary(BinaryOp::Sub, end, id), out.constant(out.type_of(id), vector.lanes.into()));
+            let fits =
+                if has_remainder { out.compare(Condition::ULe, lanes, left) } else { out.constant(Type::BOOL, 1) };
+            next = out.select(fits, next, end);
+            let before = out.block();
+            out.branch(fits, whole, one_by_one);
+            out.start(whole, before, &[before]);
+            let is_done = writer.call(&vector.body, args, ids(id)).unwrap_or(fits);
+            writer.out.branch(is_done, done, one_by_one);
+
+            writer.out.start(one_by_one, before, &[]);
+            writer.count(id, next, |writer, id| _ = writer.call(&code.scalar, args, ids(id)));
+            writer.out.jump(done, &[]);
+            writer.out.start(done, before, &[]);
+            next
+        });
+    }
+
+    /// Inlines a region for the work-item with these counters.
+    fn call(&mut self, body: &Body, args: &[Value], ids: [Value; 3]) -> Option<Value> {
+        let out = &mut self.out;
+        let mut item = out.constant(out.type_of(ids[0]), 0);
+        if self.regions.regions.len() > 1 {
+            for dimension in self.specialisation.loop_order() {
+                let before = out.binary(BinaryOp::Mul, item, self.ends[dimension]);
+                item = out.binary(BinaryOp::Add, before, ids[dimension]);
+            }
+        }
+        let args = [args, &[out.resize(item, Scalar::I64, CastOp::ZeroExtend), self.item_stride]].concat();
+        let first_slot = out.body.slots.len();
+        body.slots.values().for_each(|slot| _ = out.body.slots.push(slot.clone()));
+        copier::splice(
+            out,
+            body,
+            &Flow::new(body),
+            &args,
+            &mut |out: &mut Emitter, source: &Body, value: Value, args: &[Value]| match source[value].op {
+                Op::SlotAddress(slot) => out.slot_address(Slot::new(first_slot + slot.index())),
+                Op::Query(Query::LocalId, dimension) => ids[usize::from(dimension)],
+                Op::Query(Query::GlobalId, dimension) => {
+                    out.binary(BinaryOp::Add, self.bases[usize::from(dimension)], ids[usize::from(dimension)])
+                }
+                Op::Query(query, dimension) => {
+                    let answers = self.fixed_answers.iter().find(|&&(known, _)| known == query);
+                    answers.expect("the other queries are fixed").1[usize::from(dimension)]
+                }
+                _ => copier::unchanged(out, source, value, args),
+            },
+        )
+    }
+}

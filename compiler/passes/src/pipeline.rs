@@ -1,0 +1,226 @@
+//! The passes in their order, and what a kernel can be specialised on.
+//!
+//! 1. Inline, with the launch's constants folded in; split aggregates, unroll and simplify (`scalar`).
+//! 2. Give functions the arena and their queries as parameters (`group::context`).
+//! 3. Cut at barriers, vectorise each region, and wrap the regions in loops (`group`, `vector`).
+//! 4. Hoist what the loops repeat.
+
+use crate::abi::ArenaSize;
+use crate::analysis::calls::{callees, callees_first};
+use crate::emitter::Emitter;
+use crate::group::{self, context::Context};
+use crate::report::Report;
+use crate::scalar::{self, hoist::hoist_invariants, inline::Inliner};
+use crate::vector::MIN_LANES;
+use crate::vector::shape::{Lanes, Shape};
+use crate::{MAX_LANES, Program};
+use cranecl_ir::*;
+use rustc_hash::FxHashMap;
+
+/// The instructions that inlining may add to a kernel.
+const QUICK_GROWTH: usize = 300;
+const FULL_GROWTH: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Scalar code, made as fast as possible.
+    Quick,
+    /// Optimised scalar code.
+    Scalar,
+    /// Vector code wherever it is likely to be faster.
+    Best,
+    /// Vector code wherever it is possible, as near this width as the launch allows.
+    Forced { lanes: u8 },
+}
+
+/// What one call of the entry function runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Traversal {
+    /// A box of global ids, regardless of work-groups. Only for kernels that can't tell.
+    Tiles {
+        /// The dimension along which work-items run together.
+        dimension: usize,
+        /// The most that may, which is a power of two.
+        max_lanes: u8,
+        /// Whether each work-group is one work-item, so that even a kernel that asks for its group can't tell.
+        unit_groups: bool,
+    },
+    /// One work-group, of this size if it is given.
+    Groups { size: Option<[u64; 3]> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Specialisation {
+    pub effort: Effort,
+    pub traversal: Traversal,
+    /// Whether ids and sizes fit an `int`, and every object is under 2 GiB.
+    pub is_small: bool,
+    /// A power of two that divides the global ids at which rows start, and in tiles those at which they end.
+    pub alignment: u8,
+    /// By parameter, an image's format or a sampler's bits.
+    pub constants: Vec<(usize, u32)>,
+}
+
+pub struct Lowered {
+    /// Has the signature that [`crate::abi`] describes.
+    pub entry: Body,
+    /// What was not inlined, callees first.
+    pub functions: Vec<(FunctionId, Body)>,
+    pub arena: ArenaSize,
+    pub report: Report,
+}
+
+impl Program {
+    pub fn lower(&self, kernel: FunctionId, specialisation: &Specialisation) -> Lowered {
+        let module = self.module();
+        let is_quick = specialisation.effort == Effort::Quick;
+        let mut report = Report::default();
+        let answer = |out: &mut Emitter, query, dimension| specialisation.answer(out, query, dimension);
+
+        let (inliner, body) = report.timed("inline", |_| {
+            let inliner = Inliner::within_budget(self, kernel, if is_quick { QUICK_GROWTH } else { FULL_GROWTH });
+            let mut out = Emitter::new(module, &module.functions[kernel].signature.params);
+            let mut args = out.body.params().to_vec();
+            for &(index, bits) in &specialisation.constants {
+                match out.type_of(args[index]) {
+                    Type::I32 => args[index] = out.constant(Type::I32, bits.into()),
+                    _ => out.image_formats.push((args[index], bits)),
+                }
+            }
+            let body = inliner.expand_into(out, kernel, &args, &answer);
+            (inliner, body)
+        });
+
+        let mut context = Context::new(module, self.summary(kernel).local_variables.iter().copied());
+        let (body, functions) = report.timed("simplify", |_| {
+            let body = scalar::optimise(module, body, !is_quick);
+            let mut bodies = FxHashMap::default();
+            let order = callees_first(callees(&body), |function| {
+                let body =
+                    bodies.entry(function).or_insert(scalar::optimise(module, inliner.expand(function), !is_quick));
+                callees(body).collect()
+            });
+            let bind = |function: FunctionId| {
+                (function, finish(module, context.bind_callee(function, &bodies[&function]), is_quick))
+            };
+            let functions = order.into_iter().map(bind).collect();
+            (context.bind_kernel(&body, &answer), functions)
+        });
+
+        let (entry, arena) = group::lower_kernel(module, kernel, body, context.arena, specialisation, &mut report);
+        let entry = report.timed("hoist", |_| finish(module, entry, is_quick));
+        Lowered { entry, functions, arena, report }
+    }
+}
+
+fn finish(module: &Module, body: Body, is_quick: bool) -> Body {
+    let mut body = scalar::tidy(module, body);
+    if !is_quick {
+        hoist_invariants(&mut body);
+        body = scalar::tidy(module, body);
+    }
+    body
+}
+
+impl Specialisation {
+    /// Serves every launch whose tasks are of the same kind as those of `traversal`.
+    pub fn general(effort: Effort, traversal: Traversal) -> Self {
+        let traversal = match traversal {
+            Traversal::Tiles { unit_groups, .. } => {
+                Traversal::Tiles { dimension: 0, max_lanes: MAX_LANES, unit_groups }
+            }
+            Traversal::Groups { .. } => Traversal::Groups { size: None },
+        };
+        Self { effort, traversal, is_small: false, alignment: 1, constants: Vec::new() }
+    }
+
+    pub(crate) fn id_type(&self) -> Type {
+        if self.is_small { Type::I32 } else { Type::I64 }
+    }
+
+    pub(crate) fn local_size(&self) -> Option<[u64; 3]> {
+        match self.traversal {
+            Traversal::Tiles { unit_groups, .. } => unit_groups.then_some([1; 3]),
+            Traversal::Groups { size } => size,
+        }
+    }
+
+    /// The dimensions from the outermost loop to the one along which work-items run together.
+    pub(crate) fn loop_order(&self) -> [usize; 3] {
+        let inner = match self.traversal {
+            Traversal::Tiles { dimension, .. } => dimension,
+            Traversal::Groups { size: Some(size) } if matches!(self.effort, Effort::Best | Effort::Forced { .. }) => {
+                row_dimension(size)
+            }
+            Traversal::Groups { .. } => 0,
+        };
+        [[2, 1, 0], [2, 0, 1], [1, 0, 2]][inner]
+    }
+
+    /// A number that divides the length of every row.
+    pub(crate) fn row_multiple(&self) -> u64 {
+        match self.traversal {
+            Traversal::Tiles { .. } => self.alignment.into(),
+            Traversal::Groups { size } => size.map_or(1, |size| size[self.loop_order()[2]]),
+        }
+    }
+
+    /// The error says why work-items can't run together.
+    pub(crate) fn max_lanes(&self) -> Result<u8, &'static str> {
+        let wanted = match self.effort {
+            Effort::Quick => return Err("the launch is too short to repay optimising"),
+            Effort::Scalar => return Err("scalar code was asked for"),
+            Effort::Best => MAX_LANES,
+            Effort::Forced { lanes } => lanes.clamp(MIN_LANES, MAX_LANES).next_power_of_two(),
+        };
+        let possible = match self.traversal {
+            Traversal::Tiles { max_lanes, .. } => max_lanes,
+            Traversal::Groups { .. } => widest_for_row(self.row_multiple()),
+        };
+        if possible < MIN_LANES { Err("its rows of work-items are too short") } else { Ok(possible.min(wanted)) }
+    }
+
+    pub(crate) fn lanes(&self, count: u8, item_param: usize) -> Lanes {
+        let mut ids = [[Shape::UNIFORM; 3]; 2];
+        let global_zeros = (u64::from(count | self.alignment) | self.row_multiple()).trailing_zeros();
+        for (ids, zeros) in ids.iter_mut().zip([count.trailing_zeros(), global_zeros]) {
+            ids[self.loop_order()[2]] = Shape::strided(1, zeros);
+        }
+        Lanes {
+            count,
+            local_ids: ids[0],
+            global_ids: ids[1],
+            item_param: Some(item_param),
+            small_objects: self.is_small,
+        }
+    }
+
+    /// A query's `I64`. Where it is narrowed to an `I32`, later passes know that it is not negative.
+    fn answer(&self, out: &mut Emitter, query: Query, dimension: u8) -> Value {
+        let local_size = self.local_size().map(|size| size[usize::from(dimension)]);
+        match (query, local_size, self.traversal) {
+            (Query::LocalSize, Some(size), _) => out.constant(Type::I64, size),
+            (Query::LocalId, Some(1), _) => out.constant(Type::I64, 0),
+            (Query::GroupId, _, Traversal::Tiles { .. }) => {
+                let [id, offset] =
+                    [Query::GlobalId, Query::GlobalOffset].map(|query| self.answer(out, query, dimension));
+                out.binary(BinaryOp::Sub, id, offset)
+            }
+            _ => {
+                let answer = out.emit(Op::Query(query, dimension), self.id_type(), &[]);
+                out.resize(answer, Scalar::I64, CastOp::ZeroExtend)
+            }
+        }
+    }
+}
+
+/// The dimension of a box of this size along which work-items run together: the first that is long enough.
+pub fn row_dimension(size: [u64; 3]) -> usize {
+    size.iter().position(|&length| length >= MIN_LANES.into()).unwrap_or(0)
+}
+
+/// The most work-items that can run together and leave little of such a row over, or 1.
+pub fn widest_for_row(length: u64) -> u8 {
+    let fits = |&lanes: &u8| length % u64::from(lanes) <= length / 8;
+    [32, 16, 8].into_iter().find(fits).unwrap_or(if length < MIN_LANES.into() { 1 } else { MIN_LANES })
+}

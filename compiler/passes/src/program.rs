@@ -1,0 +1,117 @@
+//! A linked module, with the work on its functions that all of its kernels share.
+
+use crate::analysis::calls::{callees, callees_first};
+use crate::analysis::{Flow, cost};
+use crate::scalar::inline::Inliner;
+use crate::scalar::{self, if_convert::if_convert, variables::promote_variables};
+use crate::summary::{Summary, summarise};
+use cranecl_ir::*;
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+/// The dearest arm that a built-in on vectors runs in all lanes, to be free of branches.
+const LANEWISE_ARM_COST: u32 = 64;
+
+/// A function in SSA form, ready to be inlined.
+pub(crate) struct Prepared {
+    pub body: Body,
+    pub flow: Flow,
+}
+
+#[derive(Default)]
+struct Cached {
+    prepared: OnceLock<Box<Prepared>>,
+    lanewise: OnceLock<Option<Box<Prepared>>>,
+}
+
+pub struct Program {
+    module: Module,
+    summaries: SecondaryMap<FunctionId, Summary>,
+    cached: PrimaryMap<FunctionId, Cached>,
+}
+
+impl Program {
+    /// Everything that a kernel reaches must be defined, with no recursion.
+    pub fn new(module: Module) -> Self {
+        let cached = module.functions.keys().map(|_| Cached::default()).collect();
+        Self { summaries: summarise(&module), module, cached }
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn summary(&self, function: FunctionId) -> &Summary {
+        &self.summaries[function]
+    }
+
+    /// A guess at the simple machine instructions that one work-item runs.
+    pub fn item_cost(&self, kernel: FunctionId) -> f32 {
+        let mut costs: FxHashMap<FunctionId, f32> = FxHashMap::default();
+        for function in self.reached_from(kernel) {
+            let Prepared { body, flow } = self.prepared(function);
+            let of_instruction = |&value: &Value| match body[value].op {
+                Op::Call(callee) | Op::CallEachLane(callee) if self.is_rare(callee) => 0.0,
+                Op::Call(callee) | Op::CallEachLane(callee) => costs[&callee],
+                _ => cost::of_instruction(&body[value]) as f32,
+            };
+            let of_block = |&block: &Block| {
+                cost::frequency(body, flow, block)
+                    * (1.0 + body[block].instructions.iter().map(of_instruction).sum::<f32>())
+            };
+            costs.insert(function, flow.order().iter().map(of_block).sum::<f32>().min(1e12));
+        }
+        costs[&kernel]
+    }
+
+    /// The instructions of a kernel and of all that it reaches, each function counted once.
+    pub fn code_size(&self, kernel: FunctionId) -> usize {
+        self.reached_from(kernel).into_iter().map(|function| cost::size(&self.prepared(function).body)).sum()
+    }
+
+    /// Callees come first.
+    pub(crate) fn reached_from(&self, root: FunctionId) -> Vec<FunctionId> {
+        callees_first([root], |function| callees(&self.prepared(function).body).collect())
+    }
+
+    /// Whether this is a path that the built-in library keeps out of line, as few arguments take it.
+    pub(crate) fn is_rare(&self, function: FunctionId) -> bool {
+        let function = &self.module.functions[function];
+        function.inline == InlineHint::Never && function.location.is_none()
+    }
+
+    pub(crate) fn prepared(&self, function: FunctionId) -> &Prepared {
+        self.cached[function].prepared.get_or_init(|| {
+            let mut body = self.module.functions[function].body.clone().expect("kernels reach only definitions");
+            promote_variables(&mut body);
+            let mut body = scalar::tidy(&self.module, body);
+            for block in body.blocks.keys() {
+                let is_rare = |&value: &Value| matches!(body[value].op, Op::Call(callee) if self.is_rare(callee));
+                body[block].cold |= block != body.entry() && body[block].instructions.iter().any(is_rare);
+            }
+            Box::new(Prepared { flow: Flow::new(&body), body })
+        })
+    }
+
+    /// A function as plain arithmetic on scalars, if it can be had so: then it serves vectors just as well.
+    pub(crate) fn lanewise(&self, function: FunctionId) -> Option<&Prepared> {
+        let straighten = || {
+            if self.reached_from(function).into_iter().any(|reached| self.is_rare(reached)) {
+                return None;
+            }
+            let mut body = scalar::optimise(&self.module, Inliner::everything(self).expand(function), true);
+            if_convert(&mut body, LANEWISE_ARM_COST);
+            let body = scalar::tidy(&self.module, body);
+            let flow = Flow::new(&body);
+            let is_plain = |value: Value| {
+                let Instruction { op, ty, ref args, .. } = body[value];
+                matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select)
+                    && !ty.is_vector()
+                    && args.iter().all(|&arg| !body[arg].ty.is_vector())
+            };
+            let returns = matches!(body[body.entry()].terminator, Terminator::Return(_));
+            (returns && body.instructions().all(is_plain)).then(|| Box::new(Prepared { body, flow }))
+        };
+        self.cached[function].lanewise.get_or_init(straighten).as_deref()
+    }
+}

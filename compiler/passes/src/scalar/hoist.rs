@@ -1,0 +1,51 @@
+//! Moves what does not change in a loop to before it.
+
+use super::loop_form::canonicalise_loops;
+use super::variables::homes;
+use crate::analysis::pointers::{clobbered_spaces, space_of};
+use crate::analysis::{Flow, Loop};
+use cranecl_ir::*;
+
+pub fn hoist_invariants(body: &mut Body) {
+    let flow = canonicalise_loops(body);
+    let clobbers = clobbers(body, &flow);
+    let mut homes = homes(body, &flow);
+    for &block in flow.order().iter().filter(|&&block| flow.depth(block) > 0) {
+        if body[block].cold {
+            continue;
+        }
+        let mut instructions = std::mem::take(&mut body[block].instructions);
+        instructions.retain(|&value| {
+            let Instruction { op, ref args, .. } = body[value];
+            let is_invariant =
+                |&around: &Loop| args.iter().all(|&arg| homes[arg].is_none_or(|home| !flow.contains(around, home)));
+            let mut loops = flow.loops_around(block).take_while(is_invariant);
+            let left = match op {
+                // A load may only leave a header, where it would have run anyway.
+                Op::Load(access) if !access.volatile => loops.next().filter(|&around| {
+                    flow.loops[around].header == block && !clobbers[around][space_of(body, args[0]) as usize]
+                }),
+                _ if op.is_pure() => loops.last(),
+                _ => None,
+            };
+            let Some(left) = left else { return true };
+            homes[value] = Some(flow.preheader(left));
+            body[flow.preheader(left)].instructions.push(value);
+            false
+        });
+        body[block].instructions = instructions;
+    }
+}
+
+/// For each loop, whether it may change each address space.
+fn clobbers(body: &Body, flow: &Flow) -> SecondaryMap<Loop, [bool; 4]> {
+    let mut clobbers: SecondaryMap<Loop, [bool; 4]> = SecondaryMap::new();
+    for &block in flow.order() {
+        for &value in &body[block].instructions {
+            for &space in clobbered_spaces(body, body[value].op, &body[value].args) {
+                flow.loops_around(block).for_each(|around| clobbers[around][space as usize] = true);
+            }
+        }
+    }
+    clobbers
+}

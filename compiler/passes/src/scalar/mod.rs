@@ -1,0 +1,74 @@
+//! Transforms of one work-item's code, and the order in which they run.
+
+pub mod dead_code;
+pub mod expand_copies;
+pub mod hoist;
+pub mod if_convert;
+pub mod inductions;
+pub mod inline;
+pub mod loop_form;
+pub mod split_slots;
+pub mod unroll;
+pub mod variables;
+
+use crate::analysis::Flow;
+use crate::analysis::calls::callees;
+use crate::copier;
+use crate::emitter::param_types;
+use cranecl_ir::{Body, Module, Signature, Terminator, verify_body};
+
+/// The dearest arm of a branch that is run rather than tested for, in scalar and in vector code.
+pub const SCALAR_ARM_COST: u32 = 6;
+pub const VECTOR_ARM_COST: u32 = 24;
+
+/// The instructions that unrolling may add to a function.
+const UNROLL_BUDGET: usize = 16_000;
+/// Each round unrolls one more level of nested loops.
+const UNROLL_ROUNDS: usize = 5;
+
+/// Removes what is dead or redundant, and folds what that exposes.
+pub fn tidy(module: &Module, mut body: Body) -> Body {
+    if cfg!(debug_assertions) {
+        verify(module, &body);
+    }
+    let flow = Flow::new(&body);
+    dead_code::bypass_redundant_params(&mut body, &flow);
+    dead_code::remove_dead_code(&mut body, &flow);
+    let mut body = copier::rewrite(module, &body, &flow, &mut copier::unchanged);
+    let flow = Flow::new(&body);
+    dead_code::remove_dead_code(&mut body, &flow);
+    body
+}
+
+/// Passes end in [`tidy`], so this checks them all. Calls gain operands that the module doesn't know of.
+fn verify(module: &Module, body: &Body) {
+    let results = body.blocks.values().find_map(|block| match &block.terminator {
+        Terminator::Return(results) => Some(results.iter().map(|&result| body[result].ty).collect()),
+        _ => None,
+    });
+    let signature = Signature { params: param_types(body), results: results.unwrap_or_default() };
+    if callees(body).next().is_none()
+        && let Err(error) = verify_body(module, &signature, body)
+    {
+        panic!("{error}\n{body}");
+    }
+}
+
+/// Puts aggregates in registers where it can, with the unrolling that this takes if `unroll` allows.
+pub fn optimise(module: &Module, mut body: Body, unroll: bool) -> Body {
+    let mut budget = UNROLL_BUDGET;
+    body = tidy(module, body);
+    for round in 0..=UNROLL_ROUNDS {
+        // A pointer kept in one aggregate may lead to another, which can only be split afterwards.
+        for _ in 0..3 {
+            let Some(split) = split_slots::split_slots(module, &body) else { break };
+            body = tidy(module, split);
+        }
+        if !unroll || round == UNROLL_ROUNDS || !unroll::unroll_loops(&mut body, &mut budget) {
+            break;
+        }
+        body = tidy(module, copier::simplify(module, &body));
+    }
+    if_convert::if_convert(&mut body, SCALAR_ARM_COST);
+    tidy(module, expand_copies::expand_copies(module, body))
+}

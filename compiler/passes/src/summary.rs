@@ -1,0 +1,67 @@
+//! What a function and its callees use, found when the program is built and before any code is made.
+
+use crate::analysis::calls::{callees, callees_first};
+use crate::analysis::cost;
+use cranecl_ir::*;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub has_barrier: bool,
+    /// Whether it asks where in its group it is, or which group that is.
+    pub knows_group: bool,
+    /// Whether it could wait for another work-item, through an atomic or volatile read.
+    pub may_wait: bool,
+    pub reads_images: bool,
+    pub local_variables: BTreeSet<GlobalId>,
+    /// Along the deepest chain of calls.
+    pub private_bytes: u64,
+    pub call_depth: u32,
+    /// Its instructions once the functions that reach a barrier, which must be inlined, are.
+    pub least_size: u64,
+}
+
+/// A summary for each function that a kernel reaches.
+pub fn summarise(module: &Module) -> SecondaryMap<FunctionId, Summary> {
+    let body_of =
+        |function: FunctionId| module.functions[function].body.as_ref().expect("kernels reach only definitions");
+    let kernels = module.functions.iter().filter(|(_, function)| function.kernel.is_some() && function.body.is_some());
+    let mut summaries: SecondaryMap<FunctionId, Summary> = SecondaryMap::new();
+    for function in callees_first(kernels.map(|(id, _)| id), |function| callees(body_of(function)).collect()) {
+        let body = body_of(function);
+        let mut summary = Summary { least_size: cost::size(body) as u64, ..Summary::default() };
+        for value in body.instructions() {
+            match body[value].op {
+                Op::Barrier(_) => summary.has_barrier = true,
+                Op::Query(Query::LocalId | Query::GroupId, _) => summary.knows_group = true,
+                Op::Atomic(..) => summary.may_wait = true,
+                Op::Load(access) | Op::Copy(_, access) if access.volatile => summary.may_wait = true,
+                Op::ImageFormat => summary.reads_images = true,
+                Op::GlobalAddress(global) if module.globals[global].space == AddressSpace::Local => {
+                    summary.local_variables.insert(global);
+                }
+                Op::Call(callee) | Op::CallEachLane(callee) => summary.include(&summaries[callee]),
+                _ => {}
+            }
+        }
+        summary.private_bytes =
+            body.slots.values().fold(summary.private_bytes, |sum, slot| sum.saturating_add(slot.bytes));
+        summaries[function] = summary;
+    }
+    summaries
+}
+
+impl Summary {
+    fn include(&mut self, callee: &Self) {
+        self.has_barrier |= callee.has_barrier;
+        self.knows_group |= callee.knows_group;
+        self.may_wait |= callee.may_wait;
+        self.reads_images |= callee.reads_images;
+        self.local_variables.extend(&callee.local_variables);
+        self.private_bytes = self.private_bytes.max(callee.private_bytes);
+        self.call_depth = self.call_depth.max(callee.call_depth + 1);
+        if callee.has_barrier {
+            self.least_size = self.least_size.saturating_add(callee.least_size);
+        }
+    }
+}

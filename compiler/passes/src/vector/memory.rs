@@ -1,0 +1,287 @@
+//! Loads, stores and atomics in vector code.
+//!
+//! An inactive lane touches no global memory: its address may be unmapped, or another thread's. Local and private
+//! memory belong to the running thread and have margins, so there whole vectors are read, and written back blended.
+
+use super::per_lane::Lane;
+use super::widen::Widener;
+use crate::analysis::pointers::space_of;
+use cranecl_ir::*;
+
+/// Scratch that no spill uses.
+const STAGING: usize = 0;
+
+impl Widener<'_> {
+    /// Whether each lane's element directly follows that of the lane before.
+    fn is_contiguous(&self, pointer: Value, ty: Type) -> bool {
+        ty.lanes.is_power_of_two()
+            && self.shape(pointer).linear().is_some_and(|linear| linear.stride == i64::from(ty.bytes()))
+    }
+
+    fn is_own_memory(&self, pointer: Value) -> bool {
+        matches!(space_of(self.source, pointer), AddressSpace::Local | AddressSpace::Private)
+    }
+
+    pub(super) fn load(&mut self, value: Value, access: Access) {
+        let (ty, pointer) = (self.source[value].ty, self.source[value].args[0]);
+        self.report.counts.masked += usize::from(self.mask.is_some());
+        let components = if self.is_contiguous(pointer, ty) {
+            let start = match self.mask {
+                None => self.base(pointer),
+                Some(mask) if self.is_own_memory(pointer) => self.start_from_active_lane(pointer, ty, mask),
+                Some(mask) => self.staged_for_load(pointer, ty, access, mask),
+            };
+            let rows = (0..ty.lanes).map(|row| {
+                let pointer = self.row(start, ty, row);
+                self.out.load(self.wide(ty), pointer, access)
+            });
+            let rows = rows.collect();
+            self.reweave(rows, [Weave::Evens, Weave::Odds])
+        } else {
+            self.report.counts.gathers += 1;
+            self.report.note(
+                self.out.location,
+                "this load is a gather: neighbouring work-items don't read neighbouring elements",
+            );
+            self.gather(pointer, ty, access)
+        };
+        self.define(value, components);
+    }
+
+    pub(super) fn store(&mut self, value: Value, access: Access) {
+        let [pointer, stored] = self.source[value].args[..] else { unreachable!("a store has two operands") };
+        let ty = self.source[stored].ty;
+        self.report.counts.masked += usize::from(self.mask.is_some());
+        if !self.is_contiguous(pointer, ty) {
+            self.report.counts.scatters += 1;
+            self.report.note(
+                self.out.location,
+                "this store is a scatter: neighbouring work-items don't write neighbouring elements",
+            );
+            return if self.mask.is_some() {
+                self.in_each_active_lane(value)
+            } else {
+                self.scatter(pointer, stored, access)
+            };
+        }
+        let components = (0..ty.lanes).map(|index| self.component(stored, index)).collect();
+        let rows = self.reweave(components, [Weave::ZipLow, Weave::ZipHigh]);
+        let Some(mask) = self.mask else {
+            let start = self.base(pointer);
+            return self.store_rows(start, ty, &rows, access);
+        };
+        if self.is_own_memory(pointer) && !ty.is_vector() {
+            let start = self.start_from_active_lane(pointer, ty, mask);
+            let old = self.out.load(self.wide(ty), start, access);
+            let blended = self.out.select(mask, rows[0], old);
+            return self.out.store(start, blended, access);
+        }
+        let [whole, partial, after] = self.fork_on_all_active(mask);
+        let before = self.out.block();
+        self.out.start(whole, before, &[before]);
+        let start = self.base(pointer);
+        self.store_rows(start, ty, &rows, access);
+        self.out.jump(after, &[]);
+
+        self.out.start(partial, before, &[before]);
+        let staging = self.staging(pointer, ty);
+        self.store_rows(staging, ty, &rows, access);
+        self.copy_active_lanes(pointer, staging, ty, access, |element, staged| (element, staged));
+        self.out.jump(after, &[]);
+        self.out.start(after, before, &[]);
+    }
+
+    fn row(&mut self, start: Value, ty: Type, row: u8) -> Value {
+        self.out.pointer_offset(start, i64::from(row) * i64::from(self.wide(ty).bytes()))
+    }
+
+    fn store_rows(&mut self, start: Value, ty: Type, rows: &[Value], access: Access) {
+        for (index, &row) in rows.iter().enumerate() {
+            let pointer = self.row(start, ty, index as u8);
+            self.out.store(pointer, row, access);
+        }
+    }
+
+    /// Turns rows of memory into components, or back, by weaving pairs of vectors again and again.
+    fn reweave(&mut self, mut vectors: Values, weaves: [Weave; 2]) -> Values {
+        let (half, ty) = (vectors.len() / 2, self.out.type_of(vectors[0]));
+        for _ in 0..vectors.len().ilog2() {
+            let old = vectors.clone();
+            for pair in 0..half {
+                let (neighbours, halves) = ([2 * pair, 2 * pair + 1], [pair, pair + half]);
+                let (from, to) = if weaves[0] == Weave::Evens { (neighbours, halves) } else { (halves, neighbours) };
+                for (weave, to) in weaves.into_iter().zip(to) {
+                    vectors[to] = self.out.emit(Op::Weave(weave), ty, &from.map(|index| old[index]));
+                }
+            }
+        }
+        vectors
+    }
+
+    /// Where lane 0's element is. If lane 0 is inactive, its own index may have wrapped.
+    fn start_from_active_lane(&mut self, pointer: Value, ty: Type, mask: Value) -> Value {
+        if self.shape(pointer).linear().is_some_and(|linear| linear.assumed == 0) {
+            return self.base(pointer);
+        }
+        let bits = self.bits(mask);
+        let first = self.out.unary(UnaryOp::Ctz, bits);
+        let spilled = self.spill(&[pointer]);
+        let element = self.lane(pointer, Lane::Picked(first, &spilled));
+        let back = self.out.binary_constant(BinaryOp::Mul, first, u64::from(ty.bytes()).wrapping_neg());
+        self.out.pointer_add(element, back)
+    }
+
+    /// Ends the current block. Gives the blocks for all lanes, for some, and for what follows both.
+    fn fork_on_all_active(&mut self, mask: Value) -> [Block; 3] {
+        let bits = self.bits(mask);
+        let all = self.out.compare_constant(Condition::Eq, bits, self.all_bits());
+        let blocks = [(); 3].map(|()| self.out.body.add_block());
+        self.out.body[blocks[1]].cold = true;
+        self.out.branch(all, blocks[0], blocks[1]);
+        blocks
+    }
+
+    /// Scratch for all lanes' elements, posing as the pointer's kind of memory.
+    fn staging(&mut self, pointer: Value, ty: Type) -> Value {
+        let scratch = self.scratch(STAGING, ty.bytes());
+        let space = match space_of(self.source, pointer) {
+            AddressSpace::Constant => AddressSpace::Global,
+            space => space,
+        };
+        self.out.cast(CastOp::Bitcast, Type::pointer(space), scratch)
+    }
+
+    /// `direction` orders a lane's own and staged addresses as the destination and the source.
+    fn copy_active_lanes(
+        &mut self,
+        pointer: Value,
+        staging: Value,
+        ty: Type,
+        access: Access,
+        direction: fn(Value, Value) -> (Value, Value),
+    ) {
+        let spilled = self.spill(&[pointer]);
+        self.loop_over_lanes(|widener, lane| {
+            let (to, from) = direction(
+                widener.lane(pointer, Lane::Picked(lane, &spilled)),
+                widener.element(staging, lane, ty.bytes()),
+            );
+            let element = widener.out.load(ty, from, access);
+            widener.out.store(to, element, access);
+        });
+    }
+
+    /// The memory itself if all lanes are active, or else a copy of the active lanes' elements.
+    fn staged_for_load(&mut self, pointer: Value, ty: Type, access: Access, mask: Value) -> Value {
+        let staging = self.staging(pointer, ty);
+        let base = self.base(pointer);
+        let base = self.out.cast(CastOp::Bitcast, self.out.type_of(staging), base);
+        let [whole, partial, after] = self.fork_on_all_active(mask);
+        let (before, start) = (self.out.block(), self.out.body.add_param(after, self.out.type_of(staging)));
+        self.out.start(whole, before, &[before]);
+        self.out.jump(after, &[base]);
+        self.out.start(partial, before, &[before]);
+        self.copy_active_lanes(pointer, staging, ty, access, |element, staged| (staged, element));
+        self.out.jump(after, &[staging]);
+        self.out.start(after, before, &[]);
+        start
+    }
+
+    /// Lane `index`'s address. With all lanes active, whatever was assumed of it holds.
+    fn address_in_whole(&mut self, pointer: Value, index: u8) -> Value {
+        match self.shape(pointer).linear() {
+            Some(linear) => {
+                let base = self.base(pointer);
+                self.out.pointer_offset(base, linear.stride.wrapping_mul(index.into()))
+            }
+            None => self.lane(pointer, Lane::Fixed(index)),
+        }
+    }
+
+    fn gather(&mut self, pointer: Value, ty: Type, access: Access) -> Values {
+        // Inactive lanes read scratch, which takes no branch.
+        let diversion = self.mask.map(|mask| {
+            let scratch = self.scratch(STAGING, ty.bytes());
+            (self.bits(mask), self.out.cast(CastOp::Bitcast, self.source[pointer].ty, scratch))
+        });
+        let mut components = vec![Values::new(); ty.lanes.into()];
+        for index in 0..self.lanes.count {
+            let address = match diversion {
+                None => self.address_in_whole(pointer, index),
+                Some((bits, scratch)) => {
+                    let (own, bit) = (
+                        self.lane(pointer, Lane::Fixed(index)),
+                        self.out.binary_constant(BinaryOp::And, bits, 1 << index),
+                    );
+                    let is_active = self.out.compare_constant(Condition::Ne, bit, 0);
+                    self.out.select(is_active, own, scratch)
+                }
+            };
+            for (component, lanes) in components.iter_mut().enumerate() {
+                let address = self.out.pointer_offset(address, component as i64 * i64::from(ty.scalar.bytes()));
+                lanes.push(self.out.load(ty.lane(), address, access));
+            }
+        }
+        components.iter().map(|lanes| self.out.build(lanes)).collect()
+    }
+
+    fn scatter(&mut self, pointer: Value, stored: Value, access: Access) {
+        let ty = self.source[stored].ty;
+        // Of racing stores to one address, the last lane's wins.
+        let first = if self.shape(pointer).is_uniform() { self.lanes.count - 1 } else { 0 };
+        for index in first..self.lanes.count {
+            let (address, whole) = (self.address_in_whole(pointer, index), self.lane(stored, Lane::Fixed(index)));
+            for component in 0..ty.lanes {
+                let address = self.out.pointer_offset(address, i64::from(component) * i64::from(ty.scalar.bytes()));
+                let scalar = self.out.extract(whole, component);
+                self.out.store(address, scalar, access);
+            }
+        }
+    }
+
+    pub(super) fn atomic(&mut self, value: Value, operation: AtomicOp) {
+        let Instruction { op, ty, ref args, .. } = self.source[value];
+        if let Some((combine, neutral)) =
+            reduction(operation, ty.scalar).filter(|_| self.shape(args[0]).is_uniform() && !self.is_used[value])
+        {
+            let mut operands = self.vector(args[1]);
+            if let Some(mask) = self.mask {
+                let neutral = self.out.constant(self.wide(ty), neutral);
+                operands = self.out.select(mask, operands, neutral);
+            }
+            let mut total = self.out.extract(operands, 0);
+            for index in 1..self.lanes.count {
+                let operand = self.out.extract(operands, index);
+                total = self.out.binary(combine, total, operand);
+            }
+            let pointer = self.base(args[0]);
+            self.out.emit(op, ty, &[pointer, total]);
+        } else if self.mask.is_some() {
+            self.in_each_active_lane(value);
+        } else {
+            let results = (0..self.lanes.count).map(|index| {
+                let args: Values = args.iter().map(|&arg| self.lane(arg, Lane::Fixed(index))).collect();
+                self.out.emit(op, ty, &args)
+            });
+            let results: Values = results.collect();
+            if self.is_used[value] {
+                self.values[value] = Some(self.out.build(&results));
+            }
+        }
+    }
+}
+
+/// How the operands of several such atomics combine into one, and the operand that changes nothing.
+fn reduction(operation: AtomicOp, ty: Scalar) -> Option<(BinaryOp, u64)> {
+    Some(match operation {
+        AtomicOp::Add | AtomicOp::Sub => (BinaryOp::Add, 0),
+        AtomicOp::And => (BinaryOp::And, ty.ones()),
+        AtomicOp::Or => (BinaryOp::Or, 0),
+        AtomicOp::Xor => (BinaryOp::Xor, 0),
+        AtomicOp::SMin => (BinaryOp::SMin, ty.ones() >> 1),
+        AtomicOp::SMax => (BinaryOp::SMax, !(ty.ones() >> 1)),
+        AtomicOp::UMin => (BinaryOp::UMin, ty.ones()),
+        AtomicOp::UMax => (BinaryOp::UMax, 0),
+        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => return None,
+    })
+}
