@@ -1,1 +1,149 @@
 //! Machine code from IR, by Cranelift.
+//!
+//! The passes have done the optimising, so Cranelift only selects instructions and allocates registers. Its own
+//! optimiser would reorder the chains that the vectoriser interleaved, and merge volatile loads.
+
+mod pages;
+mod target;
+mod translate;
+
+use cranecl_ir::{Body, EntityRef, FunctionId, GlobalId, SecondaryMap};
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{ExternalName, LibCall};
+use cranelift_codegen::{Context, FinalizedRelocTarget};
+use pages::Pages;
+use rustc_hash::FxHashMap;
+use std::fmt::Write;
+
+pub use target::Allocator;
+
+/// Does what [`cranecl_ir::Op::Printf`] does with its operands.
+pub type PrintFunction = unsafe extern "C" fn(format: u64, packed: u64) -> i32;
+
+pub struct Options<'a> {
+    /// The register allocator for each function.
+    pub allocator: &'a dyn Fn(&Body) -> Allocator,
+    pub addresses: &'a SecondaryMap<GlobalId, u64>,
+    pub print: PrintFunction,
+    pub wants_listing: bool,
+}
+
+#[derive(Debug)]
+pub enum Error {
+    /// The system gave no memory that may be executed.
+    Memory(std::io::Error),
+    Compiler(String),
+}
+
+pub struct MachineCode {
+    pages: Pages,
+    entry_offset: usize,
+    pub bytes: usize,
+    /// Enough for the deepest chain of calls, those to the host aside.
+    pub stack_bytes: usize,
+    pub listing: String,
+}
+
+impl MachineCode {
+    /// A function in the host's C convention, valid while `self` lives.
+    pub fn entry(&self) -> *const u8 {
+        self.pages.start().wrapping_add(self.entry_offset)
+    }
+}
+
+/// Where a relocation leads.
+enum Callee {
+    /// An offset into the code.
+    Own(usize),
+    Host(usize),
+}
+
+struct Placed {
+    offset: usize,
+    stack_bytes: usize,
+}
+
+/// For a return address, saved registers and arguments passed on the stack.
+const FRAME_OVERHEAD: usize = 512;
+
+/// `functions` are all that `entry` reaches, callees first.
+pub fn compile(entry: &Body, functions: &[(FunctionId, Body)], options: &Options) -> Result<MachineCode, Error> {
+    let (mut code, mut relocations, mut listing) = (Vec::new(), Vec::new(), String::new());
+    let mut placed: FxHashMap<Option<FunctionId>, Placed> = FxHashMap::default();
+    let mut context = Context::new();
+    for (id, body) in functions.iter().map(|(id, body)| (Some(*id), body)).chain([(None, entry)]) {
+        let isa = target::isa((options.allocator)(body)).map_err(Error::Compiler)?;
+        context.clear();
+        context.set_disasm(options.wants_listing);
+        translate::function(&mut context.func, body, id.is_none(), isa, options);
+        context
+            .compile(isa, &mut ControlPlane::default())
+            .map_err(|error| Error::Compiler(format!("{:?}", error.inner)))?;
+        let compiled = context.compiled_code().expect("it was just compiled");
+
+        let offset = code.len().next_multiple_of(64);
+        code.resize(offset, 0);
+        code.extend_from_slice(compiled.code_buffer());
+        let mut deepest_callee = 0;
+        for relocation in compiled.buffer.relocs() {
+            let callee = match (relocation.kind, &relocation.target) {
+                (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+                    let index = context.func.params.user_named_funcs()[*name].index;
+                    let callee = &placed[&Some(FunctionId::new(index as usize))];
+                    deepest_callee = callee.stack_bytes.max(deepest_callee);
+                    Callee::Own(callee.offset)
+                }
+                (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => {
+                    Callee::Host(stand_in(*call)?)
+                }
+                other => return Err(Error::Compiler(format!("an unexpected relocation: {other:?}"))),
+            };
+            relocations.push((offset + relocation.offset as usize, callee));
+        }
+        let frame = compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset as usize);
+        placed.insert(id, Placed { offset, stack_bytes: frame + FRAME_OVERHEAD + deepest_callee });
+        if let Some(text) = &compiled.vcode {
+            let name = id.map_or("entry".into(), |id| id.to_string());
+            _ = writeln!(listing, "{name}:\n{text}");
+        }
+    }
+
+    let pages = Pages::new(code.len(), |memory| {
+        memory[..code.len()].copy_from_slice(&code);
+        for (at, callee) in relocations {
+            let address = match callee {
+                Callee::Own(offset) => memory.as_ptr() as usize + offset,
+                Callee::Host(address) => address,
+            };
+            memory[at..at + size_of::<usize>()].copy_from_slice(&address.to_ne_bytes());
+        }
+    });
+    let Placed { offset: entry_offset, stack_bytes } = placed[&None];
+    Ok(MachineCode { pages: pages.map_err(Error::Memory)?, entry_offset, bytes: code.len(), stack_bytes, listing })
+}
+
+/// The function for an operation that this CPU has no instruction for.
+fn stand_in(call: LibCall) -> Result<usize, Error> {
+    macro_rules! wrap {
+        ($function:ident($($argument:ident),+): $float:ty) => {{
+            extern "C" fn wrapper($($argument: $float),+) -> $float {
+                libm::$function($($argument),+)
+            }
+            wrapper as *const () as usize
+        }};
+    }
+    Ok(match call {
+        LibCall::FmaF32 => wrap!(fmaf(a, b, c): f32),
+        LibCall::FmaF64 => wrap!(fma(a, b, c): f64),
+        LibCall::CeilF32 => wrap!(ceilf(a): f32),
+        LibCall::CeilF64 => wrap!(ceil(a): f64),
+        LibCall::FloorF32 => wrap!(floorf(a): f32),
+        LibCall::FloorF64 => wrap!(floor(a): f64),
+        LibCall::TruncF32 => wrap!(truncf(a): f32),
+        LibCall::TruncF64 => wrap!(trunc(a): f64),
+        LibCall::NearestF32 => wrap!(roundevenf(a): f32),
+        LibCall::NearestF64 => wrap!(roundeven(a): f64),
+        other => return Err(Error::Compiler(format!("this CPU lacks an instruction for {other}"))),
+    })
+}
