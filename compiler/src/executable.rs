@@ -1,8 +1,13 @@
 //! A linked program: its constant data and its kernels.
 
 use crate::Kernel;
-use cranecl_ir::{DeviceDescription, Module};
+use cranecl_ir::{ConstantData, DeviceDescription, FunctionId, Module};
+use cranecl_passes::Program;
 use std::sync::Arc;
+
+const MAX_CALL_DEPTH: u32 = 1000;
+/// Of a kernel, once the functions that reach a barrier are inlined.
+const MAX_INSTRUCTIONS: u64 = 4_000_000;
 
 /// What runs a kernel. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,8 +17,14 @@ pub enum Backend {
     Best,
     Interpreter,
     Scalar,
-    /// Vector code for every launch.
+    /// Optimised code for every launch, in vector form wherever that is faster.
     Cranelift,
+    /// Only the quickly made code, for testing it.
+    Quick,
+    /// Vector code of 4, 8, 16 or 32 lanes even where it is slower, for testing it.
+    Vector {
+        lanes: u8,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +34,14 @@ pub struct CodegenSettings {
     pub log: Option<fn(&str)>,
 }
 
+/// What a program's kernels have in common.
+pub(crate) struct Shared {
+    pub program: Program,
+    pub constants: ConstantData,
+    pub settings: CodegenSettings,
+    pub printf_buffer_bytes: u64,
+}
+
 pub struct Executable {
     kernels: Vec<Arc<Kernel>>,
 }
@@ -30,11 +49,41 @@ pub struct Executable {
 impl Executable {
     /// Takes a module in which everything that a kernel reaches is defined, with no recursion. Machine code is made
     /// later, at launch. The error is text for the build log.
-    pub fn new(_module: Module, _device: &DeviceDescription, _settings: CodegenSettings) -> Result<Self, String> {
-        Err("error: code generation is not written yet".into())
+    pub fn new(module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
+        let constants = ConstantData::new(&module).ok_or("error: there is no memory for the program's constants\n")?;
+        let program = Program::new(module);
+        let shared = Arc::new(Shared { program, constants, settings, printf_buffer_bytes: device.printf_buffer_bytes });
+        let functions = shared.program.module().functions.iter();
+        let defined = functions.filter(|(_, function)| function.body.is_some());
+        let (mut kernels, mut errors) = (Vec::new(), String::new());
+        for (id, info) in defined.filter_map(|(id, function)| Some((id, function.kernel.clone()?))) {
+            let kernel = Kernel::new(shared.clone(), id, info);
+            errors.extend(broken_limits(&shared.program, id, &kernel, device));
+            kernels.push(Arc::new(kernel));
+        }
+        if errors.is_empty() { Ok(Self { kernels }) } else { Err(errors) }
     }
 
     pub fn kernels(&self) -> &[Arc<Kernel>] {
         &self.kernels
     }
+}
+
+fn broken_limits(
+    program: &Program,
+    id: FunctionId,
+    kernel: &Kernel,
+    device: &DeviceDescription,
+) -> impl Iterator<Item = String> {
+    let (module, summary) = (program.module(), program.summary(id));
+    let demands = [
+        (kernel.local_bytes, device.local_memory_bytes, "bytes of local memory"),
+        (kernel.private_bytes, device.private_memory_bytes, "bytes of private memory for each work-item"),
+        (summary.call_depth.into(), MAX_CALL_DEPTH.into(), "levels of nested calls"),
+        (summary.least_size, MAX_INSTRUCTIONS, "instructions once the functions that reach a barrier are inlined"),
+    ];
+    demands.into_iter().filter(|(needed, limit, _)| needed > limit).map(move |(needed, limit, what)| {
+        let message = format!("kernel '{}' needs {needed} {what}; the limit is {limit}", kernel.name);
+        module.log_line(module.functions[id].location, "error", &message)
+    })
 }

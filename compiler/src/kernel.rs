@@ -1,19 +1,24 @@
 //! One kernel of an executable.
 
-use crate::{Argument, Launch, LaunchError};
-use cranecl_ir::{KernelInfo, NdRange};
-use std::sync::Arc;
+use crate::arguments::ArgumentBlock;
+use crate::executable::Shared;
+use crate::launch::Engine;
+use crate::plan::Plan;
+use crate::variants::Variants;
+use crate::{Argument, Backend, Launch, LaunchError};
+use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, NdRange, ParamKind};
+use cranecl_passes::abi::ArgumentLayout;
+use cranecl_passes::{Effort, Summary};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Listing {
-    /// The front end's IR.
-    Ir,
-    /// The IR that the back end gets.
-    OptimisedIr,
-    MachineCode,
-    /// By source line, what was vectorised and what was not.
-    Explanation,
-}
+/// The most work-items in a group of the default size.
+const DEFAULT_GROUP_ITEMS: u64 = 256;
+/// What one simple instruction takes in unoptimised code.
+const INSTRUCTION_NANOS: f32 = 0.3;
+/// What optimising takes, for any kernel and for each of its instructions.
+const OPTIMISING_TIME: Duration = Duration::from_micros(400);
+const OPTIMISING_TIME_PER_INSTRUCTION: Duration = Duration::from_micros(20);
 
 pub struct Kernel {
     pub name: String,
@@ -22,20 +27,114 @@ pub struct Kernel {
     pub local_bytes: u64,
     /// For each work-item.
     pub private_bytes: u64,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) function: FunctionId,
+    pub(crate) layout: ArgumentLayout,
+    pub(crate) variants: Variants,
+    weight: OnceLock<Weight>,
+}
+
+/// Guesses made from a kernel's code.
+#[derive(Clone, Copy)]
+pub(crate) struct Weight {
+    item_nanos: f32,
+    pub optimising_time: Duration,
+}
+
+impl Weight {
+    pub fn running_time(&self, range: &NdRange) -> Duration {
+        let items: f32 = range.global.iter().map(|&size| size as f32).product();
+        Duration::from_nanos((items * self.item_nanos) as u64)
+    }
 }
 
 impl Kernel {
-    /// The local size for a launch that names none. It does not depend on the host.
-    pub fn default_local_size(&self, _global: [u64; 3]) -> [u64; 3] {
-        unimplemented!()
+    pub(crate) fn new(shared: Arc<Shared>, function: FunctionId, info: KernelInfo) -> Self {
+        let (module, summary) = (shared.program.module(), shared.program.summary(function));
+        let locals = summary.local_variables.iter().map(|&local| module.globals[local].bytes);
+        Self {
+            name: module.functions[function].name.clone(),
+            local_bytes: locals.fold(0, u64::saturating_add),
+            private_bytes: summary.private_bytes,
+            layout: ArgumentLayout::new(&info),
+            info,
+            shared,
+            function,
+            variants: Variants::default(),
+            weight: OnceLock::new(),
+        }
     }
 
-    pub fn listing(&self, _listing: Listing) -> Result<String, LaunchError> {
-        unimplemented!()
+    pub(crate) fn summary(&self) -> &Summary {
+        self.shared.program.summary(self.function)
+    }
+
+    /// Whether the work-items of a group have anything in common but their group's id.
+    pub(crate) fn cooperates(&self) -> bool {
+        let summary = self.summary();
+        summary.has_barrier
+            || summary.may_wait
+            || !summary.local_variables.is_empty()
+            || self.info.params.iter().any(|param| param.kind == ParamKind::Pointer(AddressSpace::Local))
+    }
+
+    /// The local size for a launch that names none. It does not depend on the host.
+    pub fn default_local_size(&self, global: [u64; 3]) -> [u64; 3] {
+        // Several groups if they can be had, so that several threads can work.
+        let items = global.iter().fold(1, |product: u64, &size| product.saturating_mul(size));
+        let mut room = (items / 8).clamp(16, DEFAULT_GROUP_ITEMS);
+        global.map(|size| {
+            let divisors = || (1..=room.min(size)).rev().filter(|&divisor| size.is_multiple_of(divisor));
+            let vectors = (1..=room / 16).rev().map(|count| 16 * count).find(|&divisor| size.is_multiple_of(divisor));
+            let length = vectors.or_else(|| divisors().next()).unwrap_or(1);
+            // A row that is long enough stays alone, so that memory is read in order.
+            room = if length >= 16 { 1 } else { room / length };
+            length
+        })
     }
 
     /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`.
-    pub fn prepare(self: &Arc<Self>, _range: NdRange, _arguments: &[Argument<'_>]) -> Result<Launch, LaunchError> {
-        unimplemented!()
+    pub fn prepare(self: &Arc<Self>, range: NdRange, arguments: &[Argument<'_>]) -> Result<Launch, LaunchError> {
+        let weight = self.weight()?;
+        let block = ArgumentBlock::new(&self.layout, &range, arguments);
+        let backend = self.shared.settings.backend;
+        let plan = if backend == Backend::Interpreter { Plan::by_groups(&range) } else { Plan::new(self, &range) };
+        let variant = |effort: Effort| self.variants.get(plan.specialisation(effort, &range, arguments));
+        let compiled = |effort: Effort| variant(effort).code(self).map(Engine::Compiled);
+        let engine = match backend {
+            Backend::Interpreter => Engine::Interpreted(range),
+            Backend::Scalar => compiled(Effort::Scalar)?,
+            Backend::Cranelift => compiled(Effort::Best)?,
+            Backend::Quick => compiled(Effort::Quick)?,
+            Backend::Vector { lanes } => compiled(Effort::Forced { lanes })?,
+            Backend::Best => {
+                let best = variant(Effort::Best);
+                let is_due = best.is_made() || weight.running_time(&range) > weight.optimising_time;
+                match is_due.then(|| best.code(self)) {
+                    Some(Ok(code)) => Engine::Compiled(code),
+                    Some(Err(_)) => compiled(Effort::Quick)?,
+                    None => Engine::Tiered {
+                        quick: variant(Effort::Quick).code(self)?,
+                        best,
+                        patience: weight.optimising_time / 2,
+                    },
+                }
+            }
+        };
+        Ok(Launch::new(self.clone(), engine, plan, block, weight.running_time(&range)))
+    }
+
+    fn weight(&self) -> Result<Weight, LaunchError> {
+        if let Some(&weight) = self.weight.get() {
+            return Ok(weight);
+        }
+        let program = &self.shared.program;
+        crate::host::isolated(|| {
+            *self.weight.get_or_init(|| Weight {
+                item_nanos: program.item_cost(self.function) * INSTRUCTION_NANOS,
+                optimising_time: OPTIMISING_TIME
+                    + OPTIMISING_TIME_PER_INSTRUCTION * program.code_size(self.function) as u32,
+            })
+        })
     }
 }

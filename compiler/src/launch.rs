@@ -1,23 +1,22 @@
 //! One run of a kernel over a range, as tasks that any threads may share out.
 
-use cranecl_ir::{ImageDescriptor, SamplerBits};
+use crate::arguments::ArgumentBlock;
+use crate::host::DefaultFloatMode;
+use crate::output::Output;
+use crate::plan::Plan;
+use crate::variants::{Code, Variant};
+use crate::workspace::with_stack;
+use crate::{Kernel, Workspace, interpreted};
+use cranecl_ir::NdRange;
+use cranecl_passes::abi::Tile;
 use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-#[derive(Clone, Copy, Debug)]
-pub enum Argument<'a> {
-    /// A scalar, vector, struct or union.
-    Bytes(&'a [u8]),
-    /// A buffer's bytes; both are zero for a null pointer.
-    Buffer {
-        address: usize,
-        bytes: u64,
-    },
-    Local {
-        bytes: u64,
-    },
-    Image(ImageDescriptor),
-    Sampler(SamplerBits),
-}
+/// The interpreter's time over that of unoptimised machine code, roughly.
+const INTERPRETER_SLOWNESS: u32 = 50;
+/// The most tasks that quick code runs between looks at the clock.
+const MAX_BATCH: u64 = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LaunchError {
@@ -26,33 +25,119 @@ pub enum LaunchError {
     Internal(String),
 }
 
-/// A thread's local and private memory, kept from one launch to the next.
-#[derive(Default)]
-pub struct Workspace {}
+pub(crate) enum Engine {
+    Interpreted(NdRange),
+    Compiled(Arc<Code>),
+    /// Quick code, until launches have spent so long in it that the best is worth making.
+    Tiered {
+        quick: Arc<Code>,
+        best: Arc<Variant>,
+        patience: Duration,
+    },
+}
 
-pub struct Launch {}
+pub struct Launch {
+    kernel: Arc<Kernel>,
+    engine: Engine,
+    plan: Plan,
+    arguments: ArgumentBlock,
+    estimate: Duration,
+    output: Output,
+}
 
 impl Launch {
+    pub(crate) fn new(
+        kernel: Arc<Kernel>,
+        engine: Engine,
+        plan: Plan,
+        arguments: ArgumentBlock,
+        estimate: Duration,
+    ) -> Self {
+        Self { output: Output::new(kernel.shared.printf_buffer_bytes), kernel, engine, plan, arguments, estimate }
+    }
+
     /// Tasks must be started in rising order, as a work-group may wait for an earlier one.
     pub fn tasks(&self) -> u64 {
-        unimplemented!()
+        self.plan.tasks()
     }
 
     /// A rough guess at the time that one thread needs for all tasks.
-    pub fn estimate(&self) -> std::time::Duration {
-        unimplemented!()
+    pub fn estimate(&self) -> Duration {
+        self.estimate.saturating_mul(if matches!(self.engine, Engine::Interpreted(_)) {
+            INTERPRETER_SLOWNESS
+        } else {
+            1
+        })
     }
 
     /// Runs some tasks. It needs 192 KiB of stack, and leaves the thread's floating-point state as it was.
     ///
     /// # Safety
     /// The arguments' buffers and images must be alive. The kernel can do whatever its source says.
-    pub unsafe fn run(&self, _tasks: Range<u64>, _workspace: &mut Workspace) -> Result<(), LaunchError> {
-        unimplemented!()
+    pub unsafe fn run(&self, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+        let _mode = DefaultFloatMode::enter();
+        // SAFETY: the caller's promise is all that these need.
+        unsafe {
+            match &self.engine {
+                Engine::Interpreted(range) => {
+                    let groups = self.tiles(tasks).map(|tile| tile.start);
+                    interpreted::run_groups(&self.kernel, range, groups, &self.arguments, &self.output, workspace)
+                }
+                Engine::Compiled(code) => self.run_code(code, tasks, workspace),
+                Engine::Tiered { quick, best, patience } => self.run_tiered(quick, best, *patience, tasks, workspace),
+            }
+        }
     }
 
     /// What the kernel has printed.
     pub fn take_output(&self) -> Vec<u8> {
-        unimplemented!()
+        self.output.take()
+    }
+
+    fn tiles(&self, tasks: Range<u64>) -> impl Iterator<Item = Tile> + '_ {
+        self.plan.tiles(tasks.start).take((tasks.end - tasks.start) as usize)
+    }
+
+    /// While one thread optimises, the others go on in quick code.
+    unsafe fn run_tiered(
+        &self,
+        quick: &Code,
+        best: &Variant,
+        patience: Duration,
+        mut tasks: Range<u64>,
+        workspace: &mut Workspace,
+    ) -> Result<(), LaunchError> {
+        let mut batch = 1;
+        while !tasks.is_empty() {
+            if let Some(code) = best.ready() {
+                // SAFETY: as for `run`.
+                return unsafe { self.run_code(code, tasks, workspace) };
+            }
+            let (start, end) = (Instant::now(), tasks.end.min(tasks.start + batch));
+            // SAFETY: as for `run`.
+            unsafe { self.run_code(quick, tasks.start..end, workspace) }?;
+            if best.note_missed(start.elapsed(), patience) {
+                // If this fails, quick code goes on serving.
+                _ = best.code(&self.kernel);
+            }
+            (tasks.start, batch) = (end, (batch * 2).min(MAX_BATCH));
+        }
+        Ok(())
+    }
+
+    unsafe fn run_code(&self, code: &Code, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+        let arena_bytes = code.arena.fixed_bytes + code.arena.bytes_per_item * self.arguments.item_stride;
+        let arena = workspace.arena(self.arguments.local_bytes, arena_bytes, code.arena.align)?;
+        // SAFETY: the code was made with this signature, and lives as long as `code`.
+        let entry: unsafe extern "C" fn(*const u8, *const Tile, *mut u8) =
+            unsafe { std::mem::transmute(code.machine.entry()) };
+        with_stack(code.machine.stack_bytes, || {
+            self.output.collecting(|| {
+                for tile in self.tiles(tasks) {
+                    // SAFETY: the block and the arena are laid out as this code was told; the rest is as for `run`.
+                    unsafe { entry(self.arguments.bytes().as_ptr(), &tile, arena) }
+                }
+            })
+        })
     }
 }

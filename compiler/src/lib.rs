@@ -1,15 +1,25 @@
 //! OpenCL C source in, launchable kernels out. Nothing here knows of queues or of the C API.
 
+mod arguments;
 mod binary;
 mod executable;
 pub mod host;
+mod interpreted;
 mod kernel;
 mod launch;
+mod listing;
+mod output;
+mod plan;
 mod program;
+mod variants;
+mod workspace;
 
+pub use arguments::Argument;
 pub use binary::{Binary, BinaryKind, Header};
 pub use cranecl_ir as ir;
 pub use executable::{Backend, CodegenSettings, Executable};
-pub use kernel::{Kernel, Listing};
-pub use launch::{Argument, Launch, LaunchError, Workspace};
+pub use kernel::Kernel;
+pub use launch::{Launch, LaunchError};
+pub use listing::Listing;
 pub use program::{BuildError, Compiler, Outcome, Product};
+pub use workspace::Workspace;

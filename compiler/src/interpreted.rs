@@ -1,0 +1,52 @@
+//! Runs work-groups in the interpreter, on the front end's IR as it is.
+
+use crate::arguments::ArgumentBlock;
+use crate::output::Output;
+use crate::{Kernel, LaunchError, Workspace};
+use cranecl_ir::{AddressSpace, Interpreter, NdRange, ParamKind, Trap};
+
+/// # Safety
+/// As for [`crate::Launch::run`].
+pub(crate) unsafe fn run_groups(
+    kernel: &Kernel,
+    range: &NdRange,
+    groups: impl Iterator<Item = [u64; 3]>,
+    block: &ArgumentBlock,
+    output: &Output,
+    workspace: &mut Workspace,
+) -> Result<(), LaunchError> {
+    let module = kernel.shared.program.module();
+    let locals = &kernel.summary().local_variables;
+    let padding: u64 = locals.iter().map(|&local| u64::from(module.globals[local].align)).sum();
+    let arena = workspace.arena(block.local_bytes, kernel.local_bytes + padding, 128)? as u64;
+    let mut addresses = kernel.shared.constants.addresses().clone();
+    locals.iter().fold(arena, |free, &local| {
+        addresses[local] = free.next_multiple_of(module.globals[local].align.into());
+        addresses[local] + module.globals[local].bytes
+    });
+
+    let types = &module.functions[kernel.function].signature.params;
+    let arguments: Vec<Vec<u64>> = (kernel.info.params.iter().zip(types).zip(&kernel.layout.offsets))
+        .map(|((param, ty), &offset)| {
+            let bytes = &block.bytes()[offset..];
+            let lanes = bytes.chunks(ty.scalar.bytes() as usize).take(ty.lanes.into());
+            let lanes = lanes.map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));
+            match param.kind {
+                ParamKind::Aggregate { .. } | ParamKind::Image(..) => vec![bytes.as_ptr() as u64],
+                ParamKind::Pointer(AddressSpace::Local) => lanes.map(|offset| arena.wrapping_add(offset)).collect(),
+                ParamKind::Value { .. } | ParamKind::Pointer(_) | ParamKind::Sampler => lanes.collect(),
+            }
+        })
+        .collect();
+
+    let sink = |text: &[u8]| output.append(text);
+    let mut interpreter = Interpreter::new(module, &addresses).printing_to(&sink);
+    for group in groups {
+        // SAFETY: the caller keeps the arguments' memory alive, and the local memory is this thread's.
+        unsafe { interpreter.run_group(kernel.function, range, group, &arguments) }.map_err(|trap| match trap {
+            Trap::OutOfMemory => LaunchError::OutOfMemory,
+            other => LaunchError::Internal(other.to_string()),
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! A kernel at each stage of compilation, as text.
+
+use crate::plan::Plan;
+use crate::{Kernel, LaunchError, host, variants};
+use cranecl_ir::{NdRange, callees_first};
+use cranecl_passes::{Effort, Report};
+
+/// Listings are for a long launch with groups of this size, unless the kernel requires another.
+const USUAL_LOCAL_SIZE: [u64; 3] = [64, 1, 1];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    /// The front end's IR.
+    Ir,
+    /// The IR that the back end gets.
+    OptimisedIr,
+    MachineCode,
+    /// By source line, what was vectorised and what was not.
+    Explanation,
+}
+
+impl Kernel {
+    pub fn listing(&self, listing: Listing) -> Result<String, LaunchError> {
+        let program = &self.shared.program;
+        let lower = || {
+            let local = self.info.required_group_size.unwrap_or(USUAL_LOCAL_SIZE);
+            let range = NdRange { dimensions: 3, offset: [0; 3], global: [local[0] << 10, local[1], local[2]], local };
+            program.lower(self.function, &Plan::new(self, &range).specialisation(Effort::Best, &range, &[]))
+        };
+        host::isolated(|| match listing {
+            Listing::Ir => {
+                let functions = callees_first(program.module(), [self.function]).map_err(LaunchError::Internal)?;
+                Ok(functions
+                    .iter()
+                    .rev()
+                    .map(|&function| format!("{}\n", program.module().display_function(function)))
+                    .collect())
+            }
+            Listing::OptimisedIr => {
+                let lowered = lower();
+                let callees = lowered.functions.iter().map(|(id, body)| format!("{id}:\n{body:#}\n"));
+                Ok(callees.chain([format!("entry:\n{:#}\n", lowered.entry)]).collect())
+            }
+            Listing::MachineCode => Ok(variants::generate(self, &mut lower(), Effort::Best, true)?.listing),
+            Listing::Explanation => Ok(explanation(self, &lower().report)),
+        })?
+    }
+}
+
+pub(crate) fn explanation(kernel: &Kernel, report: &Report) -> String {
+    let mut notes: Vec<_> = report.notes.iter().collect();
+    notes.sort_by_key(|note| (note.location.map(|at| (at.file, at.line, at.column)), &note.text));
+    notes.dedup();
+    notes.iter().map(|note| kernel.shared.program.module().log_line(note.location, "note", &note.text)).collect()
+}

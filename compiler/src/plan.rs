@@ -1,0 +1,119 @@
+//! How a launch is cut into tasks, and what its code may take for granted.
+
+use crate::{Argument, Kernel};
+use cranecl_ir::NdRange;
+use cranecl_passes::abi::Tile;
+use cranecl_passes::{Effort, MAX_LANES, Specialisation, Traversal, row_dimension, widest_for_row};
+
+/// Enough for any number of threads to finish close together.
+const WANTED_TASKS: u64 = 256;
+const MAX_TILE_ITEMS: u64 = 8192;
+/// The longest row of a tile where the local size asks for blocks, which a kernel's locality may depend on.
+const BLOCK_ROW: u64 = 64;
+/// Ids, sizes and objects below this let indices be 32 bits wide, with room for a vector's last lane.
+const SMALL: u64 = (1 << 31) - 2 * MAX_LANES as u64;
+
+pub(crate) struct Plan {
+    traversal: Traversal,
+    /// The first id, the size of a task and the end: in work-items for tiles, and otherwise in groups.
+    start: [u64; 3],
+    step: [u64; 3],
+    end: [u64; 3],
+    counts: [u64; 3],
+}
+
+impl Plan {
+    pub fn by_groups(range: &NdRange) -> Self {
+        let counts = range.group_counts();
+        Self {
+            traversal: Traversal::Groups { size: Some(range.local) },
+            start: [0; 3],
+            step: [1; 3],
+            end: counts,
+            counts,
+        }
+    }
+
+    pub fn new(kernel: &Kernel, range: &NdRange) -> Self {
+        let unit_groups = kernel.summary().knows_group;
+        if kernel.cooperates() || (unit_groups && range.local != [1; 3]) {
+            return Self::by_groups(range);
+        }
+        let dimension = row_dimension(range.global);
+        let step = tile_size(range, dimension);
+        Self {
+            traversal: Traversal::Tiles { dimension, max_lanes: widest_for_row(step[dimension]), unit_groups },
+            start: range.offset,
+            step,
+            end: [0, 1, 2].map(|each| range.offset[each].wrapping_add(range.global[each])),
+            counts: [0, 1, 2].map(|each| range.global[each].div_ceil(step[each])),
+        }
+    }
+
+    pub fn tasks(&self) -> u64 {
+        self.counts.iter().fold(1, |product, &count| product.saturating_mul(count))
+    }
+
+    /// The tiles of the tasks from `first` on, without end.
+    pub fn tiles(&self, first: u64) -> impl Iterator<Item = Tile> + '_ {
+        let [columns, rows, _] = self.counts;
+        let mut at = if first < columns {
+            [first, 0, 0]
+        } else {
+            [first % columns, first / columns % rows, first / columns / rows]
+        };
+        std::iter::repeat_with(move || {
+            let start = [0, 1, 2].map(|each| self.start[each] + at[each] * self.step[each]);
+            let end = [0, 1, 2]
+                .map(|each| start[each].wrapping_add(self.step[each].min(self.end[each].wrapping_sub(start[each]))));
+            at = match at {
+                [x, y, z] if x + 1 < columns => [x + 1, y, z],
+                [_, y, z] if y + 1 < rows => [0, y + 1, z],
+                [_, _, z] => [0, 0, z + 1],
+            };
+            Tile { start, end }
+        })
+    }
+
+    pub fn specialisation(&self, effort: Effort, range: &NdRange, arguments: &[Argument]) -> Specialisation {
+        let constant = |(index, argument): (usize, &Argument)| match argument {
+            Argument::Image(image) => Some((index, image.format)),
+            Argument::Sampler(bits) => Some((index, bits.0)),
+            _ => None,
+        };
+        let constants = arguments.iter().enumerate().filter_map(constant).collect();
+        if effort == Effort::Quick {
+            return Specialisation { constants, ..Specialisation::general(effort, self.traversal) };
+        }
+        let (bounds, wanted) = match self.traversal {
+            Traversal::Tiles { dimension, max_lanes, .. } => {
+                (self.start[dimension] | self.step[dimension] | self.end[dimension], max_lanes)
+            }
+            Traversal::Groups { .. } => (range.offset[row_dimension(range.local)], MAX_LANES),
+        };
+        let is_small = (0..3).all(|each| range.offset[each].saturating_add(range.global[each]) < SMALL)
+            && arguments.iter().all(|argument| argument.object_bytes() < SMALL);
+        let alignment = if bounds.is_multiple_of(wanted.into()) { wanted } else { 1 };
+        Specialisation { effort, traversal: self.traversal, is_small, alignment, constants }
+    }
+}
+
+fn tile_size(range: &NdRange, dimension: usize) -> [u64; 3] {
+    let (items, vector) =
+        (range.global.iter().fold(1, |product: u64, &size| product.saturating_mul(size)), u64::from(MAX_LANES));
+    // Few work-items may each be long, and are then meant to run on as many threads as they have groups.
+    if items < 4 * vector {
+        return range.local;
+    }
+    let wanted = 1 << (items / WANTED_TASKS).clamp(vector, MAX_TILE_ITEMS).ilog2();
+    let mut size = range.local;
+    let is_block = range.local[dimension + 1..].iter().any(|&length| length > 1);
+    let row =
+        if is_block { wanted.min(BLOCK_ROW).max(range.local[dimension].next_multiple_of(vector)) } else { wanted };
+    size[dimension] = row.min(range.global[dimension]);
+    for each in (0..3).filter(|&each| each != dimension && !is_block) {
+        let others = size.iter().product::<u64>() / size[each];
+        size[each] = (wanted / others).clamp(size[each], range.global[each]);
+    }
+    size
+}

@@ -1,0 +1,128 @@
+//! A kernel's machine code, made when a launch first needs it and kept for others like it.
+
+use crate::{Kernel, LaunchError, host, output};
+use cranecl_cranelift::{self as backend, Allocator, MachineCode};
+use cranecl_ir::Body;
+use cranecl_passes::abi::ArenaSize;
+use cranecl_passes::{Effort, Lowered, Report, Specialisation};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::time::Duration;
+
+/// Beyond this many, launches share general variants.
+const MAX_VARIANTS: usize = 64;
+/// Up to this many instructions, good register allocation is quick enough even for the quick tier.
+const SMALL_FUNCTION: usize = 600;
+/// Beyond this many, it takes more than linear time.
+const HUGE_FUNCTION: usize = 150_000;
+
+pub(crate) struct Code {
+    pub machine: MachineCode,
+    pub arena: ArenaSize,
+}
+
+pub(crate) struct Variant {
+    specialisation: Specialisation,
+    code: OnceLock<Result<Arc<Code>, LaunchError>>,
+    /// What launches have spent in quick code for want of this.
+    missed_nanos: AtomicU64,
+}
+
+#[derive(Default)]
+pub(crate) struct Variants(RwLock<Vec<Arc<Variant>>>);
+
+impl Variants {
+    pub fn get(&self, mut specialisation: Specialisation) -> Arc<Variant> {
+        let find = |all: &[Arc<Variant>], wanted: &Specialisation| {
+            all.iter().find(|known| known.specialisation == *wanted).cloned()
+        };
+        if let Some(known) = find(&self.0.read().unwrap_or_else(PoisonError::into_inner), &specialisation) {
+            return known;
+        }
+        let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if all.len() >= MAX_VARIANTS {
+            // Those that no launch has come to need cost nothing to forget.
+            all.retain(|variant| variant.is_made() || Arc::strong_count(variant) > 1);
+        }
+        if all.len() >= MAX_VARIANTS {
+            specialisation = Specialisation::general(specialisation.effort, specialisation.traversal);
+        }
+        find(&all, &specialisation).unwrap_or_else(|| {
+            all.push(Arc::new(Variant { specialisation, code: OnceLock::new(), missed_nanos: AtomicU64::new(0) }));
+            all[all.len() - 1].clone()
+        })
+    }
+}
+
+impl Variant {
+    pub fn is_made(&self) -> bool {
+        self.code.get().is_some()
+    }
+
+    pub fn ready(&self) -> Option<&Code> {
+        self.code.get()?.as_deref().ok()
+    }
+
+    /// Threads that ask at once share one compilation.
+    pub fn code(&self, kernel: &Kernel) -> Result<Arc<Code>, LaunchError> {
+        let make = || {
+            let outcome = host::isolated(|| {
+                let mut lowered = kernel.shared.program.lower(kernel.function, &self.specialisation);
+                let machine = generate(kernel, &mut lowered, self.specialisation.effort, false)?;
+                log_report(kernel, &self.specialisation, &lowered.report, machine.bytes);
+                Ok(Arc::new(Code { machine, arena: lowered.arena }))
+            });
+            outcome.flatten().inspect_err(|error| log(kernel, || format!("making code failed: {error:?}")))
+        };
+        self.code.get_or_init(make).clone()
+    }
+
+    /// Counts time spent in quick code. Tells the one caller that takes the total past `patience`.
+    pub fn note_missed(&self, time: Duration, patience: Duration) -> bool {
+        let [time, patience] = [time, patience].map(|span| span.as_nanos() as u64);
+        let before = self.missed_nanos.fetch_add(time, Ordering::Relaxed);
+        before < patience && before + time >= patience
+    }
+}
+
+pub(crate) fn generate(
+    kernel: &Kernel,
+    lowered: &mut Lowered,
+    effort: Effort,
+    wants_listing: bool,
+) -> Result<MachineCode, LaunchError> {
+    let limit = if effort == Effort::Quick { SMALL_FUNCTION } else { HUGE_FUNCTION };
+    let allocator =
+        |body: &Body| if body.instructions().count() > limit { Allocator::SinglePass } else { Allocator::Backtracking };
+    let options = backend::Options {
+        allocator: &allocator,
+        addresses: kernel.shared.constants.addresses(),
+        print: output::print,
+        wants_listing,
+    };
+    let made = lowered.report.timed("machine code", |_| backend::compile(&lowered.entry, &lowered.functions, &options));
+    made.map_err(|error| match error {
+        backend::Error::Memory(error) if error.kind() == std::io::ErrorKind::OutOfMemory => LaunchError::OutOfMemory,
+        backend::Error::Memory(error) => {
+            LaunchError::Internal(format!("the system refuses executable memory: {error}"))
+        }
+        backend::Error::Compiler(message) => LaunchError::Internal(message),
+    })
+}
+
+fn log(kernel: &Kernel, line: impl FnOnce() -> String) {
+    if let Some(log) = kernel.shared.settings.log {
+        log(&format!("kernel {}: {}", kernel.name, line()));
+    }
+}
+
+fn log_report(kernel: &Kernel, specialisation: &Specialisation, report: &Report, bytes: usize) {
+    log(kernel, || {
+        let stages = report.stages.iter().map(|(stage, time)| format!("{stage} {:.2} ms", time.as_secs_f64() * 1e3));
+        let tier = if specialisation.effort == Effort::Quick { "quick" } else { "optimised" };
+        format!("{bytes} bytes of {tier} code ({})", stages.collect::<Vec<_>>().join(", "))
+    });
+    if kernel.shared.settings.log.is_some() {
+        crate::listing::explanation(kernel, report).lines().for_each(|line| log(kernel, || line.into()));
+    }
+}
