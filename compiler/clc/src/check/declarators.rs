@@ -52,7 +52,7 @@ impl Checker<'_> {
 
     pub(super) fn declarator(&mut self, ast: &Ast, specified: &Specified, id: Option<DeclaratorId>) -> Declarator {
         let mut attributes = specified.attributes.clone();
-        let (mut ty, mut parameters) = (specified.base, None);
+        let (mut ty, mut parameters, mut implied_space) = (specified.base, None, specified.implied_space);
         for attribute in id.iter().flat_map(|&id| &ast[id].attributes) {
             self.attribute(ast, attribute, &mut attributes);
         }
@@ -62,7 +62,8 @@ impl Checker<'_> {
             let inner = ty;
             ty = match &derivation.kind {
                 DerivationKind::Pointer(list) => {
-                    self.pointer_type(inner, at).qualified(self.pointer_qualifiers(ast, list, &mut attributes))
+let qualifiers = inner.qualifiers.union(Qualifiers { space: implied_space.take(), ..Qualifiers::default() });
+ self.pointer_type(Qualified { qualifiers, ..inner }, at).qualified(self.pointer_qualifiers(ast, list, &mut attributes))
                 }
                 DerivationKind::Array(length) => Qualified { ty: self.array_type(ast, inner.ty, *length, at), ..inner },
                 DerivationKind::Function { parameters: list, is_variadic } => {

@@ -16,13 +16,15 @@ pub struct Specified {
     pub inline: Option<TokenId>,
     pub kernel: Option<TokenId>,
     pub attributes: Attributes,
-    access: Option<(ImageAccess, TokenId)>,
+    /// The address space of the operand of `typeof`. Pointers take it, and variables stay private.
+pub implied_space: Option<AddressSpace>,
+access: Option<(ImageAccess, TokenId)>,
 }
 
 impl Specified {
     fn new() -> Self {
         let attributes = Attributes::default();
-        Self { base: Type::Error.into(), storage: None, inline: None, kernel: None, attributes, access: None }
+        Self { base: Type::Error.into(), storage: None, inline: None, kernel: None, attributes, implied_space: None, access: None }
     }
 
     pub fn is(&self, storage: Keyword) -> bool {
@@ -43,7 +45,11 @@ impl Checker<'_> {
             let at = specifier.at;
             whole = Some(match specifier.kind {
                 SpecifierKind::TypedefName => self.typedef_name(at),
-                SpecifierKind::Typeof(operand) => self.type_of_operand(ast, operand),
+                SpecifierKind::Typeof(operand) => {
+let mut ty = self.type_of_operand(ast, operand);
+specified.implied_space = ty.qualifiers.space.take();
+ty
+}
                 SpecifierKind::Tag(tag) => {
                     // Attributes right after a closing brace belong to the type.
                     let is_attribute = |next: &&Specifier| matches!(next.kind, SpecifierKind::Attribute(_));
@@ -154,9 +160,7 @@ impl Checker<'_> {
             Operand::Type(name) => self.type_name(ast, name),
             Operand::Value(value) => {
                 let value = self.expression(ast, value);
-                let qualifiers = self.node(value).place.unwrap_or_default();
-                // Without its address space the type can declare a variable, which is what `typeof` is used for.
-                self.ty(value).qualified(Qualifiers { space: None, ..qualifiers })
+self.ty(value).qualified(self.node(value).place.unwrap_or_default())
             }
         }
     }
