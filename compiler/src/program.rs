@@ -117,8 +117,8 @@ impl Job<'_> {
     }
 
     /// Compiles a unit that came from a binary, without looking at the disk.
-    fn compile_again(&mut self, unit: &Unit) -> Result<Module, BuildError> {
-        let options = self.parse(&unit.options, Stage::Build).map_err(|_| BuildError::Failed)?;
+    fn compile_again(&mut self, unit: &Unit, stage: Stage) -> Result<Module, BuildError> {
+        let options = self.parse(&unit.options, stage).map_err(|_| BuildError::Failed)?;
         let recorded = source_files(&unit.disk_headers);
         Ok(self.front_end(&unit.source, &options, &unit.embedded_headers, Files::Recorded(&recorded))?.0)
     }
@@ -145,7 +145,10 @@ impl Job<'_> {
 
     /// Takes the units' modules.
     fn link(&mut self, units: &mut [Unit]) -> Result<Module, BuildError> {
-        let modules = units.iter_mut().map(|unit| unit.module.take().map_or_else(|| self.compile_again(unit), Ok));
+        // For a build the front end leaves out what the unit's own kernels don't use, which other units might.
+        let stage = if units.len() == 1 { Stage::Build } else { Stage::Compile };
+        let modules =
+            units.iter_mut().map(|unit| unit.module.take().map_or_else(|| self.compile_again(unit, stage), Ok));
         cranecl_ir::link(modules.collect::<Result<_, _>>()?).map_err(|message| self.fail(message))
     }
 
