@@ -137,7 +137,7 @@ impl Job<'_> {
             headers: &source_files(headers),
             files,
             device: self.compiler.device,
-            builtins: cranecl_clc::Builtins::new(""),
+            builtins: cranecl_builtins::declarations(),
         });
         self.log += &output.log;
         Ok((output.module.ok_or(BuildError::Failed)?, output.files))
@@ -153,8 +153,9 @@ impl Job<'_> {
     }
 
     fn finish(&mut self, mut units: Vec<Unit>) -> Result<Product, BuildError> {
-        let module = self.link(&mut units)?;
+        let mut module = self.link(&mut units)?;
         cranecl_ir::check_executable(&module).map_err(|message| self.fail(message))?;
+        cranecl_builtins::link(&mut module).map_err(|error| self.fail(format!("error: {error}")))?;
         let Compiler { device, codegen } = self.compiler;
         let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
         Ok(Product { binary: Binary { kind: BinaryKind::Executable, units }, executable: Some(executable) })
