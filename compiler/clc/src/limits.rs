@@ -26,5 +26,6 @@ pub const TYPE_NESTING: Limit = Limit { value: 256, what: "the nesting depth of 
 pub const TYPE_BYTES: Limit = Limit { value: 1 << 46, what: "the size in bytes of a type" };
 pub const VALUE_BYTES: Limit = Limit { value: 1 << 30, what: "the size in bytes of a variable or value" };
 pub const CONSTANT_BYTES: Limit = Limit { value: 256 << 20, what: "the size in bytes of all constant data" };
+pub const REPEATED_VALUES: Limit = Limit { value: 1 << 22, what: "the number of values in ranges of initialisers" };
 pub const ALIGNMENT: Limit = Limit { value: 4096, what: "the alignment in bytes" };
 pub const OVERLOADS: Limit = Limit { value: 4096, what: "the number of overloads of one name" };

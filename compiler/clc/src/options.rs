@@ -129,6 +129,8 @@ impl Options {
             "-w" => self.no_warnings = true,
             "-Werror" => self.warnings_are_errors = true,
             "-cl-mad-enable" | "-cl-strict-aliasing" | "-cl-fp32-correctly-rounded-divide-sqrt" | "-g" => {}
+            // Other compilers' choices of warnings.
+            _ if word.starts_with("-W") && word.len() > 2 => {}
             _ => match (word.strip_prefix("-cl-std="), word.split_at_checked(2)) {
                 (Some(version), _) => self.version = parse_version(version)?,
                 (_, Some((flag @ ("-D" | "-U" | "-I"), attached))) => {

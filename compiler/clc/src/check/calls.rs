@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::names::Meaning;
+use crate::options::Version;
 use crate::syntax::ast::{Ast, ExprId, ExprKind};
 use crate::token::TokenId;
 use crate::typed::{Function, FunctionId, Kind, NodeId};
@@ -23,18 +24,21 @@ impl Checker<'_> {
             (ExprKind::Name, None | Some(Meaning::Function)) => self.call_name(at, &arguments),
             _ => match self.value(ast, callee) {
                 callee if self.ty(callee) == Type::Error => callee,
-                callee => self.invalid(at, format!("a '{}' is not a function", self.spell_type_of(callee))),
+                callee => self.invalid(at, format!("'{}' is not a function", self.spell_type_of(callee))),
             },
         }
     }
 
     fn call_name(&mut self, at: TokenId, arguments: &[NodeId]) -> NodeId {
+        let name = self.unit.text(at);
+        // A function that shares a built-in's name is one more overload of it.
         if let &[only] = self.own_overloads(at)
             && !self.program.functions[only].is_overloaded
+            && (self.builtin_overloads(&name, at).is_empty()
+                || (self.version < Version::V3_0 && is_newer_than_1_2(&name)))
         {
             return self.call_function(only, 1, arguments, at);
         }
-        let name = self.unit.text(at);
         if self.own_overloads(at).is_empty()
             && let Some(result) = self.call_intrinsic(&name, arguments, at)
         {
@@ -49,7 +53,9 @@ impl Checker<'_> {
             _ => self.own_overloads(at).to_vec(),
         };
         let builtins = self.builtin_overloads(scalar_name.as_deref().unwrap_or(&name), at);
-        if own.is_empty() && builtins.is_empty() {
+        if name == "asm" && own.is_empty() {
+            return self.invalid(at, "inline assembly is not supported");
+        } else if own.is_empty() && builtins.is_empty() {
             return self.undeclared(
                 at,
                 "call to undeclared function",
@@ -153,6 +159,15 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// Older programs may use these built-ins too, unless they have their own of that name.
+fn is_newer_than_1_2(name: &str) -> bool {
+    let atomics = ["init", "load", "store", "exchange", "compare_", "fetch_", "flag_", "work_item_"];
+    name.strip_prefix("atomic_").is_some_and(|rest| atomics.iter().any(|start| rest.starts_with(start)))
+        || name.starts_with("work_group_")
+        || name.ends_with("_linear_id")
+        || matches!(name, "ctz" | "get_enqueued_local_size")
 }
 
 /// The result type of `convert_int4_sat`, and the `_sat`.

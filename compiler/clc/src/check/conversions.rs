@@ -150,19 +150,12 @@ impl Checker<'_> {
         while let ExprKind::Member(base, _) | ExprKind::Index(base, _) = ast[start].kind {
             start = base;
         }
-        if to.is_vector() && matches!(ast[start].kind, ExprKind::Paren(_)) && self.is_literal_start(ast, start, operand)
-        {
+        if to.is_vector() && matches!(ast[start].kind, ExprKind::Paren(_)) {
             self.vector_literals.insert(start, to);
             return self.expression(ast, operand);
         }
         let operand = self.value(ast, operand);
         self.cast(operand, to, at)
-    }
-
-    /// `(float4)(a).x` with one operand is taken as a cast of `(a).x`, as macros write it.
-    fn is_literal_start(&self, ast: &Ast, parentheses: ExprId, operand: ExprId) -> bool {
-        parentheses == operand
-            || matches!(ast[parentheses].kind, ExprKind::Paren(inner) if matches!(ast[inner].kind, ExprKind::Comma(..) | ExprKind::Number))
     }
 
     pub(super) fn cast(&mut self, id: NodeId, to: Type, at: TokenId) -> NodeId {

@@ -62,8 +62,13 @@ impl Checker<'_> {
             let inner = ty;
             ty = match &derivation.kind {
                 DerivationKind::Pointer(list) => {
-let qualifiers = inner.qualifiers.union(Qualifiers { space: implied_space.take(), ..Qualifiers::default() });
- self.pointer_type(Qualified { qualifiers, ..inner }, at).qualified(self.pointer_qualifiers(ast, list, &mut attributes))
+                    let qualifiers =
+                        inner.qualifiers.union(Qualifiers { space: implied_space.take(), ..Qualifiers::default() });
+                    self.pointer_type(Qualified { qualifiers, ..inner }, at).qualified(self.pointer_qualifiers(
+                        ast,
+                        list,
+                        &mut attributes,
+                    ))
                 }
                 DerivationKind::Array(length) => Qualified { ty: self.array_type(ast, inner.ty, *length, at), ..inner },
                 DerivationKind::Function { parameters: list, is_variadic } => {

@@ -148,7 +148,7 @@ impl Checker<'_> {
                         (ty, offset) = (member.ty.ty, offset.wrapping_add(member.offset));
                     }
                 }
-                Designator::Index(index) => {
+                Designator::Index(index) | Designator::Range(index, _) => {
                     let Some(array) = self.program.types.array(ty) else {
                         return Some(self.invalid(ast[index].at, format!("'{}' is not an array", self.spell(ty))));
                     };

@@ -1,7 +1,8 @@
 //! Initialisers, with designators and omitted braces, flattened into values at offsets.
 
 use super::Checker;
-use crate::syntax::ast::{Ast, Designator, Initialiser, InitialiserId};
+use crate::limits;
+use crate::syntax::ast::{Ast, Designator, ExprId, Initialiser, InitialiserId};
 use crate::token::TokenId;
 use crate::typed::{Kind, NodeId};
 use crate::types::{Basic, Type};
@@ -105,7 +106,7 @@ impl Checker<'_> {
     /// A scalar or vector. Lanes that are left out are zero.
     fn braced_value(&mut self, ast: &Ast, ty: Type, at: TokenId, items: &Items) -> NodeId {
         if items.iter().any(|item| !item.0.is_empty()) {
-            return self.invalid(at, format!("the initialiser of a '{}' cannot have designators", self.spell(ty)));
+            return self.invalid(at, format!("the initialiser of '{}' cannot have designators", self.spell(ty)));
         }
         let lane = ty.basic().map_or(ty, Type::scalar);
         let mut parts: Vec<NodeId> = Vec::with_capacity(items.len());
@@ -143,6 +144,7 @@ impl Checker<'_> {
                     return length.max(1);
                 }
             }
+            let (first_entry, depth) = (entries.len(), path.len());
             match &ast[*item] {
                 Initialiser::List(at, inner) => {
                     let Some((ty, offset)) = self.next_subobject(&mut path, *at) else { break };
@@ -160,10 +162,35 @@ impl Checker<'_> {
                     self.initialise_leaf(ty, offset, value, entries);
                 }
             }
+            if let Some(&Designator::Range(_, last)) = designators.last() {
+                path.truncate(depth);
+                self.repeat(ast, &mut path[depth - 1], last, first_entry, entries);
+            }
             length = length.max(path[0].index + 1);
             self.advance(&mut path);
         }
         length
+    }
+
+    /// Gives the elements up to the index `last` the value that the one under the cursor has just got.
+    fn repeat(&mut self, ast: &Ast, cursor: &mut Cursor, last: ExprId, first_entry: usize, entries: &mut Entries) {
+        let (at, Some(last)) = (ast[last].at, self.integer_constant(ast, last)) else { return };
+        let end = Cursor { index: u64::try_from(last).unwrap_or(u64::MAX), ..*cursor };
+        let Some((element, _)) = self.subobject(end).filter(|_| end.index >= cursor.index) else {
+            return self.error(at, "this range is empty, or goes past the end of the array");
+        };
+        let (model, copies) = (first_entry..entries.len(), end.index - cursor.index);
+        if entries[model.clone()].iter().any(|&(_, value)| self.evaluate(value).is_none()) {
+            return self.error(at, "a range of elements needs a constant initialiser");
+        }
+        self.repeated_values = self.repeated_values.saturating_add(copies.saturating_mul(model.len().max(1) as u64));
+        if self.is_within(limits::REPEATED_VALUES, self.repeated_values, at) {
+            let stride = self.program.types.bytes(element);
+            for (copy, index) in (1..=copies).flat_map(|copy| model.clone().map(move |index| (copy, index))) {
+                entries.push((entries[index].0 + copy * stride, entries[index].1));
+            }
+            *cursor = end;
+        }
     }
 
     /// The type and offset under a cursor, unless it is past the end.
@@ -175,7 +202,7 @@ impl Checker<'_> {
         }
         let array = types.array(cursor.aggregate)?;
         let stride = types.bytes(array.element);
-        let length = array.length.unwrap_or(crate::limits::TYPE_BYTES.value as u64 / stride.max(1));
+        let length = array.length.unwrap_or(limits::TYPE_BYTES.value as u64 / stride.max(1));
         (cursor.index < length).then(|| (array.element, cursor.offset + cursor.index * stride))
     }
 
@@ -221,7 +248,7 @@ impl Checker<'_> {
                     let Some(members) = self.find_member(object.0, name) else { return false };
                     (members.iter().map(|&(index, _)| index.into()).collect(), name)
                 }
-                Designator::Index(index) => {
+                Designator::Index(index) | Designator::Range(index, _) => {
                     let Some(value) = self.integer_constant(ast, index) else { return false };
                     let value = u64::try_from(value).ok().filter(|_| matches!(object.0, Type::Array(_)));
                     (smallvec![value.unwrap_or(u64::MAX)], ast[index].at)

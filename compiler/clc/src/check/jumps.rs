@@ -117,7 +117,7 @@ impl Checker<'_> {
             Type::Number(basic, 1) if basic.is_integer() => basic.promoted(),
             Type::Error => Basic::Long,
             other => {
-                self.error(self.at(value), format!("a switch needs an integer, not a '{}'", self.spell(other)));
+                self.error(self.at(value), format!("a switch needs an integer, not '{}'", self.spell(other)));
                 Basic::Long
             }
         };

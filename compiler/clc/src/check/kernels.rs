@@ -56,7 +56,7 @@ impl Checker<'_> {
         if DEVICE_SIZED_TYPES.contains(&type_name.as_str()) && self.meaning_is_predefined(ast, parameter.written) {
             self.error(at, format!("a kernel's parameter cannot have the type '{type_name}'; use 'ulong' or 'long'"));
         } else if let Some(obstacle) = self.host_obstacle(ty.ty) {
-            self.error(at, format!("a kernel's parameter cannot be or contain a '{}'", self.spell(obstacle)));
+            self.error(at, format!("a kernel's parameter cannot be or contain '{}'", self.spell(obstacle)));
         } else if target.space == Some(AddressSpace::Private) {
             self.error(at, "a kernel's pointer parameter must point to global, constant or local memory");
         } else if pointee.is_some_and(|pointee| pointee.ty.is_pointer()) && self.version < Version::V3_0 {

@@ -56,6 +56,8 @@ pub struct Checker<'a> {
     builtins: FxHashMap<Box<str>, Rc<[FunctionId]>>,
     strings: FxHashMap<Vec<u8>, GlobalId>,
     constant_bytes: u64,
+    /// The values that ranges in initialisers have stood for.
+    repeated_values: u64,
     /// Outside functions, it holds the compound literals of initialisers.
     function: functions::FunctionState,
     /// The parentheses that a cast has made a vector literal, and its type.
@@ -84,6 +86,7 @@ impl<'a> Checker<'a> {
             builtins: FxHashMap::default(),
             strings: FxHashMap::default(),
             constant_bytes: 0,
+            repeated_values: 0,
             function: functions::FunctionState::default(),
             vector_literals: FxHashMap::default(),
             excused: FxHashSet::default(),

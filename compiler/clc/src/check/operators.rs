@@ -162,8 +162,16 @@ impl Checker<'_> {
             return Some(self.add(Kind::Binary(op, left, right), self.ty(left), at));
         }
         let op = arithmetic_op(operator, basic)?;
+        if matches!(operator, Punct::Slash | Punct::Percent) && basic.is_integer() && self.is_written_zero(right) {
+            self.warning(at, "division by zero");
+        }
         let kind = self.contract(op, left, right, at).unwrap_or(Kind::Binary(op, left, right));
         Some(self.add(kind, ty, at))
+    }
+
+    /// A zero from a macro or a calculation is often in code that a condition keeps from running.
+    fn is_written_zero(&self, id: NodeId) -> bool {
+        self.unit.bytes(self.at(id)) == b"0" && self.unit.tokens[self.at(id)].origin.expansion.is_none()
     }
 
     /// A sum with a product as an operand is fused, where FP_CONTRACT allows.

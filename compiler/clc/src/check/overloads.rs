@@ -47,10 +47,10 @@ impl Checker<'_> {
             viable.push(Candidate { function, lanes, fits, tie_break: (lanes > 1, is_builtin) });
         }
         // A pointer to another type is a last resort, however well the other arguments fit.
-if viable.iter().any(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer)) {
- viable.retain(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer));
-}
-let best = viable.iter().reduce(|best, next| if next.beats(best) { next } else { best });
+        if viable.iter().any(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer)) {
+            viable.retain(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer));
+        }
+        let best = viable.iter().reduce(|best, next| if next.beats(best) { next } else { best });
         if let Some(best) =
             best.filter(|best| viable.iter().all(|other| other.function == best.function || best.beats(other)))
         {

@@ -71,8 +71,7 @@ impl Checker<'_> {
         let element = match (node.ty, self.ty(index)) {
             (Type::Error, _) | (_, Type::Error) => return self.poison(at),
             (_, ty) if !ty.is_integer() => {
-                return self
-                    .invalid(self.at(index), format!("an index must be an integer, not a '{}'", self.spell(ty)));
+                return self.invalid(self.at(index), format!("an index must be an integer, not '{}'", self.spell(ty)));
             }
             (Type::Pointer(_), _) => {
                 let address = self.binary(Punct::Plus, base, index, at);
@@ -140,7 +139,7 @@ impl Checker<'_> {
             (Some(Qualifiers { space: Some(AddressSpace::Constant), .. }), _) => {
                 "memory in the constant address space".into()
             }
-            (Some(Qualifiers { is_const: true, .. }), ty) => format!("a 'const {}'", self.spell(ty)),
+            (Some(Qualifiers { is_const: true, .. }), ty) => format!("'const {}'", self.spell(ty)),
             (
                 _,
                 ty @ (Type::Array(_)
@@ -150,7 +149,10 @@ impl Checker<'_> {
                 | Type::Atomic(_)
                 | Type::AtomicFlag),
             ) => {
-                format!("a '{}'", self.spell(ty))
+                format!("'{}'", self.spell(ty))
+            }
+            (_, ty) if self.program.types.has_const_member(ty) => {
+                format!("'{}', which has a const member", self.spell(ty))
             }
             _ => {
                 if let Some(variable) = self.root_variable(target) {

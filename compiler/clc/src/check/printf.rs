@@ -21,7 +21,7 @@ impl Checker<'_> {
             converted.push(match self.ty(value) {
                 Type::Number(basic, 1) => self.convert(value, Type::scalar(basic.promoted())),
                 Type::Number(..) | Type::Pointer(_) | Type::Error => value,
-                ty => self.invalid(self.at(value), format!("'printf' cannot print a '{}'", self.spell(ty))),
+                ty => self.invalid(self.at(value), format!("'printf' cannot print '{}'", self.spell(ty))),
             });
         }
         self.check_format(format, values);
@@ -54,7 +54,7 @@ impl Checker<'_> {
                 let conversion = format!("%{vector}{}", char::from(specifier));
                 self.warning(
                     self.at(value),
-                    format!("the conversion '{conversion}' does not fit a '{}'", self.spell_type_of(value)),
+                    format!("the conversion '{conversion}' does not fit '{}'", self.spell_type_of(value)),
                 );
             }
         }

@@ -182,6 +182,7 @@ impl Checker<'_> {
         *layout =
             Layout { bytes: layout.bytes.max(offset + types.bytes(member.ty.ty)), align: layout.align.max(align) };
         record.nesting = record.nesting.max(types.nesting(member.ty.ty) + 1);
+        record.has_const_member |= member.ty.qualifiers.is_const || types.has_const_member(member.ty.ty);
         record.host_obstacle = record.host_obstacle.or(self.host_obstacle(member.ty.ty));
 
         let name = member.name.map(|name| self.unit.symbol(name));

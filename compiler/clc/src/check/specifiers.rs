@@ -17,14 +17,22 @@ pub struct Specified {
     pub kernel: Option<TokenId>,
     pub attributes: Attributes,
     /// The address space of the operand of `typeof`. Pointers take it, and variables stay private.
-pub implied_space: Option<AddressSpace>,
-access: Option<(ImageAccess, TokenId)>,
+    pub implied_space: Option<AddressSpace>,
+    access: Option<(ImageAccess, TokenId)>,
 }
 
 impl Specified {
     fn new() -> Self {
         let attributes = Attributes::default();
-        Self { base: Type::Error.into(), storage: None, inline: None, kernel: None, attributes, implied_space: None, access: None }
+        Self {
+            base: Type::Error.into(),
+            storage: None,
+            inline: None,
+            kernel: None,
+            attributes,
+            implied_space: None,
+            access: None,
+        }
     }
 
     pub fn is(&self, storage: Keyword) -> bool {
@@ -46,10 +54,10 @@ impl Checker<'_> {
             whole = Some(match specifier.kind {
                 SpecifierKind::TypedefName => self.typedef_name(at),
                 SpecifierKind::Typeof(operand) => {
-let mut ty = self.type_of_operand(ast, operand);
-specified.implied_space = ty.qualifiers.space.take();
-ty
-}
+                    let mut ty = self.type_of_operand(ast, operand);
+                    specified.implied_space = ty.qualifiers.space.take();
+                    ty
+                }
                 SpecifierKind::Tag(tag) => {
                     // Attributes right after a closing brace belong to the type.
                     let is_attribute = |next: &&Specifier| matches!(next.kind, SpecifierKind::Attribute(_));
@@ -160,7 +168,7 @@ ty
             Operand::Type(name) => self.type_name(ast, name),
             Operand::Value(value) => {
                 let value = self.expression(ast, value);
-self.ty(value).qualified(self.node(value).place.unwrap_or_default())
+                self.ty(value).qualified(self.node(value).place.unwrap_or_default())
             }
         }
     }

@@ -74,6 +74,9 @@ impl Checker<'_> {
     }
 
     fn branch(&mut self, ast: &Ast, condition: ExprId, if_true: Label, if_false: Label) {
+        if self.unit.tokens[ast[condition].at].is(Punct::Assign) {
+            self.warning(ast[condition].at, "an assignment is used as a condition; did you mean '=='?");
+        }
         let condition = self.value(ast, condition);
         let condition = self.condition(condition);
         self.emit(Statement::Branch(condition, if_true, if_false));
@@ -84,7 +87,7 @@ impl Checker<'_> {
             ty if ty.is_scalar() || ty == Type::Error => value,
             ty => {
                 let hint = if ty.is_vector() { "; use any() or all()" } else { "" };
-                self.invalid(self.at(value), format!("a condition must be a scalar, not a '{}'{hint}", self.spell(ty)))
+                self.invalid(self.at(value), format!("a condition must be a scalar, not '{}'{hint}", self.spell(ty)))
             }
         }
     }
@@ -136,7 +139,7 @@ impl Checker<'_> {
         let result = self.function.id.map_or(Type::Error, |function| self.signature(function).result);
         let value = match (value.map(|value| self.value(ast, value)), result) {
             (None, Type::Void | Type::Error) => None,
-            (None, _) => Some(self.invalid(at, format!("this function must return a '{}'", self.spell(result)))),
+            (None, _) => Some(self.invalid(at, format!("this function must return '{}'", self.spell(result)))),
             (Some(value), Type::Void) => {
                 if !matches!(self.ty(value), Type::Void | Type::Error) {
                     self.error(self.at(value), "a void function cannot return a value");

@@ -68,7 +68,7 @@ impl Checker<'_> {
         if parts.iter().any(|&part| self.ty(part) == Type::Error) {
             return self.poison(at);
         } else if lanes != usize::from(ty.lanes()) {
-            return self.invalid(at, format!("a '{}' needs {} components, not {lanes}", self.spell(ty), ty.lanes()));
+            return self.invalid(at, format!("'{}' needs {} components, not {lanes}", self.spell(ty), ty.lanes()));
         }
         let parts = self.program.add_list(&parts);
         self.add(Kind::Concatenate(parts), ty, at)

@@ -107,7 +107,9 @@ impl Preprocessor<'_> {
     /// the `-I` folders, and in the working directory.
     pub(super) fn find_header(&mut self, operand: &[u8], origin: Origin) -> Result<Option<Header>, Stop> {
         let ([b'"', name @ .., b'"'] | [b'<', name @ .., b'>']) = operand else {
-            return Err(self.fatal(origin, "expected \"FILENAME\" or <FILENAME>"));
+            let hint =
+                if operand.starts_with("\u{201c}".as_bytes()) { ", not a typographic (smart) quote" } else { "" };
+            return Err(self.fatal(origin, format!("expected \"FILENAME\" or <FILENAME>{hint}")));
         };
         self.count_steps(name.len(), origin)?;
         let name = &*String::from_utf8_lossy(name);

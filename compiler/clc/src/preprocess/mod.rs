@@ -128,7 +128,7 @@ impl Preprocessor<'_> {
                 match token.kind {
                     Kind::EndOfMacro => self.macros[token.text].is_expanding = false,
                     _ => {
-                        token.frozen |= self.macros_get(token.text).is_expanding;
+                        token.frozen |= self.macros[token.text].is_expanding;
                         return Ok(token);
                     }
                 }
@@ -141,11 +141,6 @@ impl Preprocessor<'_> {
                 _ => return Ok(token),
             }
         }
-    }
-
-    /// Reads a slot without making room for it.
-    fn macros_get(&self, name: Symbol) -> &macros::Slot {
-        &self.macros[name]
     }
 
     fn lex(&mut self) -> Result<Token, Stop> {

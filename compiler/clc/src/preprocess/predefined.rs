@@ -33,8 +33,8 @@ const SPECIAL: [(&str, Special); 11] = [
 const FUNCTION_LIKE: &str = "\
 #define __kernel_exec(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(typen)))
 #define kernel_exec(X, typen) __kernel_exec(X, typen)
-#define ATOMIC_VAR_INIT(value) (value)
 ";
+const FUNCTION_LIKE_3_0: &str = "#define ATOMIC_VAR_INIT(value) (value)";
 
 /// The directives that `-D` and `-U` stand for.
 pub fn command_line(options: &Options) -> String {
@@ -70,7 +70,8 @@ impl Preprocessor<'_> {
         }
         let finite = u8::from(options.finite_math_only);
         let text = format!("#define __OPENCL_C_VERSION__ {}\n#define __FINITE_MATH_ONLY__ {finite}\n", version.0);
-        self.read_text("<built-in>", (text + FUNCTION_LIKE).as_bytes()).map(drop)
+        let newer = if version >= Version::V3_0 { FUNCTION_LIKE_3_0 } else { "" };
+        self.read_text("<built-in>", (text + FUNCTION_LIKE + newer).as_bytes()).map(drop)
     }
 
     fn set_predefined(&mut self, name: &str, definition: Definition) {

@@ -206,4 +206,6 @@ pub enum Initialiser {
 pub enum Designator {
     Member(TokenId),
     Index(ExprId),
+    /// `[first ... last]`, which only ends an initialiser's designators.
+    Range(ExprId, ExprId),
 }

@@ -154,12 +154,13 @@ impl Failure<'_> {
     fn plan_skip(&self, from: TokenId, whole_declaration: bool) -> Repair {
         let tokens = &self.unit.tokens;
         let (mut declaration, mut statement) = (from, from);
+        // Parentheses count only in the header of a `for`, whose semicolons end no statement.
         let (mut braces, mut parens) = (0usize, 0usize);
         let mut in_function = false;
         for id in (from.index()..self.at.index()).map(TokenId::new) {
             let Kind::Punct(punct) = tokens[id].kind else { continue };
             match punct {
-                Punct::LeftParen => parens += 1,
+                Punct::LeftParen if parens > 0 || tokens[id.previous()].keyword() == Some(Keyword::For) => parens += 1,
                 Punct::RightParen => parens = parens.saturating_sub(1),
                 Punct::LeftBrace => {
                     in_function |= braces == 0 && tokens[id.previous()].is(Punct::RightParen);
@@ -174,14 +175,13 @@ impl Failure<'_> {
             }
         }
         if in_function && !whole_declaration {
-            let in_header = parens > 0 && tokens[statement].keyword() == Some(Keyword::For);
-            Repair { start: statement, end: self.end_of_statement(in_header), kind: RepairKind::SkipStatement }
+            Repair { start: statement, end: self.end_of_statement(parens), kind: RepairKind::SkipStatement }
         } else {
             Repair { start: declaration, end: self.end_of_declaration(braces), kind: RepairKind::SkipDeclaration }
         }
     }
 
-    fn end_of_statement(&self, mut in_for_header: bool) -> TokenId {
+    fn end_of_statement(&self, mut for_parens: usize) -> TokenId {
         let tokens = &self.unit.tokens;
         let (mut id, mut braces) = (self.at, 0);
         loop {
@@ -189,12 +189,17 @@ impl Failure<'_> {
                 Kind::EndOfFile => return id,
                 Kind::Punct(Punct::RightBrace) if braces == 0 => return id,
                 Kind::Punct(Punct::RightBrace) => braces -= 1,
-                Kind::Punct(Punct::LeftBrace) => (braces, in_for_header) = (braces + 1, false),
-                Kind::Punct(Punct::RightParen) => in_for_header = false,
+                Kind::Punct(Punct::LeftBrace) => (braces, for_parens) = (braces + 1, 0),
+                Kind::Punct(Punct::LeftParen)
+                    if for_parens > 0 || tokens[id.previous()].keyword() == Some(Keyword::For) =>
+                {
+                    for_parens += 1
+                }
+                Kind::Punct(Punct::RightParen) => for_parens = for_parens.saturating_sub(1),
                 _ => {}
             }
             let is_last = tokens[id].is(Punct::RightBrace)
-                || (tokens[id].is(Punct::Semicolon) && !in_for_header)
+                || (tokens[id].is(Punct::Semicolon) && for_parens == 0)
                 || (tokens[id].kind == Kind::Stray && self.unit.bytes(id).ends_with(b";"));
             id = id.next();
             if is_last && braces == 0 && tokens[id].keyword() != Some(Keyword::Else) {

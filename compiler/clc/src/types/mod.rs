@@ -180,6 +180,8 @@ pub struct Record {
     /// Absent until the closing brace.
     pub layout: Option<Layout>,
     pub nesting: usize,
+    /// At any depth.
+    pub has_const_member: bool,
     /// The type of a member, at any depth, that the host can't pass to a kernel.
     pub host_obstacle: Option<Type>,
 }
@@ -241,6 +243,10 @@ impl Types {
     /// What is left when all array dimensions are taken off.
     pub fn innermost(&self, ty: Type) -> Type {
         self.array(ty).map_or(ty, |array| self.innermost(array.element))
+    }
+
+    pub fn has_const_member(&self, ty: Type) -> bool {
+        matches!(self.innermost(ty), Type::Record(id) if self.records[id].has_const_member)
     }
 
     /// How many derived types lie within one another here.

@@ -1,0 +1,110 @@
+//! Mutation fuzzers. Whatever the input, the front end must give verified IR or an error, and must not panic.
+//!
+//! For a long run: `FUZZ_SEED=1 FUZZ_ROUNDS=1000000 cargo test -p cranecl-clc fuzz`. `FUZZ_CORPUS` names a folder of
+//! further `.cl` files to mutate. An input that fails is saved, and the failure says where.
+
+use crate::support::*;
+use cranecl_clc::{Options, Stage};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const DIRECTIVE_WORDS: &str = "\n#define|\n#undef|\n#if|\n#ifdef|\n#elif|\n#else\n|\n#endif\n|\n#include|\n#line|\n#pragma|\
+    \n#pragma pack(|\n#error|\n|#|##|(|)|,|...|__VA_ARGS__|defined|_Pragma(|__LINE__|__FILE__|__has_include(|\\\n|/*|*/|//|\
+    \"|'|??/|\0|\r|é|“|<check.h>|0|CHECK|ID|JOIN";
+const LANGUAGE_WORDS: &str = "void|bool|char|int|unsigned|long|half|float|double|int2|float3|uchar4|long16|struct|union|enum|\
+    typedef|const|volatile|static|extern|inline|kernel|global|local|constant|image2d_t|sampler_t|event_t|atomic_int|if|else|\
+    switch|case|default|for|while|do|goto|break|continue|return|sizeof|vec_step|typeof|__attribute__((packed))|\
+    __attribute__((aligned(|{|}|{}|(|)|[|]|[0]|[]|;|,|:|?|?:|.|->|...|=|+=|<<=|*|&|-|~|!|++|&&|/|<|.x|.hi|.s012|({|})|0|1|-1|\
+    1.5f|0x7fffffffffffffff|\"s\"|true|NULL|(void)|(bool)|(int4)|twice|printf|as_int|convert_float4|zero|report";
+const OPTION_WORDS: &str =
+    "-D|-U|-I|-w|-Werror|-cl-std=|CL1.2|CL3.0|-create-library|-cl-fast-relaxed-math|=|\"|\\| |\n|(|)|,|#|A|é|/*";
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % bound.max(1)
+    }
+
+    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
+/// Words and single other characters, each with the white space after it.
+fn pieces(text: &str) -> Vec<&str> {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let pairs = text.char_indices().skip(1).zip(text.chars());
+    let cuts = pairs.filter(|&((_, next), last)| !(next.is_whitespace() || is_word(next) && is_word(last)));
+    let cuts: Vec<usize> = [0].into_iter().chain(cuts.map(|((index, _), _)| index)).chain([text.len()]).collect();
+    cuts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
+}
+
+fn mutate(random: &mut Random, original: &[&str], words: &[String]) -> String {
+    let mut text = original.to_vec();
+    for _ in 0..=random.below(3) {
+        let (at, from) = (random.below(text.len()), random.below(original.len()));
+        let end = (at + random.pick(&[0, 1, 1, 1, 2, 5])).min(text.len());
+        let replacement = match random.below(4) {
+            0 => Vec::new(),
+            1 => original[from..original.len().min(from + random.pick(&[1, 1, 3, 12]))].to_vec(),
+            _ => vec![random.pick(words).as_str()],
+        };
+        text.splice(at..end, replacement);
+    }
+    text.concat()
+}
+
+fn fuzz(name: &str, corpus: &[String], words: &str, test: impl Fn(&str) + Sync) {
+    let words: Vec<String> = words.split('|').flat_map(|word| [word.into(), format!("{word} ")]).collect();
+    let corpus: Vec<Vec<&str>> = corpus.iter().map(|text| pieces(text)).collect();
+    on_compiler_stack(|| {
+        let mut random = Random(setting("FUZZ_SEED", 0));
+        for _ in 0..setting("FUZZ_ROUNDS", 1000) {
+            let original = random.pick(&corpus);
+            let input = mutate(&mut random, original, &words);
+            if catch_unwind(AssertUnwindSafe(|| test(&input))).is_err() {
+                let path = format!("{}/fuzz-{name}.txt", env!("CARGO_TARGET_TMPDIR"));
+                std::fs::write(&path, input).unwrap();
+                panic!("the input is saved in {path}");
+            }
+        }
+    });
+}
+
+fn fuzz_sources(name: &str, words: &str) {
+    let folders = ["programs".into(), "diagnostics".into()].into_iter().chain(std::env::var("FUZZ_CORPUS"));
+    let files = folders.flat_map(|folder: String| files_in(&folder, "cl"));
+    let corpus: Vec<String> = files.map(|file| String::from_utf8(file.text).unwrap()).collect();
+    let headers = &[files_in("programs", "h"), files_in("diagnostics", "h")].concat();
+    let build = Build { headers, stage: Stage::Compile, ..PLAIN };
+    fuzz(name, &corpus, words, |source| drop(build.compile_here(source.as_bytes())));
+}
+
+#[test]
+fn preprocessor() {
+    fuzz_sources("preprocessor", DIRECTIVE_WORDS);
+}
+
+#[test]
+fn parser_and_checker() {
+    fuzz_sources("parser", LANGUAGE_WORDS);
+}
+
+#[test]
+fn options() {
+    let corpus =
+        ["-D A=1 -DF(x,y)=x##y -I \"a b\" -cl-std=CL3.0 -w".into(), "-create-library -cl-denorms-are-zero".into()];
+    fuzz("options", &corpus, OPTION_WORDS, |options| {
+        for stage in [Stage::Build, Stage::Link] {
+            match Options::parse(options, stage) {
+                Ok(_) => drop(Build { options, stage, ..PLAIN }.compile_here(b"enum { F(B, C) = A };")),
+                Err(error) => assert!(error.to_string().starts_with("error: ")),
+            }
+        }
+    });
+}

@@ -1,0 +1,11 @@
+//! The front end, seen through its public interface. Lowered code is verified, and run in the IR's interpreter.
+
+mod diagnostics;
+mod fuzz;
+mod library;
+mod limits;
+mod modules;
+mod options;
+mod programs;
+mod sources;
+mod support;

@@ -1,0 +1,2 @@
+#define INNER(x) ((x) * 2)
+int counter;
