@@ -13,4 +13,5 @@ mod maths_reference;
 mod memory;
 mod program;
 mod relational;
+mod sweep;
 mod work_item;
