@@ -2,3 +2,7 @@
 
 #[macro_use]
 pub mod harness;
+
+mod clients;
+mod command;
+mod kernels;
