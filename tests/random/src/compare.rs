@@ -1,0 +1,105 @@
+//! Running one kernel in every way.
+
+use crate::case::Case;
+use crate::isolate;
+use crate::memory::Memory;
+use cranecl_compiler::ir::DeviceDescription;
+use cranecl_compiler::{Backend, CodegenSettings, Compiler, Workspace};
+use std::fmt::{self, Display, Formatter};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+/// The child writes this before it starts on each back end.
+const NEXT_BACKEND: &str = "\0";
+const WRONG_RESULT: &str = "wrong result: ";
+
+pub const BACKENDS: [Backend; 7] = [
+    Backend::Quick,
+    Backend::Scalar,
+    Backend::Vector { lanes: 4 },
+    Backend::Vector { lanes: 8 },
+    Backend::Vector { lanes: 16 },
+    Backend::Vector { lanes: 32 },
+    Backend::Cranelift,
+];
+
+pub struct Failure {
+    /// Absent if even the interpreter fails.
+    pub backend: Option<Backend>,
+    status: ExitStatus,
+    message: String,
+}
+
+impl Failure {
+    /// Any mistake makes a build fail, and each step of shrinking a hang would take long.
+    pub fn is_worth_shrinking(&self) -> bool {
+        let is_refused = self.backend.is_none() && self.status.success() && !self.message.contains("internal error");
+        !is_refused && self.status.signal() != Some(libc::SIGALRM)
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        let kind = |failure: &Self| match failure.message.starts_with(WRONG_RESULT) {
+            true => String::new(),
+            false => failure.message.chars().filter(|character| !character.is_ascii_digit()).take(40).collect(),
+        };
+        (self.backend, self.status, kind(self)) == (other.backend, other.status, kind(other))
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{:?}: ", self.backend.unwrap_or(Backend::Interpreter))?;
+        if !self.status.success() {
+            write!(f, "{} ", self.status)?;
+        }
+        f.write_str(&self.message.trim_end().lines().take(8).collect::<Vec<_>>().join("\n    "))
+    }
+}
+
+/// Runs the case in a child process, up to the first back end that fails.
+pub fn check(case: &Case, backends: &[Backend]) -> Result<(), Failure> {
+    let (written, status) = isolate::in_child(|out| {
+        let mut compare = || {
+            let expected = run(case, Backend::Interpreter)?;
+            for &backend in backends {
+                out.write_all(NEXT_BACKEND.as_bytes()).expect("the parent listens");
+                let found = run(case, backend)?;
+                if let Some(difference) =
+                    found.iter().zip(&expected).find_map(|(found, expected)| found.difference(expected))
+                {
+                    return Err(format!("{WRONG_RESULT}{difference}"));
+                }
+            }
+            Ok(())
+        };
+        if let Err(message) = compare() {
+            out.write_all(message.as_bytes()).expect("the parent listens");
+        }
+    });
+    let (started, message) = (written.matches(NEXT_BACKEND).count(), written.replace(NEXT_BACKEND, ""));
+    if status.success() && message.is_empty() && started == backends.len() {
+        return Ok(());
+    }
+    Err(Failure { backend: started.checked_sub(1).map(|index| backends[index]), status, message })
+}
+
+fn run(case: &Case, backend: Backend) -> Result<Vec<Memory>, String> {
+    let compiler = Compiler {
+        device: &DeviceDescription::cpu(),
+        codegen: CodegenSettings { backend, ..CodegenSettings::default() },
+    };
+    let outcome = compiler.build(case.source.as_bytes(), "-w -cl-kernel-arg-info");
+    let executable = outcome.result.ok().and_then(|product| product.executable).ok_or(outcome.log)?;
+    let kernel = executable.kernels().iter().find(|kernel| kernel.name == "k").ok_or("there is no kernel 'k'")?;
+    let mut memories = Vec::from_iter(kernel.info.params.iter().map(|param| Memory::new(case, param)));
+    let arguments = Vec::from_iter(memories.iter_mut().map(Memory::argument));
+    let launch = kernel.prepare(case.range, &arguments).map_err(|error| format!("{error:?}"))?;
+    // The runtime shares tasks out in runs of any length.
+    let (tasks, mut workspace) = (launch.tasks(), Workspace::default());
+    let cut = case.seed % (tasks + 1);
+    for part in [0..cut, cut..tasks].into_iter().filter(|part| !part.is_empty()) {
+        // SAFETY: the memories are never unmapped, and a stray access harms only this child process.
+        unsafe { launch.run(part, &mut workspace) }.map_err(|error| format!("{error:?}"))?;
+    }
+    Ok(memories)
+}

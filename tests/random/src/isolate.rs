@@ -1,0 +1,31 @@
+//! Running code that may crash or hang.
+
+use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+const PATIENCE_SECONDS: u32 = 120;
+
+/// Runs `work` in a copy of this process. Gives what it wrote, and how it ended; `SIGALRM` means a hang.
+pub fn in_child(work: impl FnOnce(&mut dyn Write)) -> (String, ExitStatus) {
+    let (mut reader, mut writer) = std::io::pipe().expect("a pipe can be made");
+    // SAFETY: this process has one thread, as only its children compile.
+    let child = unsafe { libc::fork() };
+    assert!(child >= 0, "fork: {}", std::io::Error::last_os_error());
+    if child == 0 {
+        // SAFETY: neither call touches memory, and the child never returns into the parent's work.
+        unsafe {
+            libc::alarm(PATIENCE_SECONDS);
+            std::panic::set_hook(Box::new(|panic| eprintln!("{panic}")));
+            libc::dup2(std::os::fd::AsRawFd::as_raw_fd(&writer), libc::STDERR_FILENO);
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&mut writer)));
+            libc::_exit(outcome.is_err().into());
+        }
+    }
+    drop(writer);
+    let (mut written, mut status) = (Vec::new(), 0);
+    reader.read_to_end(&mut written).expect("the pipe can be read");
+    // SAFETY: the call writes only the status.
+    unsafe { libc::waitpid(child, &mut status, 0) };
+    (String::from_utf8_lossy(&written).into(), ExitStatus::from_raw(status))
+}

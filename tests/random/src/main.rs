@@ -1,0 +1,92 @@
+//! Makes valid, race-free kernels from seeds, and checks that every back end, tier and width gives the bits that the
+//! interpreter gives on unoptimised IR. A failure is shrunk and saved as a file that can be replayed.
+
+mod case;
+mod compare;
+mod generate;
+mod isolate;
+mod memory;
+mod shrink;
+mod tree;
+mod types;
+
+use case::Case;
+use clap::Parser;
+use compare::{BACKENDS, Failure};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(about)]
+struct Arguments {
+    /// Replay these saved kernels instead of making new ones
+    files: Vec<PathBuf>,
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    #[arg(long, default_value_t = 1000)]
+    count: u64,
+    /// Stop after this many failures
+    #[arg(long, default_value_t = 3)]
+    failures: u64,
+    /// Where failing kernels are saved
+    #[arg(long, default_value = "target/random")]
+    out: PathBuf,
+    /// Save failing kernels as they are
+    #[arg(long)]
+    no_shrink: bool,
+    /// Print the first seed's kernel, and run nothing
+    #[arg(long)]
+    print: bool,
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    let arguments = Arguments::parse();
+    if arguments.print {
+        print!("{}", generate::kernel(arguments.from).case());
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (passed, failed) = if arguments.files.is_empty() { explore(&arguments)? } else { replay(&arguments.files)? };
+    println!("{passed} kernels passed, {failed} failed");
+    Ok(u8::from(failed > 0).into())
+}
+
+fn replay(files: &[PathBuf]) -> std::io::Result<(u64, u64)> {
+    let mut failed = 0;
+    for file in files {
+        let case = Case::parse(&std::fs::read_to_string(file)?)
+            .ok_or_else(|| std::io::Error::other(format!("{} does not start with a launch", file.display())))?;
+        if let Err(failure) = compare::check(&case, &BACKENDS) {
+            println!("{}: {failure}", file.display());
+            failed += 1;
+        }
+    }
+    Ok((files.len() as u64 - failed, failed))
+}
+
+fn explore(arguments: &Arguments) -> std::io::Result<(u64, u64)> {
+    let (mut passed, mut failed) = (0, 0);
+    for seed in (arguments.from..).take(arguments.count as usize) {
+        let mut kernel = generate::kernel(seed);
+        let Err(mut failure) = compare::check(&kernel.case(), &BACKENDS) else {
+            passed += 1;
+            continue;
+        };
+        if !arguments.no_shrink && failure.is_worth_shrinking() {
+            let backends = Vec::from_iter(failure.backend);
+            shrink::shrink(&mut kernel, |case| {
+                let same = compare::check(case, &backends).err().filter(|new: &Failure| new.is_like(&failure));
+                same.map(|new| failure = new).is_some()
+            });
+        }
+        let file = arguments.out.join(format!("{seed}.cl"));
+        std::fs::create_dir_all(&arguments.out)?;
+        std::fs::write(&file, kernel.case().to_string())?;
+        println!("{}: {failure}", file.display());
+        failed += 1;
+        if failed == arguments.failures {
+            break;
+        }
+    }
+    Ok((passed, failed))
+}

@@ -1,0 +1,94 @@
+//! A kernel's arguments, filled from the seed.
+
+use crate::case::{Case, ELEMENTS_PER_ITEM};
+use crate::types::{Type, UINT};
+use cranecl_compiler::Argument;
+use cranecl_compiler::ir::{AddressSpace, KernelParam, ParamKind};
+use fastrand::Rng;
+
+/// No page is larger.
+const FENCE_BYTES: usize = 1 << 16;
+
+/// The memory of one argument. One of its ends touches a page that faults, and it lasts until the process ends.
+pub struct Memory {
+    pub name: String,
+    kind: ParamKind,
+    element: Type,
+    /// The argument's bytes, and the slack between them and the other fence.
+    pages: &'static mut [u8],
+    used: std::ops::Range<usize>,
+}
+
+fn fenced_pages(bytes: usize) -> &'static mut [u8] {
+    use libc::{MAP_ANONYMOUS, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
+    // SAFETY: the mapping is new, and only its accessible part is handed out.
+    unsafe {
+        let bytes = bytes.next_multiple_of(libc::sysconf(libc::_SC_PAGESIZE) as usize);
+        let start =
+            libc::mmap(std::ptr::null_mut(), bytes + 2 * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        assert!(
+            start != libc::MAP_FAILED
+                && libc::mprotect(start.byte_add(FENCE_BYTES), bytes, PROT_READ | PROT_WRITE) == 0
+        );
+        std::slice::from_raw_parts_mut(start.byte_add(FENCE_BYTES).cast(), bytes)
+    }
+}
+
+fn random_lane(random: &mut Rng, ty: Type) -> u64 {
+    let moderate = f64::from(random.i32(-2000..2000)) / 7.0;
+    match random.u8(..8) {
+        0..6 if ty.is_float() && ty.lane_bytes == 4 => (moderate as f32).to_bits().into(),
+        0..6 if ty.is_float() => moderate.to_bits(),
+        0..3 => random.u64(..16),
+        3 => random.i64(-2..2) as u64,
+        4 => (1u64 << (8 * ty.lane_bytes - 1)) - random.u64(..2),
+        _ => random.u64(..),
+    }
+}
+
+impl Memory {
+    pub fn new(case: &Case, param: &KernelParam) -> Self {
+        // By name, so that one argument keeps its values when shrinking drops another.
+        let mut random =
+            Rng::with_seed(param.name.bytes().fold(case.seed, |seed, byte| seed.wrapping_mul(257) ^ u64::from(byte)));
+        let element = Type::named(param.type_name.trim_end_matches('*')).unwrap_or(UINT);
+        let buffer_bytes =
+            |sizes: [u64; 3]| (sizes.iter().product::<u64>() * ELEMENTS_PER_ITEM) as usize * element.bytes();
+        let bytes = match param.kind {
+            ParamKind::Value { bytes } | ParamKind::Aggregate { bytes, .. } => bytes as usize,
+            ParamKind::Pointer(AddressSpace::Local) => buffer_bytes(case.range.local),
+            _ => buffer_bytes(case.range.global),
+        };
+        let pages = fenced_pages(bytes);
+        let start = if random.bool() { 0 } else { pages.len() - bytes };
+        for lane in pages[start..][..bytes].chunks_mut(element.lane_bytes) {
+            lane.copy_from_slice(&random_lane(&mut random, element).to_le_bytes()[..lane.len()]);
+        }
+        Self { name: param.name.clone(), kind: param.kind, element, pages, used: start..start + bytes }
+    }
+
+    pub fn argument(&mut self) -> Argument<'_> {
+        let used = &mut self.pages[self.used.clone()];
+        match self.kind {
+            ParamKind::Pointer(AddressSpace::Local) => Argument::Local { bytes: used.len() as u64 },
+            ParamKind::Pointer(_) => {
+                Argument::Buffer { address: used.as_mut_ptr().expose_provenance(), bytes: used.len() as u64 }
+            }
+            _ => Argument::Bytes(used),
+        }
+    }
+
+    /// Describes the first lane that differs. All NaNs are alike.
+    pub fn difference(&self, expected: &Self) -> Option<String> {
+        let lane_bytes = self.element.lane_bytes;
+        let bits = |lane: &[u8]| lane.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let is_nan = |bits: u64| {
+            if lane_bytes == 4 { f32::from_bits(bits as u32).is_nan() } else { f64::from_bits(bits).is_nan() }
+        };
+        let lanes = self.pages.chunks(lane_bytes).map(bits).zip(expected.pages.chunks(lane_bytes).map(bits));
+        let differs =
+            |&(_, (a, b)): &(isize, (u64, u64))| a != b && !(self.element.is_float() && is_nan(a) && is_nan(b));
+        let (lane, (found, expected)) = (-((self.used.start / lane_bytes) as isize)..).zip(lanes).find(differs)?;
+        Some(format!("lane {lane} of {} is {found:#x}, not {expected:#x}", self.name))
+    }
+}
