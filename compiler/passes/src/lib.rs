@@ -22,3 +22,5 @@ pub use summary::Summary;
 
 /// The most work-items that run together.
 pub const MAX_LANES: u8 = 32;
+#[cfg(test)]
+mod tests;
