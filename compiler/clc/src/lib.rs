@@ -39,7 +39,7 @@ use options::Version;
 use serde::{Deserialize, Serialize};
 
 /// The stack that [`compile`] needs for the most deeply nested source that it accepts.
-pub const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// A header, under the name that `#include` finds it by.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

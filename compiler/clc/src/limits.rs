@@ -21,7 +21,7 @@ pub const TOKENS: Limit = Limit { value: 1 << 24, what: "the number of tokens af
 pub const EXPANSION_STEPS: Limit = Limit { value: 1 << 26, what: "the number of steps of macro expansion" };
 pub const MACRO_NESTING: Limit = Limit { value: 1024, what: "the nesting depth of macro arguments" };
 /// Of everything that the checker and the lowering recurse into. [`crate::STACK_BYTES`] is sized for it.
-pub const NESTING: Limit = Limit { value: 1 << 15, what: "the nesting depth of statements and expressions" };
+pub const NESTING: Limit = Limit { value: 1 << 14, what: "the nesting depth of statements and expressions" };
 pub const TYPE_NESTING: Limit = Limit { value: 256, what: "the nesting depth of a type" };
 pub const TYPE_BYTES: Limit = Limit { value: 1 << 46, what: "the size in bytes of a type" };
 pub const VALUE_BYTES: Limit = Limit { value: 1 << 30, what: "the size in bytes of a variable or value" };

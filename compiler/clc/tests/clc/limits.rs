@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const MAX_NESTING: usize = 1 << 15;
+const MAX_NESTING: usize = 1 << 14;
 
 /// Bodies that nest `depth` levels deep, as the checker counts.
 fn nestings(depth: usize) -> Vec<String> {
@@ -49,7 +49,7 @@ fn nesting_up_to_the_limit_builds() {
 #[test]
 fn deeper_nesting_is_refused() {
     for body in nestings(MAX_NESTING + 20) {
-        PLAIN.refuses(kernel(&body), "nesting depth of statements and expressions exceeds the limit of 32768");
+        PLAIN.refuses(kernel(&body), "nesting depth of statements and expressions exceeds the limit of 16384");
     }
     PLAIN.refuses(format!("#if {}1\n#endif", "!".repeat(100_000)), "nesting depth");
     PLAIN.refuses(kernel(&format!("int {}p;", "*".repeat(100_000))), "nesting depth of a type");
