@@ -64,6 +64,16 @@ fn by_lanes(out: &mut Emitter, source: &Body, value: Value, args: &[Value]) -> V
                 (0..ty.lanes).map(|at| if at == lane { args[1] } else { out.extract(args[0], at) }).collect();
             out.build(&lanes)
         }
+        Op::MaskBits => {
+            let mut bits = out.constant(Type::I32, 0);
+            for lane in 0..out.type_of(args[0]).lanes {
+                let is_set = out.extract(args[0], lane);
+                let ones = out.cast(CastOp::SignExtend, Type::I32, is_set);
+                let bit = out.binary_constant(BinaryOp::And, ones, 1 << lane);
+                bits = out.binary(BinaryOp::Or, bits, bit);
+            }
+            out.cast(CastOp::ZeroExtend, ty, bits)
+        }
         Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select | Op::PointerAdd => {
             let lanes: Values = (0..ty.lanes)
                 .map(|lane| {

@@ -1,0 +1,28 @@
+use std::process::Command;
+
+fn passes(command: &mut Command, kernels: usize) {
+    let output = command.output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert_eq!(report, format!("{kernels} kernels passed, 0 failed\n"), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+fn tool() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_cranecl-random"))
+}
+
+#[test]
+fn random_kernels_give_the_interpreters_bits() {
+    std::thread::scope(|scope| {
+        for from in ["0", "150"] {
+            let arguments = ["--from", from, "--count", "150", "--failures", "1", "--out", env!("CARGO_TARGET_TMPDIR")];
+            scope.spawn(move || passes(tool().args(arguments), 150));
+        }
+    });
+}
+
+#[test]
+fn kernels_that_once_failed_pass() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/regressions")).unwrap();
+    let files = Vec::from_iter(folder.map(|entry| entry.unwrap().path()));
+    passes(tool().args(&files), files.len());
+}
