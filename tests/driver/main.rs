@@ -3,6 +3,7 @@
 #[macro_use]
 pub mod harness;
 
+mod api;
 mod clients;
 mod command;
 mod kernels;

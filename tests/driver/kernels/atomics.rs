@@ -23,7 +23,7 @@ fn every_global_operation() {
         );
         let signed = input.iter().map(|x| x.cast_signed());
         assert_eq!(s.read(), [signed.clone().min().unwrap(), signed.max().unwrap()]);
-        assert_eq!(wide.read(), [input.iter().map(|&x| u64::from(x)).sum()]);
+        assert_eq!(wide.read(), [input.iter().map(|&x| u64::from(x)).sum::<u64>()]);
     });
 }
 

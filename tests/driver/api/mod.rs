@@ -1,0 +1,15 @@
+//! The OpenCL API: its commands, its error codes, and how it behaves in a host process.
+
+#[macro_use]
+mod calls;
+
+mod buffers;
+mod devices;
+mod events;
+mod handles;
+mod host;
+mod images;
+mod launches;
+mod model;
+mod programs;
+mod settings;
