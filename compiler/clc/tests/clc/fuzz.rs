@@ -59,14 +59,20 @@ fn mutate(random: &mut Random, original: &[&str], words: &[String]) -> String {
     text.concat()
 }
 
-fn fuzz(name: &str, corpus: &[String], words: &str, test: impl Fn(&str) + Sync) {
+fn mutants<'a>(corpus: &'a [String], words: &str) -> impl Fn(&mut Random) -> String + Sync + 'a {
     let words: Vec<String> = words.split('|').flat_map(|word| [word.into(), format!("{word} ")]).collect();
     let corpus: Vec<Vec<&str>> = corpus.iter().map(|text| pieces(text)).collect();
+    move |random| {
+        let original = random.pick(&corpus);
+        mutate(random, original, &words)
+    }
+}
+
+fn fuzz(name: &str, generate: impl Fn(&mut Random) -> String + Sync, test: impl Fn(&str) + Sync) {
     on_compiler_stack(|| {
         let mut random = Random(setting("FUZZ_SEED", 0));
-        for _ in 0..setting("FUZZ_ROUNDS", 1000) {
-            let original = random.pick(&corpus);
-            let input = mutate(&mut random, original, &words);
+        for _ in 0..setting("FUZZ_ROUNDS", 2000) {
+let input = generate(&mut random);
             if catch_unwind(AssertUnwindSafe(|| test(&input))).is_err() {
                 let path = format!("{}/fuzz-{name}.txt", env!("CARGO_TARGET_TMPDIR"));
                 std::fs::write(&path, input).unwrap();
@@ -82,7 +88,7 @@ fn fuzz_sources(name: &str, words: &str) {
     let corpus: Vec<String> = files.map(|file| String::from_utf8(file.text).unwrap()).collect();
     let headers = &[files_in("programs", "h"), files_in("diagnostics", "h")].concat();
     let build = Build { headers, stage: Stage::Compile, ..PLAIN };
-    fuzz(name, &corpus, words, |source| drop(build.compile_here(source.as_bytes())));
+    fuzz(name, mutants(&corpus, words), |source| drop(build.compile_here(source.as_bytes())));
 }
 
 #[test]
@@ -99,7 +105,7 @@ fn parser_and_checker() {
 fn options() {
     let corpus =
         ["-D A=1 -DF(x,y)=x##y -I \"a b\" -cl-std=CL3.0 -w".into(), "-create-library -cl-denorms-are-zero".into()];
-    fuzz("options", &corpus, OPTION_WORDS, |options| {
+    fuzz("options", mutants(&corpus, OPTION_WORDS), |options| {
         for stage in [Stage::Build, Stage::Link] {
             match Options::parse(options, stage) {
                 Ok(_) => drop(Build { options, stage, ..PLAIN }.compile_here(b"enum { F(B, C) = A };")),
@@ -107,4 +113,47 @@ fn options() {
             }
         }
     });
+}
+
+/// Each `@` stands for an expression and each `$` for a type.
+const FORMS: &str = "(@ + @)|(@ - @)|(@ * @)|(@ / @)|(@ % @)|(@ << @)|(@ & @)|(@ < @)|(@ == @)|(@ && @)|(@, @)|(@ ? @ : @)|\
+    (@ ?: @)|(@ = @)|(@ += @)|(@ *= @)|(@ >>= @)|(- @)|(+ @)|(~@)|(!@)|(*@)|(& @)|(++@)|@--|@[@]|@.x|@.hi|@.zx|@.s|@.a|@->v|\
+    (($)@)|(($)(@, @))|($){@}|($){@, @}|($){}|($){.v = @}|($){[1] = @}|sizeof(@)|twice(@)|pass(@)|printf(\"\", @)|\
+    __builtin_astype(@, $)|__builtin_convertvector(@, $)|({ $ n = @; n; })|({ const $ n = {@}; n; })|({ $ n; n = @; })|\
+    ({ constant $ n = @; n; })|({ if (@) return; @; })|({ switch (@) { case 1: @; } })|({ while (@) { @; break; } })|\
+    ({ typeof(@) n = @; &n; })|({ return; @; })";
+const LEAVES: &str = "0|1|2.5f|true|NULL|\"ab\"|b|c|i|u|f|v|w|t|s|p|q|a|e|k|image|sampler|counter|opaque|nothing()";
+const TYPES: &str = "void|bool|uchar|int|ulong|float|double|half|int2|float3|int4|S|Row|int *|global S *|constant char *|\
+    sampler_t|event_t|atomic_int|volatile int4";
+
+fn expand(random: &mut Random, form: &str, depth: usize) -> String {
+    let choose = |random: &mut Random, list: &'static str| *random.pick(&Vec::from_iter(list.split('|')));
+    let piece = |character| match character {
+        '$' => choose(random, TYPES).into(),
+        '@' if depth == 0 || (form != "@" && random.below(2) == 0) => format!("({})", choose(random, LEAVES)),
+        '@' => {
+            let form = choose(random, FORMS);
+            expand(random, form, depth - 1)
+        }
+        other => other.to_string(),
+    };
+    form.chars().map(piece).collect()
+}
+
+/// Mutants seldom parse. These always do, and mix types at random.
+#[test]
+fn expressions() {
+    let generate = |random: &mut Random| {
+        format!(
+            "typedef int Row[2]; typedef struct {{ bool s; int4 v; Row a; }} S; constant S k = {{1, 2, 3}};
+             void nothing(void); S pass(S s) {{ return s; }}
+             kernel void test(global S *p, global struct Opaque *opaque, S s, image2d_t image, sampler_t sampler) {{
+                 bool b; char c; int i, *q; ulong u; float f; int4 v; float3 w; volatile int2 t; const Row a = {{1}};
+                 event_t e; local atomic_int counter;
+                 {};
+             }}",
+            expand(random, "@", 3)
+        )
+    };
+    fuzz("expressions", generate, |source| drop(PLAIN.compile_here(source.as_bytes())));
 }
