@@ -62,9 +62,7 @@ pub(crate) enum MacroOption {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub create_library: bool,
-    pub kernel_arg_info: bool,
-    pub uniform_work_group_size: bool,
-    pub optimisation_disabled: bool,
+
     pub(crate) stage: Stage,
     pub(crate) version: Version,
     pub(crate) macros: Vec<MacroOption>,
@@ -123,12 +121,16 @@ impl Options {
     fn compiler_option(&mut self, word: &str, rest: &mut impl Iterator<Item = String>) -> Result<bool, InvalidOption> {
         match word {
             "-cl-single-precision-constant" => self.single_precision_constants = true,
-            "-cl-kernel-arg-info" => self.kernel_arg_info = true,
-            "-cl-uniform-work-group-size" => self.uniform_work_group_size = true,
-            "-cl-opt-disable" => self.optimisation_disabled = true,
+
             "-w" => self.no_warnings = true,
             "-Werror" => self.warnings_are_errors = true,
-            "-cl-mad-enable" | "-cl-strict-aliasing" | "-cl-fp32-correctly-rounded-divide-sqrt" | "-g" => {}
+            "-cl-kernel-arg-info"
+            | "-cl-uniform-work-group-size"
+            | "-cl-opt-disable"
+            | "-cl-mad-enable"
+            | "-cl-strict-aliasing"
+            | "-cl-fp32-correctly-rounded-divide-sqrt"
+            | "-g" => {}
             // Other compilers' choices of warnings.
             _ if word.starts_with("-W") && word.len() > 2 => {}
             _ => match (word.strip_prefix("-cl-std="), word.split_at_checked(2)) {

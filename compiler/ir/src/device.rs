@@ -35,6 +35,9 @@ impl DeviceDescription {
                 "cl_amd_media_ops",
                 "cl_amd_media_ops2",
                 "cl_amd_popcnt",
+                "cl_amd_printf",
+                "cl_amd_vec3",
+                "cl_amd_fp64",
             ],
             features: vec![
                 "__opencl_c_fp64",

@@ -103,7 +103,7 @@ impl Checker<'_> {
             Type::Image(..) | Type::Sampler => {
                 self.invalid_type(at, format!("a pointer to '{}' is not allowed", self.spell(pointee.ty)))
             }
-            ty => self.program.types.pointer_to(ty, pointee.qualifiers),
+            _ => self.program.types.pointer(pointee),
         }
     }
 

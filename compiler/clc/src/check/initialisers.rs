@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::limits;
 use crate::syntax::ast::{Ast, Designator, ExprId, Initialiser, InitialiserId};
-use crate::token::TokenId;
+use crate::token::{self, TokenId};
 use crate::typed::{Kind, NodeId};
 use crate::types::{Basic, Type};
 use smallvec::{SmallVec, smallvec};
@@ -55,15 +55,15 @@ impl Checker<'_> {
         entries.iter().try_fold(0, follows) == Some(types.bytes(ty))
     }
 
-    /// The bytes of a string literal, if `ty` is an array that it can initialise.
-    fn string_for(&self, ty: Type, value: NodeId) -> Option<Vec<u8>> {
-        let element = self.program.types.array(ty)?.element;
-        let (Type::Number(Basic::Char | Basic::UChar, 1), Kind::Global(global)) = (element, self.node(value).kind)
-        else {
-            return None;
-        };
-        let bytes = &self.program.globals[global].data.as_ref()?.bytes;
-        (self.strings.get(bytes) == Some(&global)).then(|| bytes.clone())
+    /// The length of a string literal with its terminator, if `ty` is an array that it can initialise.
+    fn string_for(&self, ty: Type, value: NodeId) -> Option<u64> {
+        let is_text = matches!(self.program.types.array(ty)?.element, Type::Number(Basic::Char | Basic::UChar, 1));
+        let is_literal = self.unit.tokens[self.at(value)].kind == token::Kind::String;
+        self.program
+            .types
+            .array(self.ty(value))
+            .filter(|_| is_text && is_literal && matches!(self.node(value).kind, Kind::Global(_)))?
+            .length
     }
 
     /// Initialises from one expression. Gives the length of a string.
@@ -73,20 +73,19 @@ impl Checker<'_> {
             entries.push((offset, self.convert_implicitly(value, ty.without_atomic(), "initialising")));
             return 0;
         };
-        let Some(bytes) = self.string_for(ty, value) else {
+        let Some(length) = self.string_for(ty, value) else {
             if self.ty(value) != Type::Error {
                 self.error(at, "an array's initialiser must be a list in braces or a string literal");
             }
             return 1;
         };
         let room = array.length.unwrap_or(u64::MAX);
-        if bytes.len() as u64 - 1 > room {
+        if length - 1 > room {
             self.warning(at, "this string is too long for its array");
         }
-        for (index, &byte) in (0..room).zip(&bytes) {
-            entries.push((offset + index, self.add(Kind::Const(byte.into()), array.element, at)));
-        }
-        bytes.len() as u64
+        let copied = self.program.types.array_of(array.element, Some(length.min(room)));
+        entries.push((offset, self.add_place(Kind::Member(value, 0), copied, self.node(value).place, at)));
+        length
     }
 
     /// Gives the number of elements that an array needs.

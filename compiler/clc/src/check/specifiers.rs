@@ -3,7 +3,7 @@
 use super::Checker;
 use super::attributes::Attributes;
 use super::names::Meaning;
-use crate::syntax::ast::{Ast, Operand, Specifier, SpecifierKind};
+use crate::syntax::ast::{Ast, Operand, Specifier, SpecifierKind, TagBody};
 use crate::token::{Keyword, TokenId};
 use crate::types::{Basic, Qualified, Qualifiers, Type};
 use cranecl_ir::{AddressSpace, ImageAccess, ImageKind};
@@ -61,7 +61,10 @@ impl Checker<'_> {
                 SpecifierKind::Tag(tag) => {
                     // Attributes right after a closing brace belong to the type.
                     let is_attribute = |next: &&Specifier| matches!(next.kind, SpecifierKind::Attribute(_));
-                    let trailing = &rest[..rest.iter().take_while(is_attribute).count()];
+                    let has_body = !matches!(ast[tag].body, TagBody::None);
+                    let trailing;
+                    (trailing, rest) =
+                        rest.split_at(if has_body { rest.iter().take_while(is_attribute).count() } else { 0 });
                     self.nested(at, |this| this.tag(ast, at, tag, trailing, stands_alone)).unwrap_or(Type::Error).into()
                 }
                 _ => {

@@ -45,8 +45,8 @@ impl FunctionLowering<'_, '_> {
                 Place::Memory(self.global_address(global), Access::aligned(self.program.globals[global].layout.align))
             }
             Kind::Deref(pointer) => {
-                let pointer = self.value(pointer);
-                self.whole(pointer, node.ty)
+                let pointee = self.program.types.pointee(self.node(pointer).ty).unwrap_or(node.ty.into());
+                Place::Memory(self.value(pointer), Access::aligned(self.program.types.align(pointee)))
             }
             Kind::Member(base, offset) => {
                 let base = self.place(base);

@@ -214,7 +214,13 @@ pub struct Types {
 
 impl Types {
     pub fn pointer_to(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
-        let pointee = ty.qualified(Qualifiers { space: Some(qualifiers.space()), ..qualifiers });
+        self.pointer(ty.qualified(qualifiers))
+    }
+
+    /// Keeps an alignment that is less than the type's own, since accesses through the pointer promise no more.
+    pub fn pointer(&mut self, Qualified { ty, qualifiers, align }: Qualified) -> Type {
+        let align = if align < self.align(ty.into()) { align } else { 0 };
+        let pointee = Qualified { ty, qualifiers: Qualifiers { space: Some(qualifiers.space()), ..qualifiers }, align };
         let nesting = if let Type::Record(_) = ty { 1 } else { self.nesting(ty) + 1 };
         Type::Pointer(self.pointees.intern(pointee, nesting))
     }

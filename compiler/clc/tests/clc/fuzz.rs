@@ -72,7 +72,7 @@ fn fuzz(name: &str, generate: impl Fn(&mut Random) -> String + Sync, test: impl 
     on_compiler_stack(|| {
         let mut random = Random(setting("FUZZ_SEED", 0));
         for _ in 0..setting("FUZZ_ROUNDS", 2000) {
-let input = generate(&mut random);
+            let input = generate(&mut random);
             if catch_unwind(AssertUnwindSafe(|| test(&input))).is_err() {
                 let path = format!("{}/fuzz-{name}.txt", env!("CARGO_TARGET_TMPDIR"));
                 std::fs::write(&path, input).unwrap();

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use cranecl_clc::Stage;
-use cranecl_ir::{AddressSpace, ImageAccess, ImageKind, Linkage, Module, Op, ParamKind};
+use cranecl_ir::{Access, AddressSpace, ImageAccess, ImageKind, Linkage, Module, Op, ParamKind};
 
 fn symbols(module: &Module) -> Vec<(&str, Linkage, bool)> {
     let mut symbols = Vec::from_iter(module.functions.values().map(|f| (&*f.name, f.linkage, f.body.is_some())));
@@ -65,6 +65,13 @@ fn accesses_keep_their_place_alignment_and_volatility() {
         Some((&*module.files[at.file], at.line.get(), access.align, access.volatile))
     });
     assert_eq!(accesses.collect::<Vec<_>>(), [("test.cl", 4, 4, true), ("get.h", 3, 1, false)]);
+}
+
+#[test]
+fn a_typedef_can_lower_the_alignment_of_accesses() {
+    let module = PLAIN.module(kernel("typedef int4 Loose __attribute__((aligned(4))); ((global Loose *)o)[zero] = 1;"));
+    let body = module.functions.values().next().unwrap().body.as_ref().unwrap();
+    assert!(body.values.values().any(|instruction| instruction.op == Op::Store(Access::aligned(4))));
 }
 
 #[test]

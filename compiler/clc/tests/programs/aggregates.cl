@@ -15,6 +15,7 @@ constant struct Node last = {0, "last"};
 constant struct Node first = {&last, "the first" + 4};
 constant int grid[][3] = {1, 2, 3, {4}, [3][1] = 5, 6};
 constant int copied = grid[3][2] * 2;
+constant char words[][5] = {"one", "two"};
 constant char filled[8] = {[1 ... 3] = 'x', 'y'};
 constant Item items[2] = {[1] = {.high = 7, .real = 1.0f}, [0].values = {1, 2}};
 
@@ -56,6 +57,8 @@ TEST {
     const int table[count] = {7, 8, 9};
     CHECK(table[zero + 2] == 9 && sum(table, count) == 24);
     char text[] = "a" "bc", exact[2] = "xy";
+    struct { char name[4]; uchar more[3]; } named = {"a", {"bc"}};
+    CHECK(named.name[0] == 'a' && named.name[3] == 0 && named.more[1] == 'c' && words[1][2] == 'o' && !words[1][4]);
     CHECK(sizeof text == 4 && text[2] == 'c' && text[3] == 0 && exact[1] == 'y');
     short large[400] = {[0 ... 399] = 3};
     large[zero] = 1;
