@@ -10,6 +10,8 @@ const WANTED_TASKS: u64 = 256;
 const MAX_TILE_ITEMS: u64 = 8192;
 /// The longest row of a tile where the local size asks for blocks, which a kernel's locality may depend on.
 const BLOCK_ROW: u64 = 64;
+/// From this length on, little is lost if a vector at each end of a row runs in scalar code.
+const LONG_ROW: u64 = 512;
 /// Ids, sizes and objects below this let indices be 32 bits wide, with room for a vector's last lane.
 const SMALL: u64 = (1 << 31) - 2 * MAX_LANES as u64;
 
@@ -94,7 +96,8 @@ impl Plan {
         let is_small = (0..3).all(|each| range.offset[each].saturating_add(range.global[each]) < SMALL)
             && arguments.iter().all(|argument| argument.object_bytes() < SMALL);
         let alignment = if bounds.is_multiple_of(wanted.into()) { wanted } else { 1 };
-        Specialisation { effort, traversal: self.traversal, is_small, alignment, constants }
+        let has_long_rows = range.global[row_dimension(range.global)] >= LONG_ROW;
+        Specialisation { effort, traversal: self.traversal, is_small, has_long_rows, alignment, constants }
     }
 }
 

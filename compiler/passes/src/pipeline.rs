@@ -10,7 +10,10 @@ use crate::analysis::calls::{callees, callees_first};
 use crate::emitter::Emitter;
 use crate::group::{self, context::Context};
 use crate::report::Report;
-use crate::scalar::{self, hoist::hoist_invariants, inline::Inliner};
+use crate::scalar::{
+    self, divisions::expand_divisions, hoist::hoist_invariants, inline::Inliner, orient::orient_branches,
+    sink::sink_to_users,
+};
 use crate::vector::MIN_LANES;
 use crate::vector::shape::{Lanes, Shape};
 use crate::{MAX_LANES, Program};
@@ -55,6 +58,8 @@ pub struct Specialisation {
     pub traversal: Traversal,
     /// Whether ids and sizes fit an `int`, and every object is under 2 GiB.
     pub is_small: bool,
+    /// Whether rows are so long that their ends may well run in scalar code.
+    pub has_long_rows: bool,
     /// A power of two that divides the global ids at which rows start, and in tiles those at which they end.
     pub alignment: u8,
     /// By parameter, an image's format or a sampler's bits.
@@ -114,11 +119,13 @@ impl Program {
 }
 
 fn finish(module: &Module, body: Body, is_quick: bool) -> Body {
-    let mut body = scalar::tidy(module, body);
+    let mut body = scalar::tidy(module, expand_divisions(module, body));
     if !is_quick {
         hoist_invariants(&mut body);
         body = scalar::tidy(module, body);
+        sink_to_users(&mut body);
     }
+    orient_branches(&mut body);
     body
 }
 
@@ -131,7 +138,7 @@ impl Specialisation {
             }
             Traversal::Groups { .. } => Traversal::Groups { size: None },
         };
-        Self { effort, traversal, is_small: false, alignment: 1, constants: Vec::new() }
+        Self { effort, traversal, is_small: false, has_long_rows: false, alignment: 1, constants: Vec::new() }
     }
 
     pub(crate) fn id_type(&self) -> Type {

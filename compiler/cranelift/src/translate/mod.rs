@@ -173,8 +173,9 @@ impl Translator<'_> {
                 self.out.ins().jump(target, &args);
             }
             Terminator::Branch(condition, [if_true, if_false]) => {
-                let (condition, if_true, if_false) = (self.scalar(*condition), self.edge(if_true), self.edge(if_false));
-                self.out.ins().brif(condition, if_true.0, &if_true.1, if_false.0, &if_false.1);
+                // The IR's first edge is the one to follow on, and Cranelift's second.
+                let (fails, if_true, if_false) = (self.opposite(*condition), self.edge(if_true), self.edge(if_false));
+                self.out.ins().brif(fails, if_false.0, &if_false.1, if_true.0, &if_true.1);
             }
             Terminator::Return(results) => {
                 let parts = self.flattened(results);

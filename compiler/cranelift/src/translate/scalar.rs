@@ -2,8 +2,8 @@
 
 use super::{Parts, Translator, lane_type, vector_type};
 use cranecl_ir::*;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, types};
 
 impl Translator<'_> {
     pub(super) fn scalar_arithmetic(&mut self, value: Value) -> clif::Value {
@@ -16,6 +16,24 @@ impl Translator<'_> {
         }
         let operands: Parts = args.iter().map(|&arg| self.scalar(arg)).collect();
         self.on_scalars(op, self.body[args[0]].ty.scalar, ty.scalar, &operands)
+    }
+
+    pub(super) fn opposite(&mut self, condition: Value) -> clif::Value {
+        let Instruction { op, ref args, .. } = self.body[condition];
+        if op == Op::Binary(BinaryOp::Xor) && self.body.constant(args[1]) == Some(1) {
+            return self.scalar(args[0]);
+        }
+        let holds = self.scalar(condition);
+        let definition = self.out.func.dfg.value_def(holds).inst().map(|inst| self.out.func.dfg.insts[inst]);
+        match definition {
+            Some(InstructionData::IntCompare { cond, args, .. }) => {
+                self.out.ins().icmp(cond.complement(), args[0], args[1])
+            }
+            Some(InstructionData::FloatCompare { cond, args, .. }) if cfg!(target_arch = "x86_64") => {
+                self.out.ins().fcmp(cond.complement(), args[0], args[1])
+            }
+            _ => self.out.ins().icmp_imm_u(IntCC::Equal, holds, 0),
+        }
     }
 
     /// Done in a vector's first lane, as Cranelift would branch, and such data is seldom predictable.

@@ -1,7 +1,7 @@
 //! Rough prices of instructions, in simple machine instructions. They don't depend on the host.
 
 use super::Flow;
-use cranecl_ir::{BinaryOp, Block, Body, CastOp, Instruction, Op, Type, UnaryOp};
+use cranecl_ir::{BinaryOp, Block, Body, CastOp, Instruction, Op, Scalar, Type, UnaryOp, Value};
 
 const REGISTER_BYTES: u32 = 16;
 /// How often a loop is taken to run.
@@ -12,11 +12,16 @@ pub fn registers(ty: Type) -> u32 {
     (ty.bytes().max(ty.lanes.into())).div_ceil(REGISTER_BYTES).max(1)
 }
 
-pub fn of_instruction(instruction: &Instruction) -> u32 {
+pub fn of_instruction(body: &Body, value: Value) -> u32 {
     use BinaryOp::*;
+    let instruction = &body[value];
+    if let Some(each) = instruction.ty.is_vector().then(|| of_emulation(body, instruction)).flatten() {
+        return each * registers(instruction.ty);
+    }
     let each = match instruction.op {
         Op::Param | Op::Const(_) | Op::Undef | Op::Query(..) | Op::SlotAddress(_) | Op::GlobalAddress(_) => 0,
         Op::Cast(CastOp::Bitcast | CastOp::Truncate) | Op::Get(_) | Op::Set(_) | Op::CallResult(_) => 0,
+        Op::Binary(SDiv | UDiv | SRem | URem) if body.constant(instruction.args[1]).is_some() => 4,
         Op::Binary(SDiv | UDiv | SRem | URem) => 12,
         Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt) => 8,
         Op::Build => return instruction.ty.lanes.into(),
@@ -27,8 +32,31 @@ pub fn of_instruction(instruction: &Instruction) -> u32 {
     each * registers(instruction.ty)
 }
 
+/// The price for each register of a vector operation that is no single instruction.
+fn of_emulation(body: &Body, Instruction { op, ty, args, .. }: &Instruction) -> Option<u32> {
+    use BinaryOp::*;
+    let from = body[*args.first()?].ty.scalar;
+    let by_lanes = |each: u32| (each + 3) * u32::from(ty.lanes).min(REGISTER_BYTES / ty.scalar.bytes());
+    Some(match (*op, from) {
+        (Op::Binary(Shl | LShr | AShr | Rotl), _) if !matches!(body[args[1]].op, Op::Const(_) | Op::Splat) => {
+            by_lanes(1)
+        }
+        (Op::Binary(SDiv | UDiv | SRem | URem), Scalar::I32) => 24,
+        (Op::Binary(SDiv | UDiv | SRem | URem), _) => by_lanes(12),
+        (Op::Binary(SMulHi | UMulHi), Scalar::I64) | (Op::Unary(UnaryOp::Clz | UnaryOp::Ctz), _) => by_lanes(1),
+        (Op::Cast(CastOp::SignedToFloat | CastOp::UnsignedToFloat), Scalar::I64) => by_lanes(1),
+        (Op::Cast(CastOp::FloatToSigned | CastOp::FloatToUnsigned), _) if ty.scalar == Scalar::I64 => by_lanes(2),
+        (Op::Binary(Mul), Scalar::I64 | Scalar::I8)
+        | (Op::Binary(SMulHi | UMulHi) | Op::Unary(UnaryOp::Popcount), _) => 7,
+        (Op::Cast(CastOp::FloatToSigned | CastOp::FloatToUnsigned | CastOp::UnsignedToFloat), _) => 4,
+        (Op::Binary(Rotl), _) | (Op::Binary(AShr | SMin | SMax | UMin | UMax), Scalar::I64) => 3,
+        (Op::Cast(CastOp::Truncate), _) => from.bits() / ty.scalar.bits(),
+        _ => return None,
+    })
+}
+
 pub fn of_block(body: &Body, block: Block) -> u32 {
-    1 + body[block].instructions.iter().map(|&value| of_instruction(&body[value])).sum::<u32>()
+    1 + body[block].instructions.iter().map(|&value| of_instruction(body, value)).sum::<u32>()
 }
 
 /// How often a block is taken to run in one call.

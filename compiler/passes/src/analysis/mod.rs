@@ -4,6 +4,7 @@ pub mod calls;
 pub mod cost;
 mod dominators;
 mod flow;
+pub mod latency;
 pub mod pointers;
 
-pub use flow::{Flow, Loop};
+pub use flow::{Flow, Loop, LoopData};

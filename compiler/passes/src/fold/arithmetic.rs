@@ -1,6 +1,6 @@
 //! Algebraic identities. Constants move to the right, and outwards through sums, where addressing absorbs them.
 
-use super::{constant, division, extension, is_non_negative, with_constant};
+use super::{constant, extension, is_non_negative, with_constant};
 use crate::emitter::Emitter;
 use cranecl_ir::BinaryOp::*;
 use cranecl_ir::*;
@@ -66,7 +66,13 @@ fn by_constant(out: &mut Emitter, op: BinaryOp, ty: Type, a: Value, bits: u64) -
         Shl | LShr | AShr | Rotl if bits >= width => return Some(out.binary_constant(op, a, bits % width)),
         AShr if is_non_negative(&out.body, a) => return Some(out.binary_constant(LShr, a, bits)),
         SMax if bits == 0 && is_non_negative(&out.body, a) => return Some(a),
-        SDiv | UDiv | SRem | URem => return division::by_constant(out, op, ty, a, bits),
+        SDiv | UDiv if bits <= 1 => return Some(a),
+        SRem | URem if bits <= 1 => return Some(out.constant(ty, 0)),
+        UDiv if bits.is_power_of_two() => return Some(out.binary_constant(LShr, a, bits.trailing_zeros().into())),
+        URem if bits.is_power_of_two() => return Some(out.binary_constant(And, a, bits - 1)),
+        SDiv | SRem if bits <= ones >> 1 && is_non_negative(&out.body, a) => {
+            return Some(out.binary_constant(if op == SDiv { UDiv } else { URem }, a, bits));
+        }
         _ => {}
     }
     if let Some((inner, first)) = with_constant(out, a, op) {

@@ -3,7 +3,7 @@
 mod arithmetic;
 mod casts;
 mod conditions;
-mod division;
+
 mod lanes;
 mod memory;
 
@@ -84,6 +84,13 @@ pub fn is_non_negative(body: &Body, value: Value) -> bool {
             // Queries are narrowed only where the launch's sizes allow it.
             Op::Query(..) => *ty == Type::I32,
             Op::Cast(CastOp::ZeroExtend) => true,
+            Op::Cast(CastOp::Truncate) => {
+                let (wide, dropped) = (&body[args[0]], body[args[0]].ty.scalar.bits() - ty.scalar.bits());
+                wide.op == Op::Binary(BinaryOp::LShr)
+                    && body
+                        .constant(wide.args[1])
+                        .is_some_and(|count| (dropped + 1..wide.ty.scalar.bits()).contains(&(count as u32)))
+            }
             Op::Binary(BinaryOp::LShr) => {
                 body.constant(args[1]).is_some_and(|count| count % u64::from(ty.scalar.bits()) != 0) || operand(0)
             }

@@ -133,7 +133,7 @@ fn recompute(body: &mut Body, flow: &Flow, resumptions: &[Resumption], is_unifor
             .iter()
             .map(of_operand)
             .sum::<Option<u32>>()
-            .map(|sum| sum + cost::of_instruction(instruction));
+            .map(|sum| sum + cost::of_instruction(body, value));
         costs[value] = total.filter(|&total| instruction.op.is_pure() && total <= limit);
     }
     let mut crosses: SecondaryMap<Value, bool> = SecondaryMap::new();
@@ -143,7 +143,7 @@ fn recompute(body: &mut Body, flow: &Flow, resumptions: &[Resumption], is_unifor
         let mut copies = FxHashMap::default();
         replace_uses(body, block, |body, used, before| {
             let is_far = crosses[used] && homes[used] != Some(block);
-            if is_far { copy_expression(body, used, &costs, &mut copies, before) } else { used }
+            if is_far { copy_expression(body, used, &mut costs, &mut copies, before) } else { used }
         });
     }
 }
@@ -151,7 +151,7 @@ fn recompute(body: &mut Body, flow: &Flow, resumptions: &[Resumption], is_unifor
 fn copy_expression(
     body: &mut Body,
     value: Value,
-    costs: &SecondaryMap<Value, Option<u32>>,
+    costs: &mut SecondaryMap<Value, Option<u32>>,
     copies: &mut FxHashMap<Value, Value>,
     list: &mut Vec<Value>,
 ) -> Value {
@@ -164,6 +164,7 @@ fn copy_expression(
     let mut instruction = body[value].clone();
     instruction.args.iter_mut().for_each(|arg| *arg = copy_expression(body, *arg, costs, copies, list));
     let copy = body.values.push(instruction);
+    costs[copy] = costs[value];
     list.push(copy);
     copies.insert(value, copy);
     copy

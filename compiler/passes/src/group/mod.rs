@@ -10,12 +10,13 @@ mod regions;
 use crate::abi::{self, ArenaSize};
 use crate::pipeline::{Effort, Specialisation};
 use crate::report::Report;
+use crate::scalar::divisions::expand_divisions;
 use crate::{scalar, vector};
 use arena::ArenaAllocator;
 use cranecl_ir::*;
 use entry::RegionCode;
 use private::{Copies, PrivateLayout};
-use regions::Regions;
+use regions::{Region, Regions};
 
 /// `body` is the kernel's, with the arena as its last parameter.
 pub fn lower_kernel(
@@ -51,11 +52,11 @@ pub fn lower_kernel(
     let laid_out =
         |body: &Body, layout: &PrivateLayout, lanes: u8| layout.apply(module, body, arena_param, start, copies(lanes));
 
-    let mut code: Vec<_> = regions
-        .regions
-        .iter()
-        .map(|region| RegionCode { scalar: laid_out(&region.body, &plain, 1), vector: None })
-        .collect();
+    let scalar_code =
+        |region: &Region, layout: &PrivateLayout| expand_divisions(module, laid_out(&region.body, layout, 1));
+
+    let mut code: Vec<_> =
+        regions.regions.iter().map(|region| RegionCode { scalar: scalar_code(region, &plain), vector: None }).collect();
     report.timed("vectorise", |report| {
         for (number, (region, code)) in regions.regions.iter().zip(&mut code).enumerate() {
             let for_width = |lanes: u8| {
@@ -70,6 +71,7 @@ pub fn lower_kernel(
                     max_lanes,
                     is_forced: matches!(specialisation.effort, Effort::Forced { .. }),
                     row_length: specialisation.local_size().map(|size| size[specialisation.loop_order()[2]]),
+                    has_long_rows: specialisation.has_long_rows,
                     checks_state: number > 0 && !regions.converges,
                 })
             });
@@ -91,7 +93,7 @@ pub fn lower_kernel(
     // What crosses a barrier must have one layout for all regions.
     if has_barriers && code.iter().any(|code| code.vector.is_some()) {
         for (region, code) in regions.regions.iter().zip(&mut code) {
-            code.scalar = laid_out(&region.body, &interleaved, 1);
+            code.scalar = scalar_code(region, &interleaved);
         }
     }
 

@@ -1,12 +1,15 @@
 //! Transforms of one work-item's code, and the order in which they run.
 
 pub mod dead_code;
+pub mod divisions;
 pub mod expand_copies;
 pub mod hoist;
 pub mod if_convert;
 pub mod inductions;
 pub mod inline;
 pub mod loop_form;
+pub mod orient;
+pub mod sink;
 pub mod split_slots;
 pub mod unroll;
 pub mod variables;

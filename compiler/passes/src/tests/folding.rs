@@ -2,6 +2,7 @@
 
 use crate::emitter::Emitter;
 use crate::fold::evaluate;
+use crate::scalar::divisions::expand_divisions;
 use cranecl_ir::BinaryOp::*;
 use cranecl_ir::*;
 
@@ -83,12 +84,14 @@ fn folding_keeps_every_bit() {
             expression(&mut plain, &mut Random(seed), ty, depth),
             expression(&mut folded, &mut Random(seed), ty, depth),
         );
+        folded.terminate(Terminator::Return(Values::from_slice(&[results.1])));
+        let folded = expand_divisions(&module, folded.body);
+        let results = (results.0, folded[folded.entry()].terminator.operands()[0]);
         let mut random = Random(!seed);
         for _ in 0..12 {
             let arguments = TYPES.map(|ty| random.bits(ty));
-            let (expected, actual) =
-                (run(&plain.body, &arguments, results.0), run(&folded.body, &arguments, results.1));
-            assert_eq!(actual, expected, "of {arguments:x?}:\n{}\n{}", plain.body, folded.body);
+            let (expected, actual) = (run(&plain.body, &arguments, results.0), run(&folded, &arguments, results.1));
+            assert_eq!(actual, expected, "of {arguments:x?}:\n{}\n{}", plain.body, folded);
         }
     }
 }

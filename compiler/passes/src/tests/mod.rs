@@ -70,6 +70,7 @@ fn vectorised(module: &Module, body: Body) -> Body {
         max_lanes: 4,
         is_forced: true,
         row_length: None,
+        has_long_rows: true,
         checks_state: false,
     };
     vector::vectorise(&request).unwrap().body

@@ -29,6 +29,8 @@ pub enum BranchKind {
 #[derive(Default)]
 pub struct Divergence {
     shapes: SecondaryMap<Value, Shape>,
+    /// Whether the shape is a guess, which the code must check.
+    pub is_speculated: SecondaryMap<Value, bool>,
     /// The blocks at which other lanes may be waiting when each block starts.
     pub waiting: SecondaryMap<Block, Waiting>,
     pub branches: SecondaryMap<Block, BranchKind>,
@@ -51,7 +53,12 @@ impl Divergence {
         let mut position = 0;
         while let Some(&block) = order.get(position) {
             for &value in &body[block].instructions {
-                found.shapes[value] = lanes.result(body, value, |arg| found.shape(body, arg));
+                let shape = lanes.result(body, value, |arg| found.shape(body, arg));
+                let guess = guards
+                    .filter(|_| shape == Shape::Varying)
+                    .and_then(|guards| guards.speculate(&found, block, value));
+                found.shapes[value] = guess.unwrap_or(shape);
+                found.is_speculated[value] = guess.is_some();
             }
             if found.waiting[block].len() > MAX_WAITING {
                 return None;

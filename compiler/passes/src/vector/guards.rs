@@ -1,54 +1,109 @@
-//! Branches like `if (id < n)`, on which the lanes nearly always agree.
+//! What vector code takes for granted because it nearly always holds: that the lanes agree on `if (id < n)`, and that
+//! an index like `min(x, last)` or `id % width` goes on rising across them.
 //!
-//! Before a work-item has had any effect, it can be started again. So vector code takes such a branch as uniform,
-//! which spares all that follows its masks, and hands the few lanes that disagree to the scalar code.
+//! Before a work-item has had any effect, it can be started again. So vector code checks such a guess, and hands the
+//! few lanes where it fails to the scalar code. That spares all that follows its masks and gathers.
 
 use super::divergence::Divergence;
-use super::widen::Widener;
+use super::shape::Shape;
 use crate::analysis::{Flow, cost};
+use crate::scalar::variables::homes;
 use cranecl_ir::*;
 
-/// How deep a condition is looked into.
-const DEPTH: u32 = 6;
+/// How deep an expression is looked into.
+const DEPTH: u32 = 8;
 /// What may follow a guarded stretch in any case.
 const LIGHT_COST: f32 = 24.0;
+/// With a known divisor below this, too many vectors would hold two quotients.
+const LEAST_PERIOD: u64 = 128;
+
+/// What is known of how often a test of an id splits the lanes.
+#[derive(Clone, Copy, Default)]
+pub struct Rows {
+    /// Whether a row of the group is many vectors long.
+    pub local_is_long: bool,
+    /// Whether a row of the launch is so long that its ends may well run in scalar code.
+    pub global_is_long: bool,
+}
 
 pub struct GuardFinder<'a> {
     body: &'a Body,
     flow: &'a Flow,
-    /// Whether a row of the group is so short that a test of the local id would split the lanes in much of it.
-    short_rows: bool,
+    rows: Rows,
     /// Whether the first branch only asks if the work-item is still running.
     checks_state: bool,
+    /// By the end of each block.
     has_had_effect: SecondaryMap<Block, bool>,
+    /// The parts of addresses that are computed before any effect.
+    early_indices: SecondaryMap<Value, bool>,
+    homes: SecondaryMap<Value, Option<Block>>,
     /// The cost of the blocks before each position.
     costs: Vec<f32>,
 }
 
 impl<'a> GuardFinder<'a> {
-    pub fn new(body: &'a Body, flow: &'a Flow, short_rows: bool, checks_state: bool) -> Self {
+    pub fn new(body: &'a Body, flow: &'a Flow, rows: Rows, checks_state: bool) -> Self {
+        let mut early_indices = address_parts(body, flow);
         let has_effect = |&block: &Block| body[block].instructions.iter().any(|&value| body[value].op.has_effect());
         let mut has_had_effect: SecondaryMap<Block, bool> = SecondaryMap::new();
         let mut costs = vec![0.0];
         for &block in flow.order() {
             has_had_effect[block] = flow.predecessors(block).iter().any(|&from| has_had_effect[from])
-                || flow
-                    .loop_headed_by(block)
-                    .map_or(has_effect(&block), |own| flow.blocks_of(own).iter().any(has_effect));
+                || flow.loop_headed_by(block).is_some_and(|own| flow.blocks_of(own).iter().any(has_effect));
+            for &value in &body[block].instructions {
+                has_had_effect[block] |= body[value].op.has_effect();
+                early_indices[value] &= !has_had_effect[block];
+            }
             costs
                 .push(costs[costs.len() - 1] + cost::frequency(body, flow, block) * cost::of_block(body, block) as f32);
         }
-        Self { body, flow, short_rows, checks_state, has_had_effect, costs }
+        Self { body, flow, rows, checks_state, has_had_effect, early_indices, homes: homes(body, flow), costs }
     }
 
+    /// Whether to take a branch as uniform. No lanes may be waiting elsewhere.
     pub fn is_guard(&self, divergence: &Divergence, block: Block, condition: Value) -> bool {
-        !self.has_had_effect[block]
-            && self.flow.depth(block) == 0
-            && ((self.checks_state && block == self.body.entry())
-                || (self.guards_most(block) && self.is_coherent(divergence, condition, DEPTH)))
+        let Some(own) = self.flow.innermost_loop(block) else {
+            return !self.has_had_effect[block]
+                && ((self.checks_state && block == self.body.entry())
+                    || self.is_coherent(divergence, block, condition, self.guards_most(block), DEPTH));
+        };
+        let stays = self.body[block].terminator.edges().iter().all(|edge| self.flow.contains(own, edge.target));
+        stays && !self.has_had_effect[block] && self.is_coherent(divergence, block, condition, false, DEPTH)
     }
 
-    /// Whether masks would be needed for most of what is left; otherwise starting again wastes too much.
+    /// The shape to take for granted for a value that would otherwise vary.
+    pub fn speculate(&self, divergence: &Divergence, block: Block, value: Value) -> Option<Shape> {
+        use BinaryOp::*;
+        if !self.early_indices[value] {
+            return None;
+        }
+        let Instruction { op, ty, ref args, .. } = self.body[value];
+        let shape = |value: Value| divergence.shape(self.body, value);
+        let &[a, b] = args.last_chunk()?;
+        let (rising, other) = if shape(a).is_uniform() { (b, a) } else { (a, b) };
+        let linear = shape(rising).rising(ty).filter(|_| self.runs_far(rising, false, DEPTH))?;
+        let same_stride = Shape::strided(linear.stride, 0);
+        if op == Op::Select {
+            let fits = shape(other).is_uniform() || same_stride.or(shape(other)) == same_stride;
+            return (fits && self.is_coherent(divergence, block, args[0], false, DEPTH)).then_some(same_stride);
+        }
+        let Op::Binary(op) = op else { return None };
+        let period =
+            self.body.constant(other).map(|bits| if matches!(op, LShr | AShr) { 1 << (bits % 64) } else { bits });
+        // A loop that moves the operand would sooner or later come to a wrap in every vector.
+        let seldom_wraps = period.is_none_or(|period| period >= LEAST_PERIOD * linear.stride as u64)
+            && self.is_steady(block, value, DEPTH);
+        match op {
+            _ if !shape(other).is_uniform() => None,
+            SMin | SMax | UMin | UMax if self.is_steady(block, other, DEPTH) => Some(shape(rising)),
+            And if seldom_wraps && period.is_none_or(|mask| mask & mask.wrapping_add(1) == 0) => Some(same_stride),
+            SRem | URem if seldom_wraps && rising == a => Some(same_stride),
+            SDiv | UDiv | LShr | AShr if seldom_wraps && rising == a => Some(Shape::UNIFORM),
+            _ => None,
+        }
+    }
+
+    /// Whether masks would be needed for most of what is left, so that starting again wastes little.
     fn guards_most(&self, block: Block) -> bool {
         let cost_of = |span: std::ops::Range<usize>| self.costs[span.end] - self.costs[span.start];
         let targets = self.body[block].terminator.edges().iter().map(|edge| edge.target);
@@ -57,96 +112,71 @@ impl<'a> GuardFinder<'a> {
         cost_of(0..self.flow.order().len()) - guarded <= guarded + LIGHT_COST
     }
 
-    fn is_coherent(&self, divergence: &Divergence, condition: Value, depth: u32) -> bool {
+    fn is_coherent(
+        &self,
+        divergence: &Divergence,
+        block: Block,
+        condition: Value,
+        is_lenient: bool,
+        depth: u32,
+    ) -> bool {
         let Instruction { op, ref args, .. } = self.body[condition];
         let shape = |value: Value| divergence.shape(self.body, value);
         match op {
             _ if shape(condition).is_uniform() => true,
-            Op::Binary(_) => depth > 0 && args.iter().all(|&arg| self.is_coherent(divergence, arg, depth - 1)),
-            Op::Compare(_) => args
-                .iter()
-                .all(|&arg| shape(arg).is_uniform() || (shape(arg).linear().is_some() && self.runs_far(arg, DEPTH))),
+            Op::Binary(_) => {
+                depth > 0 && args.iter().all(|&arg| self.is_coherent(divergence, block, arg, is_lenient, depth - 1))
+            }
+            // A limit that a loop moves would sooner or later split every vector.
+            Op::Compare(test) => args.iter().all(|&arg| match shape(arg) {
+                Shape::Varying => false,
+                limit if limit.is_uniform() => self.is_steady(block, arg, DEPTH),
+                _ => {
+                    self.runs_far(arg, is_lenient, DEPTH)
+                        && (!matches!(test, Condition::Eq | Condition::Ne) || self.is_steady(block, arg, DEPTH))
+                }
+            }),
             _ => false,
         }
     }
 
-    /// Whether a linear value goes on rising over many vectors.
-    fn runs_far(&self, value: Value, depth: u32) -> bool {
+    /// Whether the loops around a block leave a value as it is.
+    fn is_steady(&self, block: Block, value: Value, depth: u32) -> bool {
+        let Instruction { op, ref args, .. } = self.body[value];
+        self.flow
+            .loops_around(block)
+            .last()
+            .zip(self.homes[value])
+            .is_none_or(|(outermost, home)| !self.flow.contains(outermost, home))
+            || (op.is_pure() && depth > 0 && args.iter().all(|&arg| self.is_steady(block, arg, depth / 2)))
+    }
+
+    /// Whether a linear value goes on rising over many vectors; over a few, if `is_lenient`.
+    fn runs_far(&self, value: Value, is_lenient: bool, depth: u32) -> bool {
         match self.body[value].op {
-            Op::Query(Query::GlobalId | Query::GroupId, _) => true,
-            Op::Query(Query::LocalId, _) => !self.short_rows,
-            Op::Binary(BinaryOp::And) => false,
-            _ => depth > 0 && self.body[value].args.iter().any(|&arg| self.runs_far(arg, depth - 1)),
+            Op::Query(Query::GlobalId | Query::GroupId, _) => is_lenient || self.rows.global_is_long,
+            Op::Query(Query::LocalId, _) => is_lenient && self.rows.local_is_long,
+            Op::Binary(BinaryOp::And)
+                if self.body.constant(self.body[value].args[1]).is_some_and(|mask| mask < LEAST_PERIOD) =>
+            {
+                false
+            }
+            op => {
+                op.is_pure()
+                    && depth > 0
+                    && self.body[value].args.iter().any(|&arg| self.runs_far(arg, is_lenient, depth - 1))
+            }
         }
     }
 }
 
-impl Widener<'_> {
-    /// Two scalar conditions: that a guard's surely holds in all lanes, and that it surely holds in none.
-    pub(super) fn all_or_none(&mut self, condition: Value) -> [Value; 2] {
-        let Instruction { op, ref args, .. } = self.source[condition];
-        match op {
-            _ if self.shape(condition).is_uniform() => {
-                let all = self.base(condition);
-                return [all, self.out.not(all)];
-            }
-            Op::Binary(BinaryOp::Xor) if self.source.constant(args[1]).is_some() => {
-                let [all, none] = self.all_or_none(args[0]);
-                return [none, all];
-            }
-            Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)) => {
-                let (a, b) = (self.all_or_none(args[0]), self.all_or_none(args[1]));
-                let dual = if op == BinaryOp::And { BinaryOp::Or } else { BinaryOp::And };
-                return [self.out.binary(op, a[0], b[0]), self.out.binary(dual, a[1], b[1])];
-            }
-            Op::Compare(test) => {
-                if let Some(both) = self.compare_ends(test, args) {
-                    return both;
-                }
-            }
-            _ => {}
+fn address_parts(body: &Body, flow: &Flow) -> SecondaryMap<Value, bool> {
+    let mut is_part: SecondaryMap<Value, bool> = SecondaryMap::with_capacity(body.values.len());
+    for &value in flow.order().iter().rev().flat_map(|&block| body[block].instructions.iter().rev()) {
+        let Instruction { op, ty, ref args, .. } = body[value];
+        if op == Op::PointerAdd || (is_part[value] && op.is_pure() && ty.scalar.is_integer()) {
+            args.iter().for_each(|&arg| is_part[arg] = true);
         }
-        let mask = self.vector(condition);
-        let bits = self.bits(mask);
-        [self.all_bits(), 0].map(|wanted| self.out.compare_constant(Condition::Eq, bits, wanted))
     }
-
-    /// Compares a rising value with a uniform one by looking at its first and last lanes alone.
-    fn compare_ends(&mut self, test: Condition, args: &[Value]) -> Option<[Value; 2]> {
-        use Condition::*;
-        let side = args.iter().position(|&arg| !self.shape(arg).is_uniform())?;
-        let (rising, limit) = (args[side], args[1 - side]);
-        let linear = self
-            .shape(rising)
-            .linear()
-            .filter(|linear| linear.assumed == 0 && (1..1 << 16).contains(&linear.stride))?;
-        if !self.shape(limit).is_uniform() || !matches!(self.source[rising].ty, Type::I32 | Type::I64) {
-            return None;
-        }
-        let span = linear.stride as u64 * u64::from(self.lanes.count - 1);
-        let (first, limit) = (self.base(rising), self.base(limit));
-        let out = &mut self.out;
-        if matches!(test, Eq | Ne) {
-            let (distance, span) = (out.binary(BinaryOp::Sub, limit, first), out.constant(out.type_of(first), span));
-            let (missed, unknown) = (out.compare(ULt, span, distance), out.constant(Type::BOOL, 0));
-            return Some(if test == Eq { [unknown, missed] } else { [missed, unknown] });
-        }
-        let last = out.binary_constant(BinaryOp::Add, first, span);
-        let (opposite, ordered) = match test {
-            SLt => (SLe, SLt),
-            SLe => (SLt, SLt),
-            ULt => (ULe, ULt),
-            _ => (ULt, ULt),
-        };
-        let both = if side == 0 {
-            [out.compare(test, last, limit), out.compare(opposite, limit, first)]
-        } else {
-            [out.compare(test, limit, first), out.compare(opposite, last, limit)]
-        };
-        if self.lanes.never_wraps(self.source, rising, linear) {
-            return Some(both);
-        }
-        let rises = out.compare(ordered, first, last);
-        Some(both.map(|sure| out.binary(BinaryOp::And, sure, rises)))
-    }
+    is_part
 }

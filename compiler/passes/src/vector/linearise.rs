@@ -102,18 +102,16 @@ impl Lineariser<'_> {
         self.widener.out.start(block, after, &[after]);
     }
 
-    fn finish(&mut self, is_done: bool) {
-        let is_done = self.widener.out.constant(Type::BOOL, is_done.into());
-        self.widener.out.terminate(Terminator::Return(Values::from_slice(&[is_done])));
-    }
-
     fn leave(&mut self, block: Block) {
         let (data, mask) = (&self.widener.source[block], self.widener.mask);
         self.widener.out.location = data.location;
         let (condition, edges) = match &data.terminator {
             Terminator::Jump(edge) => return self.depart(block, &[(edge, mask)]),
             Terminator::Branch(condition, edges) => (*condition, edges),
-            Terminator::Return(_) | Terminator::Unreachable => return self.finish(true),
+            Terminator::Return(_) | Terminator::Unreachable => {
+                let is_done = self.widener.out.constant(Type::BOOL, 1);
+                return self.widener.out.terminate(Terminator::Return(Values::from_slice(&[is_done])));
+            }
         };
         let mut from = self.widener.out.block();
         match self.widener.divergence.branches[block] {
@@ -132,7 +130,7 @@ impl Lineariser<'_> {
                     self.start(otherwise, from);
                     from = otherwise;
                 }
-                self.finish(false);
+                self.widener.refuse();
             }
             BranchKind::Divergent => {
                 let holds = self.widener.vector(condition);

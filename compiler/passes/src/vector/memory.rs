@@ -1,7 +1,8 @@
 //! Loads, stores and atomics in vector code.
 //!
-//! An inactive lane touches no global memory: its address may be unmapped, or another thread's. Local and private
-//! memory belong to the running thread and have margins, so there whole vectors are read, and written back blended.
+//! An inactive lane's global address may be unmapped, or another thread's. So it is never written, and it is read
+//! only in a page that an active lane reads too. Local and private memory belong to the running thread and have
+//! margins, so there whole vectors are read, and written back blended.
 
 use super::per_lane::Lane;
 use super::widen::Widener;
@@ -10,6 +11,7 @@ use cranecl_ir::*;
 
 /// Scratch that no spill uses.
 const STAGING: usize = 0;
+const LEAST_PAGE_BYTES: u64 = 4096;
 
 impl Widener<'_> {
     /// Whether each lane's element directly follows that of the lane before.
@@ -76,7 +78,9 @@ impl Widener<'_> {
             let blended = self.out.select(mask, rows[0], old);
             return self.out.store(start, blended, access);
         }
-        let [whole, partial, after] = self.fork_on_all_active(mask);
+        let bits = self.bits(mask);
+        let all_active = self.out.compare_constant(Condition::Eq, bits, self.all_bits());
+        let [whole, partial, after] = self.fork_off_rare(all_active);
         let before = self.out.block();
         self.out.start(whole, before, &[before]);
         let start = self.base(pointer);
@@ -131,13 +135,11 @@ impl Widener<'_> {
         self.out.pointer_add(element, back)
     }
 
-    /// Ends the current block. Gives the blocks for all lanes, for some, and for what follows both.
-    fn fork_on_all_active(&mut self, mask: Value) -> [Block; 3] {
-        let bits = self.bits(mask);
-        let all = self.out.compare_constant(Condition::Eq, bits, self.all_bits());
+    /// Ends the current block. Gives the blocks for the usual case, for the rare one, and for what follows both.
+    fn fork_off_rare(&mut self, is_usual: Value) -> [Block; 3] {
         let blocks = [(); 3].map(|()| self.out.body.add_block());
         self.out.body[blocks[1]].cold = true;
-        self.out.branch(all, blocks[0], blocks[1]);
+        self.out.branch(is_usual, blocks[0], blocks[1]);
         blocks
     }
 
@@ -171,20 +173,23 @@ impl Widener<'_> {
         });
     }
 
-    /// The memory itself if all lanes are active, or else a copy of the active lanes' elements.
+    /// The memory itself if all of it lies in an active lane's page, or else a copy of the active lanes' elements.
     fn staged_for_load(&mut self, pointer: Value, ty: Type, access: Access, mask: Value) -> Value {
-        let staging = self.staging(pointer, ty);
-        let base = self.base(pointer);
-        let base = self.out.cast(CastOp::Bitcast, self.out.type_of(staging), base);
-        let [whole, partial, after] = self.fork_on_all_active(mask);
-        let (before, start) = (self.out.block(), self.out.body.add_param(after, self.out.type_of(staging)));
+        let (staging, start) = (self.staging(pointer, ty), self.start_from_active_lane(pointer, ty, mask));
+        let (bytes, out) = (u64::from(ty.bytes()) * u64::from(self.lanes.count), &mut self.out);
+        let address = out.cast(CastOp::Bitcast, Type::I64, start);
+        let within_page = out.binary_constant(BinaryOp::And, address, LEAST_PAGE_BYTES - 1);
+        let is_mapped = out.compare_constant(Condition::ULe, within_page, LEAST_PAGE_BYTES - bytes);
+        let start = out.cast(CastOp::Bitcast, out.type_of(staging), start);
+        let [whole, partial, after] = self.fork_off_rare(is_mapped);
+        let (before, chosen) = (self.out.block(), self.out.body.add_param(after, self.out.type_of(staging)));
         self.out.start(whole, before, &[before]);
-        self.out.jump(after, &[base]);
+        self.out.jump(after, &[start]);
         self.out.start(partial, before, &[before]);
         self.copy_active_lanes(pointer, staging, ty, access, |element, staged| (staged, element));
         self.out.jump(after, &[staging]);
         self.out.start(after, before, &[]);
-        start
+        chosen
     }
 
     /// Lane `index`'s address. With all lanes active, whatever was assumed of it holds.

@@ -1,6 +1,7 @@
 //! Vectorisation across work-items, and the choice of how many to run together.
 
 pub mod divergence;
+mod guard_checks;
 mod guards;
 mod linearise;
 mod memory;
@@ -10,12 +11,14 @@ mod scalarise;
 pub mod shape;
 mod widen;
 
-use crate::analysis::{Flow, cost};
+use crate::analysis::{Flow, LoopData, cost, latency};
 use crate::report::Report;
-use crate::scalar::{self, if_convert::if_convert, inductions::split_inductions, loop_form};
+use crate::scalar::{
+    self, divisions::expand_divisions, if_convert::if_convert, inductions::split_inductions, loop_form,
+};
 use cranecl_ir::*;
 use divergence::{BranchKind, Divergence};
-use guards::GuardFinder;
+use guards::{GuardFinder, Rows};
 use shape::{Lanes, Shape};
 
 pub const MIN_LANES: u8 = 4;
@@ -23,7 +26,9 @@ pub const MIN_LANES: u8 = 4;
 const USUAL_LANES: u8 = 16;
 const REGISTERS: f32 = 16.0;
 /// The register pressure that width may cause. A few spills cost less than the latency that width hides.
-const PRESSURE_BUDGET: f32 = 18.0;
+const PRESSURE_BUDGET: f32 = 28.0;
+/// Of the lanes in a loop that they leave one by one.
+const BUSY_SHARE: f32 = 0.7;
 /// The machine instructions that a region may grow to for the sake of width beyond the least.
 const SIZE_BUDGET: usize = 6000;
 /// Vector code of more instructions than this takes longer to compile than it is likely to save.
@@ -36,6 +41,7 @@ pub struct Vectorised {
     pub body: Body,
     pub lanes: u8,
     pub may_refuse: bool,
+    has_divergent_loop: bool,
     pub report: Report,
 }
 
@@ -51,51 +57,53 @@ pub struct Request<'a> {
     pub is_forced: bool,
     /// The length of a row of the work-group, where local ids are used.
     pub row_length: Option<u64>,
+    /// Whether the launch's rows are so long that their ends may well run in scalar code.
+    pub has_long_rows: bool,
     /// Whether the first branch only asks if the work-item is still running.
     pub checks_state: bool,
 }
 
 /// The error says why scalar code is better, or the only choice.
 pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
-    let scalar_flow = Flow::new(request.scalar);
-    if may_wait(request.scalar, &scalar_flow) {
+    if may_wait(request.scalar, &Flow::new(request.scalar)) {
         return Err("a loop may wait for another work-item, on an atomic or volatile read");
     }
-    let first_try = if request.is_forced { request.max_lanes } else { request.max_lanes.min(USUAL_LANES) };
-    let mut region = Analysed::new(request, first_try)?;
-    let pressure_per_lane = region.pressure_per_lane();
-    if !request.is_forced {
-        let size = cost::size(&region.body);
-        let fits = |&lanes: &u8| {
-            pressure_per_lane * f32::from(lanes) <= PRESSURE_BUDGET
-                && size * usize::from(lanes / MIN_LANES) <= SIZE_BUDGET
-        };
-        let lanes = [16, 8].into_iter().filter(|&lanes| lanes <= request.max_lanes).find(fits).unwrap_or(MIN_LANES);
-        if lanes != first_try {
-            region = Analysed::new(request, lanes)?;
-        }
+    if request.is_forced {
+        return widened(request, request.max_lanes);
+    }
+    let is_within_size = |&lanes: &u8| cost::size(request.scalar) * usize::from(lanes / MIN_LANES) <= SIZE_BUDGET;
+    let mut widths = [USUAL_LANES, 8].into_iter().filter(|&lanes| lanes <= request.max_lanes).filter(is_within_size);
+    let mut vector = widened(request, widths.clone().next().unwrap_or(MIN_LANES))?;
+    let pressure_per_lane = pressure(&vector.body, &Flow::new(&vector.body)) / f32::from(vector.lanes);
+    let lanes = widths.find(|&lanes| pressure_per_lane * f32::from(lanes) <= PRESSURE_BUDGET).unwrap_or(MIN_LANES);
+    if lanes != vector.lanes {
+        vector = widened(request, lanes)?;
     }
 
-    let Analysed { body, flow, divergence, lanes } = &region;
-    let (wide, report) = linearise::linearise(widen::Widener::new(request.module, body, flow, divergence, lanes));
-    let wide = scalar::tidy(request.module, wide);
-    if !request.is_forced {
-        if cost::size(&wide) > SIZE_LIMIT {
-            return Err("vector code would be too large");
-        }
-        let width = f32::from(lanes.count);
-        let vector_cost =
-            (cost::of_body(&wide, &Flow::new(&wide)) * spill_factor(pressure_per_lane * width) + STEP_COST) / width;
-        if vector_cost > scalar_cost(request.scalar, &scalar_flow) {
-            return Err(if report.counts.gathers + report.counts.scatters > 0 {
-                "its accesses are irregular, so vector code would be slower"
-            } else {
-                "vector code across work-items would be no faster"
-            });
-        }
+    if cost::size(&vector.body) > SIZE_LIMIT {
+        return Err("vector code would be too large");
     }
-    let may_refuse = divergence.branches.values().any(|&kind| kind == BranchKind::Guard);
-    Ok(Vectorised { body: wide, lanes: lanes.count, may_refuse, report })
+    let busy_lanes = f32::from(lanes) * if vector.has_divergent_loop { BUSY_SHARE } else { 1.0 };
+    let counts = vector.report.counts;
+    match step_cost(&vector.body) / busy_lanes <= step_cost(request.scalar) {
+        true => Ok(vector),
+        false if counts.gathers + counts.scatters > 0 => {
+            Err("its accesses are irregular, so vector code would be slower")
+        }
+        false => Err("vector code across work-items would be no faster"),
+    }
+}
+
+fn widened(request: &Request, count: u8) -> Result<Vectorised, &'static str> {
+    let Analysed { body, flow, divergence, lanes } = &Analysed::new(request, count)?;
+    let (wide, report) = linearise::linearise(widen::Widener::new(request.module, body, flow, divergence, lanes));
+    let body = scalar::tidy(request.module, expand_divisions(request.module, wide));
+    let may_refuse = divergence.branches.values().any(|&kind| kind == BranchKind::Guard)
+        || divergence.is_speculated.values().any(|&is| is);
+    let lanes_leave = |data: &LoopData| {
+        divergence.waiting[data.header].len() > divergence.waiting[flow.order()[data.span.start - 1]].len()
+    };
+    Ok(Vectorised { body, lanes: count, may_refuse, has_divergent_loop: flow.loops.values().any(lanes_leave), report })
 }
 
 /// In lockstep, a lane that spins would keep the lane that it waits for from ever going on.
@@ -112,15 +120,21 @@ fn spill_factor(pressure: f32) -> f32 {
     1.0 + 0.6 * (1.0 - REGISTERS / pressure.max(REGISTERS))
 }
 
-fn scalar_cost(body: &Body, flow: &Flow) -> f32 {
-    let registers = |value: Value| {
-        let ty = body[value].ty;
-        if ty.is_vector() || ty.scalar.is_float() { cost::registers(ty) as f32 } else { 0.0 }
-    };
-    let pressure = pressure::mean_pressure(body, flow, registers);
-    // Code that fills few registers has few independent chains, and waits for each result.
-    let waiting_factor = if pressure < REGISTERS / 3.0 { 1.0 } else { 0.8 };
-    cost::of_body(body, flow) * spill_factor(pressure) * waiting_factor + STEP_COST
+fn pressure(body: &Body, flow: &Flow) -> f32 {
+    pressure::mean_pressure(body, flow, |value| match body[value] {
+        Instruction { op: Op::Splat, .. } => 1.0,
+        Instruction { ty: Type { scalar: Scalar::Bool, lanes: lanes @ 2.. }, .. } => {
+            cost::registers(Type::I32.with_lanes(lanes)) as f32
+        }
+        Instruction { ty, .. } if ty.is_vector() || ty.scalar.is_float() => cost::registers(ty) as f32,
+        _ => 0.0,
+    })
+}
+
+/// The price of running the body once, and of stepping on.
+fn step_cost(body: &Body) -> f32 {
+    let flow = Flow::new(body);
+    cost::of_body(body, &flow) * spill_factor(pressure(body, &flow)) + latency::waiting_cost(body, &flow) + STEP_COST
 }
 
 struct Analysed {
@@ -139,11 +153,12 @@ impl Analysed {
         if_convert(&mut body, scalar::VECTOR_ARM_COST);
         body = scalar::tidy(request.module, body);
 
-        let short_rows = request.row_length.is_some_and(|length| length < 4 * u64::from(count));
+        let local_is_long = request.row_length.is_some_and(|length| length >= 4 * u64::from(count));
+        let rows = Rows { local_is_long, global_is_long: request.has_long_rows };
         let analyse = |body: &mut Body| {
             let flow = loop_form::canonicalise_loops(body);
             loop_form::close_loops(body, &flow);
-            let guards = GuardFinder::new(body, &flow, short_rows, request.checks_state);
+            let guards = GuardFinder::new(body, &flow, rows, request.checks_state);
             let divergence = Divergence::new(body, &flow, &lanes, Some(&guards));
             Ok((flow, divergence.ok_or("its control flow is irreducible, or branches too many ways")?))
         };
@@ -157,15 +172,5 @@ impl Analysed {
             (flow, divergence) = analyse(&mut body)?;
         }
         Ok(Self { body, flow, divergence, lanes })
-    }
-
-    fn pressure_per_lane(&self) -> f32 {
-        let registers = |value: Value| match self.body[value].ty {
-            _ if self.divergence.shape(&self.body, value) != Shape::Varying => 0.0,
-            Type { scalar: Scalar::Pointer(_), .. } => 0.0,
-            Type::BOOL => 0.25,
-            ty => ty.bytes() as f32 / 16.0,
-        };
-        pressure::mean_pressure(&self.body, &self.flow, registers)
     }
 }

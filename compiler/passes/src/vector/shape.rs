@@ -47,10 +47,18 @@ impl Shape {
         self.linear().is_some_and(|linear| linear.stride == 0)
     }
 
+    /// If it rises by steps so small that the lanes wrap at most once.
+    pub fn rising(self, ty: Type) -> Option<Linear> {
+        let is_wide = matches!(ty, Type::I32 | Type::I64);
+        self.linear().filter(|linear| is_wide && linear.assumed == 0 && (1..1 << 16).contains(&linear.stride))
+    }
+
     /// The shape of a parameter that gets either, in all lanes at once.
     pub fn or(self, other: Self) -> Self {
         match (self, other) {
-            (_, Self::Linear(Linear { assumed: 1.., .. })) => Self::Varying,
+            (_, Self::Linear(Linear { assumed: 1.., .. })) | (Self::Linear(Linear { assumed: 1.., .. }), _) => {
+                Self::Varying
+            }
             (Self::Unset, shape) | (shape, Self::Unset) => shape,
             (Self::Linear(a), Self::Linear(b)) if a.stride == b.stride => Self::strided(a.stride, a.zeros.min(b.zeros)),
             _ => Self::Varying,
@@ -119,6 +127,9 @@ impl Lanes {
         use BinaryOp::*;
         if ty.is_vector() || !(ty.scalar.is_integer() || ty.scalar.is_pointer()) {
             return None;
+        }
+        if op == Op::Select {
+            return shape_of(args[1]).or(shape_of(args[2])).linear().filter(|_| shape_of(args[0]).is_uniform());
         }
         let a = shape_of(*args.first()?).linear()?;
         let b = || shape_of(args[1]).linear();

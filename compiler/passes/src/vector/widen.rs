@@ -121,6 +121,10 @@ impl<'a> Widener<'a> {
     pub(super) fn instruction(&mut self, value: Value) {
         let Instruction { op, ty, ref args, location } = self.source[value];
         self.out.location = location;
+        if self.divergence.is_speculated[value] {
+            self.values[value] = Some(self.speculated(value));
+            return;
+        }
         let is_uniform_store = matches!(op, Op::Store(_)) && args.iter().all(|&arg| self.shape(arg).is_uniform());
         if self.shape(value).linear().is_some()
             || is_uniform_store

@@ -1,30 +1,44 @@
 //! Division by a constant as multiplication, after Granlund and Montgomery.
+//!
+//! It comes after the vectoriser, which knows what a quotient of rising ids is like.
 
-use super::is_non_negative;
+use crate::analysis::Flow;
+use crate::copier;
 use crate::emitter::Emitter;
+use crate::fold::is_non_negative;
 use cranecl_ir::BinaryOp::*;
 use cranecl_ir::*;
 
-pub fn by_constant(out: &mut Emitter, op: BinaryOp, ty: Type, a: Value, bits: u64) -> Option<Value> {
-    let signed_divisor = eval::signed(ty.scalar, bits);
+pub fn expand_divisions(module: &Module, body: Body) -> Body {
+    let divides = |value: Value| {
+        matches!(body[value].op, Op::Binary(SDiv | UDiv | SRem | URem)) && body.constant(body[value].args[1]).is_some()
+    };
+    if !body.instructions().any(divides) {
+        return body;
+    }
+    copier::rewrite(
+        module,
+        &body,
+        &Flow::new(&body),
+        &mut |out: &mut Emitter, source: &Body, value: Value, args: &[Value]| {
+            by_constant(out, source[value].op, args).unwrap_or_else(|| copier::unchanged(out, source, value, args))
+        },
+    )
+}
+
+fn by_constant(out: &mut Emitter, op: Op, args: &[Value]) -> Option<Value> {
+    let Op::Binary(op @ (SDiv | UDiv | SRem | URem)) = op else { return None };
+    let (a, ty, divisor) = (args[0], out.type_of(args[0]), out.body.constant(args[1])?);
     let non_negative = is_non_negative(&out.body, a);
-    let is_signed = matches!(op, SDiv | SRem) && !(non_negative && signed_divisor > 0);
-    let wants_remainder = matches!(op, SRem | URem);
-    if bits <= 1 {
-        return Some(if wants_remainder { out.constant(ty, 0) } else { a });
-    }
-    if !is_signed && bits.is_power_of_two() {
-        let (op, operand) = if wants_remainder { (And, bits - 1) } else { (LShr, bits.trailing_zeros().into()) };
-        return Some(out.binary_constant(op, a, operand));
-    }
-    if signed_divisor < 0 || ty.scalar.bits() < 32 {
+    let is_signed = matches!(op, SDiv | SRem) && !non_negative;
+    if eval::signed(ty.scalar, divisor) <= 1 || ty.scalar.bits() < 32 || (!is_signed && divisor.is_power_of_two()) {
         return None;
     }
-    let quotient = if is_signed { signed(out, ty, a, bits) } else { unsigned(out, ty, a, bits, non_negative) };
-    if !wants_remainder {
+    let quotient = if is_signed { signed(out, ty, a, divisor) } else { unsigned(out, ty, a, divisor, non_negative) };
+    if matches!(op, SDiv | UDiv) {
         return Some(quotient);
     }
-    let product = out.binary_constant(Mul, quotient, bits);
+    let product = out.binary_constant(Mul, quotient, divisor);
     Some(out.binary(Sub, a, product))
 }
 
