@@ -87,7 +87,8 @@ fn sizes(api: Api, units: u64, words: &mut impl Iterator<Item = u64>) -> Result<
         (Api::Core, EQUALLY) | (Api::Fission, CL_DEVICE_PARTITION_EQUALLY_EXT) => {
             let each = words.next().unwrap_or(0);
             ensure(each > 0, if api == Api::Core { CL_INVALID_VALUE } else { bad_count })?;
-            ensure(each <= units, failed)?;
+            ensure(each <= units, bad_count)?;
+            ensure(each < units, failed)?;
             Ok(vec![each; (units / each) as usize])
         }
         (Api::Core, BY_COUNTS) | (Api::Fission, CL_DEVICE_PARTITION_BY_COUNTS_EXT) => {

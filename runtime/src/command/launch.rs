@@ -34,16 +34,17 @@ fn prepare<M>(
     range: NdRange,
     values: &[Value<M>],
     describe: impl Fn(&M) -> Argument<'static>,
-) -> Result<Launch, Error> {
-    let arguments = values.iter().map(|value| match value {
+) -> Result<Box<Launch>, Error> {
+    // Filled in place, as it is too large to move cheaply.
+    let mut arguments = SmallVec::<[_; 12]>::new();
+    arguments.extend(values.iter().map(|value| match value {
         Value::Bytes(bytes) => Argument::Bytes(bytes),
         Value::Memory(memory) => describe(memory),
         Value::Null => Argument::Buffer { address: 0, bytes: 0 },
         Value::Local { bytes } => Argument::Local { bytes: *bytes },
         Value::Sampler(bits) => Argument::Sampler(*bits),
-    });
-    let arguments: SmallVec<[_; 12]> = arguments.collect();
-    with_workspace(|_| code.prepare(range, &arguments))
+    }));
+    with_workspace(|_| code.prepare(range, &arguments).map(Box::new))
 }
 
 impl KernelLaunch {
@@ -57,7 +58,7 @@ impl KernelLaunch {
         })
     }
 
-    pub fn run(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
+    pub fn run(&self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
         let name = &self.code.name;
         let result = prepare(&self.code, self.range, &self.arguments, describe).and_then(|launch| {
             let NdRange { global, local, .. } = self.range;
@@ -77,7 +78,7 @@ impl KernelLaunch {
     }
 }
 
-impl Work for Launch {
+impl Work for Box<Launch> {
     fn tasks(&self) -> u64 {
         Launch::tasks(self)
     }

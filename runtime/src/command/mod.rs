@@ -8,7 +8,8 @@ pub(crate) use launch::KernelLaunch;
 use crate::{Device, Error, Memory, Queue, Region};
 use std::sync::Arc;
 
-pub struct Command(Action);
+/// Boxed, as it is handed on several times before it runs.
+pub struct Command(Box<Action>);
 
 enum Action {
     Nothing,
@@ -25,39 +26,39 @@ impl Command {
 
     /// For markers and barriers.
     pub fn nothing() -> Self {
-        Self(Action::Nothing)
+        Self(Box::new(Action::Nothing))
     }
 
     /// For maps and migrations, which have nothing to move.
     pub fn hold(memory: Vec<Arc<Memory>>) -> Self {
-        Self(Action::Hold(memory))
+        Self(Box::new(Action::Hold(memory)))
     }
 
     /// The regions must have the same number of bytes.
     pub fn copy(source: Region, target: Region) -> Self {
         assert_eq!(source.bytes(), target.bytes());
-        Self(Action::Copy { source, target })
+        Self(Box::new(Action::Copy { source, target }))
     }
 
     /// The pattern's length must be a power of two that divides the length of a row.
     pub fn fill(target: Region, pattern: Vec<u8>) -> Self {
         assert!(Self::MAX_PATTERN_BYTES.is_multiple_of(pattern.len()));
         assert!(target.extent().bytes.is_multiple_of(pattern.len()));
-        Self(Action::Fill { target, pattern })
+        Self(Box::new(Action::Fill { target, pattern }))
     }
 
     pub(crate) fn launch(launch: KernelLaunch) -> Self {
-        Self(Action::Launch(launch))
+        Self(Box::new(Action::Launch(launch)))
     }
 
     /// For native kernels.
     pub fn call(function: impl FnOnce() + Send + 'static) -> Self {
-        Self(Action::Call(Box::new(function)))
+        Self(Box::new(Action::Call(Box::new(function))))
     }
 
     /// Work that makes the command quicker if another thread does it beforehand.
     pub(crate) fn warm_up(&self) -> Option<impl FnOnce() + Send + use<>> {
-        match &self.0 {
+        match &*self.0 {
             Action::Launch(launch) => launch.warm_up(),
             _ => None,
         }
@@ -75,11 +76,11 @@ impl Command {
     }
 
     fn perform(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
-        if let Action::Launch(launch) = self.0 {
+        if let Action::Launch(launch) = &*self.0 {
             return launch.run(device, started);
         }
         started();
-        match self.0 {
+        match *self.0 {
             Action::Copy { source, target } => return transfer::copy(&source, &target, device),
             Action::Fill { target, pattern } => return transfer::fill(&target, &pattern, device),
             Action::Call(function) => function(),

@@ -10,6 +10,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
 
+/// For less work than this, even getting ready to share it is too dear.
+const TINY_NANOSECONDS: u64 = 5_000;
 /// Less work than this is over before another thread has woken.
 const WORTH_SHARING_NANOSECONDS: u64 = 25_000;
 /// Long enough to hide the cost of a claim, and to keep the prefetchers busy.
@@ -33,21 +35,45 @@ pub trait Work: Send + Sync + 'static {
 
 /// Returns when all tasks have run, or after an error when none is running.
 pub fn share(work: impl Work, device: &Device) -> Result<(), Error> {
-    let tasks = work.tasks();
-    if tasks <= 1 || device.compute_units() == 1 {
-        let result = work.run(0..tasks);
-        work.finish();
-        return result;
+    match run_alone(&work, device) {
+        Ok(done) if done < work.tasks() => run_together(work, done, device),
+        result => {
+            work.finish();
+            result.map(drop)
+        }
     }
-    let nanoseconds = work.nanoseconds().max(1);
+}
+
+/// Runs the tasks that are not worth sharing, and gives their number.
+fn run_alone(work: &impl Work, device: &Device) -> Result<u64, Error> {
+    let (tasks, mut done) = (work.tasks(), 0);
+    if tasks > 1 && device.compute_units() > 1 {
+        if work.nanoseconds() > TINY_NANOSECONDS {
+            return Ok(0);
+        }
+        // The guess knows nothing of how long loops are, so the first task is timed.
+        let start = clock_nanoseconds();
+        work.run(0..1)?;
+        done = 1;
+        if (clock_nanoseconds() - start).saturating_mul(tasks - done) > WORTH_SHARING_NANOSECONDS {
+            return Ok(done);
+        }
+    }
+    work.run(done..tasks).map(|()| tasks)
+}
+
+fn run_together(work: impl Work, done: u64, device: &Device) -> Result<(), Error> {
+    let tasks = work.tasks();
+    // Tasks that have run already showed the guess to be too low.
+    let nanoseconds = if done > 0 { u64::MAX } else { work.nanoseconds().max(1) };
     let first_claim = u128::from(tasks) * u128::from(WORTH_SHARING_NANOSECONDS) / u128::from(nanoseconds);
     let job = Arc::new(Job {
         work,
         tasks,
         threads: (device.compute_units() as u64).min(tasks),
         first_claim: first_claim.clamp(1, tasks.into()) as u64,
-        next: AtomicU64::new(0),
-        unfinished: AtomicU64::new(tasks),
+        next: AtomicU64::new(done),
+        unfinished: AtomicU64::new(tasks - done),
         ending: Mutex::default(),
         ended: Condvar::new(),
     });
@@ -156,7 +182,7 @@ mod tests {
 
     #[test]
     fn every_task_runs_once_and_may_wait_for_all_earlier_ones() {
-        for (tasks, nanoseconds) in [(1, 0), (2, u64::MAX), (1000, 0), (1000, u64::MAX)] {
+        for (tasks, nanoseconds) in [(1, 0), (2, u64::MAX), (1000, 0), (1000, 10_000), (1000, u64::MAX)] {
             let done = Arc::new(AtomicU64::new(0));
             let counter = done.clone();
             let run = move |tasks: Range<u64>| {

@@ -107,7 +107,8 @@ fn devices_are_partitioned_equally_or_by_counts() {
         let sizes = |list: &[isize]| partition(s.device, list).map(|parts| parts.into_iter().map(units).collect());
         assert_eq!(sizes(&[CL_DEVICE_PARTITION_EQUALLY, 2, 0]), Ok(vec![2, 2]));
         assert_eq!(sizes(&[CL_DEVICE_PARTITION_EQUALLY, 3, 0]), Ok(vec![3]));
-        assert_eq!(sizes(&[CL_DEVICE_PARTITION_EQUALLY, 5, 0]), Err(CL_DEVICE_PARTITION_FAILED));
+        assert_eq!(sizes(&[CL_DEVICE_PARTITION_EQUALLY, 4, 0]), Err(CL_DEVICE_PARTITION_FAILED));
+        assert_eq!(sizes(&[CL_DEVICE_PARTITION_EQUALLY, 5, 0]), Err(CL_INVALID_DEVICE_PARTITION_COUNT));
         assert_eq!(sizes(&[CL_DEVICE_PARTITION_BY_COUNTS, 3, 2, 0, 0]), Err(CL_INVALID_DEVICE_PARTITION_COUNT));
         assert_eq!(sizes(&[CL_DEVICE_PARTITION_BY_COUNTS, -1, 0, 0]), Err(CL_INVALID_DEVICE_PARTITION_COUNT));
         assert_eq!(sizes(&[CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, 1, 0]), Err(CL_INVALID_VALUE));
