@@ -41,16 +41,22 @@ pub struct Device {
     description: Arc<DeviceDescription>,
     /// Absent in the whole device, which asks the machine only when it must.
     units: Option<usize>,
+    parent: Option<Arc<Self>>,
 }
 
 impl Device {
     pub fn cpu() -> Arc<Self> {
-        Arc::new(Self { description: Arc::new(DeviceDescription::cpu()), units: None })
+        Arc::new(Self { description: Arc::new(DeviceDescription::cpu()), units: None, parent: None })
     }
 
     /// A device whose commands each use at most `units` threads.
-    pub fn part(&self, units: usize) -> Arc<Self> {
-        Arc::new(Self { description: self.description.clone(), units: Some(units) })
+    pub fn part(self: &Arc<Self>, units: usize) -> Arc<Self> {
+        Arc::new(Self { description: self.description.clone(), units: Some(units), parent: Some(self.clone()) })
+    }
+
+    /// This device, then those that it is a part of. It can use what was built for any of them.
+    pub(crate) fn lineage(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        std::iter::successors(Some(self), |device| device.parent.as_ref())
     }
 
     pub fn description(&self) -> &DeviceDescription {

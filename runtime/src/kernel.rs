@@ -63,8 +63,8 @@ impl Kernel {
     }
 
     fn code_for(&self, device: &Arc<Device>) -> Result<&Code, Error> {
-        let found = self.codes.iter().find(|(built_for, _)| Arc::ptr_eq(built_for, device));
-        found.map(|(_, code)| &**code).ok_or(Error::NotBuilt)
+        let own = |device| self.codes.iter().find(|(built_for, _)| Arc::ptr_eq(built_for, device));
+        device.lineage().find_map(own).map(|(_, code)| &**code).ok_or(Error::NotBuilt)
     }
 
     pub fn compiled_for(&self, device: &Arc<Device>) -> Result<&compiler::Kernel, Error> {

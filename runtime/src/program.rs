@@ -78,9 +78,11 @@ impl Program {
         self.devices.iter().position(|own| Arc::ptr_eq(own, device)).ok_or(Error::NotAllowed)
     }
 
-    /// `None` if the device is not one of the program's.
+    /// A sub-device that was never built for has its parent's build. `None` if the program is for neither.
     pub fn build_for(&self, device: &Arc<Device>) -> Option<Build> {
-        Some(lock(&self.builds)[self.index_of(device).ok()?].clone())
+        let builds = lock(&self.builds);
+        let candidates = || device.lineage().filter_map(|device| Some(&builds[self.index_of(device).ok()?]));
+        candidates().find(|build| build.status != BuildStatus::None).or_else(|| candidates().next()).cloned()
     }
 
     pub fn build(&self, devices: &[Arc<Device>], options: &str) -> Result<(), Error> {

@@ -52,9 +52,10 @@ fn launch(
 ) -> Result<()> {
     let (kernel, queue) = (kernel.get()?, &submission.queue);
     ensure(kernel.program.context == queue.context, CL_INVALID_CONTEXT)?;
-    let device = &kernel.program.device(&queue.device).map_err(|_| CL_INVALID_PROGRAM_EXECUTABLE)?.core;
+    let device = &queue.device.core;
     let range = request()?.check(kernel.core.compiled_for(device)?, device.description().max_group_size)?;
-    submission.submit(command_type, kernel.core.launch(device, range)?)
+    let command = kernel.core.launch(device, range)?;
+    submission.submit(command_type, command)
 }
 
 /// A range as the application asked for it.

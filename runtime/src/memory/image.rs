@@ -28,7 +28,7 @@ impl ImageType {
 
     /// The greatest width, height and number of layers.
     pub fn limits(self) -> [usize; 3] {
-        const PLANE: usize = 32768;
+        const PLANE: usize = 16384;
         const LAYERS: usize = 2048;
         match self {
             Self::Line => [PLANE, 1, 1],

@@ -168,6 +168,19 @@ fn each_device_of_a_context_has_its_own_build() {
 }
 
 #[test]
+fn a_sub_device_uses_what_was_built_for_its_parent() {
+    with_four_units(|s| {
+        let part = partition(s.device, &[CL_DEVICE_PARTITION_EQUALLY, 1, 0]).unwrap()[0];
+        let (context, mut source) = (context_of(&[part, s.device]), c"kernel void k() {}".as_ptr());
+        let program = create!(clCreateProgramWithSource(context, 1, &mut source, null())).unwrap();
+        ok(cl!(clBuildProgram(program, 1, &s.device, null(), None, null_mut())));
+        assert_eq!(query!(i32, clGetProgramBuildInfo(program, part, CL_PROGRAM_BUILD_STATUS)), [CL_BUILD_SUCCESS]);
+        let kernel = create!(clCreateKernel(program, c"k".as_ptr())).unwrap();
+        finished(launch(create!(clCreateCommandQueue(context, part, 0)).unwrap(), kernel, 1, &[]));
+    });
+}
+
+#[test]
 fn absent_features_give_the_errors_of_the_specification() {
     let s = Session::new();
     assert!(cl!(clSVMAlloc(s.context, 0, 16, 0)).is_null());
