@@ -6,7 +6,7 @@ use crate::launch::Engine;
 use crate::plan::Plan;
 use crate::variants::Variants;
 use crate::{Argument, Backend, Launch, LaunchError};
-use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, NdRange, ParamKind};
+use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, NdRange, ParamKind, Type};
 use cranecl_passes::abi::ArgumentLayout;
 use cranecl_passes::{Effort, Summary};
 use std::sync::{Arc, OnceLock};
@@ -69,6 +69,10 @@ impl Kernel {
         self.shared.program.summary(self.function)
     }
 
+    pub(crate) fn takes_integer(&self, param: usize) -> bool {
+        matches!(self.shared.program.module().functions[self.function].signature.params[param], Type::I32 | Type::I64)
+    }
+
     /// Whether the work-items of a group have anything in common but their group's id.
     pub(crate) fn cooperates(&self) -> bool {
         let summary = self.summary();
@@ -99,7 +103,7 @@ impl Kernel {
         let block = ArgumentBlock::new(&self.layout, &range, arguments);
         let backend = self.shared.settings.backend;
         let plan = if backend == Backend::Interpreter { Plan::by_groups(&range) } else { Plan::new(self, &range) };
-        let variant = |effort: Effort| self.variants.get(plan.specialisation(effort, &range, arguments));
+        let variant = |effort: Effort| self.variants.get(plan.specialisation(self, effort, &range, arguments));
         let compiled = |effort: Effort| variant(effort).code(self).map(Engine::Compiled);
         let engine = match backend {
             Backend::Interpreter => Engine::Interpreted(range),

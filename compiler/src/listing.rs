@@ -25,7 +25,7 @@ impl Kernel {
         let lower = || {
             let local = self.info.required_group_size.unwrap_or(USUAL_LOCAL_SIZE);
             let range = NdRange { dimensions: 3, offset: [0; 3], global: [local[0] << 10, local[1], local[2]], local };
-            program.lower(self.function, &Plan::new(self, &range).specialisation(Effort::Best, &range, &[]))
+            program.lower(self.function, &Plan::new(self, &range).specialisation(self, Effort::Best, &range, &[]))
         };
         host::isolated(|| match listing {
             Listing::Ir => {

@@ -77,10 +77,22 @@ impl Plan {
         })
     }
 
-    pub fn specialisation(&self, effort: Effort, range: &NdRange, arguments: &[Argument]) -> Specialisation {
+    pub fn specialisation(
+        &self,
+        kernel: &Kernel,
+        effort: Effort,
+        range: &NdRange,
+        arguments: &[Argument],
+    ) -> Specialisation {
         let constant = |(index, argument): (usize, &Argument)| match argument {
             Argument::Image(image) => Some((index, image.format)),
             Argument::Sampler(bits) => Some((index, bits.0)),
+            // Libraries pass strides as arguments, and one of 1 turns a gather into a plain load.
+            Argument::Bytes([1, 0, 0, 0] | [1, 0, 0, 0, 0, 0, 0, 0])
+                if effort != Effort::Quick && kernel.takes_integer(index) =>
+            {
+                Some((index, 1))
+            }
             _ => None,
         };
         let constants = arguments.iter().enumerate().filter_map(constant).collect();

@@ -62,7 +62,7 @@ pub struct Specialisation {
     pub has_long_rows: bool,
     /// A power of two that divides the global ids at which rows start, and in tiles those at which they end.
     pub alignment: u8,
-    /// By parameter, an image's format or a sampler's bits.
+    /// By parameter, an image's format, a sampler's bits or an integer's value.
     pub constants: Vec<(usize, u32)>,
 }
 
@@ -88,7 +88,7 @@ impl Program {
             let mut args = out.body.params().to_vec();
             for &(index, bits) in &specialisation.constants {
                 match out.type_of(args[index]) {
-                    Type::I32 => args[index] = out.constant(Type::I32, bits.into()),
+                    ty if ty.scalar.is_integer() => args[index] = out.constant(ty, bits.into()),
                     _ => out.image_formats.push((args[index], bits)),
                 }
             }
@@ -118,13 +118,14 @@ impl Program {
     }
 }
 
-fn finish(module: &Module, body: Body, is_quick: bool) -> Body {
-    let mut body = scalar::tidy(module, expand_divisions(module, body));
-    if !is_quick {
-        hoist_invariants(&mut body);
-        body = scalar::tidy(module, body);
-        sink_to_users(&mut body);
+fn finish(module: &Module, mut body: Body, is_quick: bool) -> Body {
+    if is_quick {
+        return body;
     }
+    body = scalar::tidy(module, expand_divisions(module, body));
+    hoist_invariants(&mut body);
+    body = scalar::tidy(module, body);
+    sink_to_users(&mut body);
     orient_branches(&mut body);
     body
 }

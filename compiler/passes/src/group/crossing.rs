@@ -1,8 +1,9 @@
-//! Ends a block at each barrier, and finds the values that are live across one.
+//! Finds the values that are live across barriers.
 //!
 //! A value that is cheap to compute from ids and uniform values is computed again where it is used. That saves its
 //! array, and lets the vectoriser still see its stride.
 
+use super::cuts::{Resumption, cut_at_barriers, cut_shared_code};
 use crate::analysis::{Flow, cost};
 use crate::scalar::inductions::split_inductions;
 use crate::scalar::variables::{homes, replace_uses};
@@ -15,13 +16,6 @@ use rustc_hash::FxHashMap;
 /// The dearest expression that is computed again. Integer ones are likely to be linear, and so done once a vector.
 const INTEGER_RECOMPUTE_COST: u32 = 16;
 const OTHER_RECOMPUTE_COST: u32 = 3;
-
-/// Where work-items go on after a barrier.
-pub struct Resumption {
-    pub block: Block,
-    pub location: Option<Location>,
-    pub live: Vec<Value>,
-}
 
 pub struct Crossings {
     pub flow: Flow,
@@ -36,8 +30,12 @@ pub struct Crossings {
 pub fn find_crossings(body: &mut Body) -> Crossings {
     loop_form::unify_returns(body);
     let mut resumptions = cut_at_barriers(body);
-    let flow = loop_form::canonicalise_loops(body);
+    let mut flow = loop_form::canonicalise_loops(body);
     loop_form::close_loops(body, &flow);
+    if let Some(divergence) = Divergence::new(body, &flow, &Lanes::whole_group(), None) {
+        resumptions.extend(cut_shared_code(body, &flow, &divergence, &resumptions));
+        flow = Flow::new(body);
+    }
     resumptions.retain(|resumption| flow.is_reachable(resumption.block));
     resumptions.sort_by_key(|resumption| flow.position(resumption.block));
 
@@ -52,23 +50,6 @@ pub fn find_crossings(body: &mut Body) -> Crossings {
     let (is_uniform, converges) = uniformity(body, &flow, &resumptions);
     find_live(body, &flow, &mut resumptions);
     Crossings { flow, resumptions, is_uniform, converges }
-}
-
-fn cut_at_barriers(body: &mut Body) -> Vec<Resumption> {
-    let mut resumptions = Vec::new();
-    for block in body.blocks.keys() {
-        while let Some(at) =
-            body[block].instructions.iter().rposition(|&value| matches!(body[value].op, Op::Barrier(_)))
-        {
-            let rest = body.add_block();
-            body[rest].instructions = body[block].instructions.split_off(at + 1);
-            body[rest].terminator = std::mem::replace(&mut body[block].terminator, Terminator::Jump(rest.into()));
-            body[rest].location = body[block].location;
-            let location = body[block].instructions.pop().and_then(|barrier| body[barrier].location);
-            resumptions.push(Resumption { block: rest, location, live: Vec::new() });
-        }
-    }
-    resumptions
 }
 
 fn uniformity(body: &Body, flow: &Flow, resumptions: &[Resumption]) -> (SecondaryMap<Value, bool>, bool) {

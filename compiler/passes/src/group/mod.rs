@@ -3,7 +3,9 @@
 mod arena;
 pub mod context;
 mod crossing;
+mod cuts;
 mod entry;
+mod places;
 mod private;
 mod regions;
 

@@ -6,6 +6,7 @@
 
 use super::arena::{ArenaAllocator, ArenaOffset};
 use super::crossing::{Crossings, find_crossings};
+use super::places::{Place, add_slot, choose_places, stored_type};
 use crate::report::Report;
 use crate::scalar::variables::promote_variables;
 use cranecl_ir::*;
@@ -42,23 +43,8 @@ impl Regions {
     /// All regions have the same slots.
     pub fn new(mut body: Body, arena: &mut ArenaAllocator, report: &mut Report) -> Self {
         let crossings = find_crossings(&mut body);
-        let new_slot = |body: &mut Body, ty: Type| {
-            body.slots.push(SlotData { name: String::new(), bytes: ty.bytes().into(), align: ty.scalar.bytes() })
-        };
-        let mut places = FxHashMap::default();
-        for &value in crossings.resumptions.iter().flat_map(|resumption| &resumption.live) {
-            let ty = stored_type(body[value].ty);
-            places.entry(value).or_insert_with(|| {
-                if crossings.is_uniform[value] {
-                    report.counts.kept_per_group += 1;
-                    Place::Group(arena.allocate(ty.bytes().into(), 8))
-                } else {
-                    report.counts.kept_per_item += 1;
-                    Place::Item(new_slot(&mut body, ty))
-                }
-            });
-        }
-        let state = (!crossings.converges).then(|| new_slot(&mut body, FLAG));
+        let places = choose_places(&mut body, &crossings, arena, &mut report.counts);
+        let state = (!crossings.converges).then(|| add_slot(&mut body, FLAG));
         let count = crossings.resumptions.len() + 1;
         let flags: Vec<_> = (0..count).map(|_| arena.allocate(FLAG.bytes().into(), FLAG.bytes())).collect();
         let numbers =
@@ -70,12 +56,6 @@ impl Regions {
             converges: crossings.converges,
         }
     }
-}
-
-#[derive(Clone, Copy)]
-enum Place {
-    Group(ArenaOffset),
-    Item(Slot),
 }
 
 struct Cutter<'a> {
@@ -278,8 +258,4 @@ impl Extraction<'_> {
         };
         self.out.store(pointer, value, Access::aligned(stored.bytes()));
     }
-}
-
-fn stored_type(ty: Type) -> Type {
-    if ty.scalar == Scalar::Bool { ty.with_scalar(Scalar::I32) } else { ty }
 }

@@ -57,8 +57,8 @@ fn verify(module: &Module, body: &Body) {
     }
 }
 
-/// Puts aggregates in registers where it can, with the unrolling that this takes if `unroll` allows.
-pub fn optimise(module: &Module, mut body: Body, unroll: bool) -> Body {
+/// Puts aggregates in registers where it can, and if `is_thorough` unrolls loops and removes short branches.
+pub fn optimise(module: &Module, mut body: Body, is_thorough: bool) -> Body {
     let mut budget = UNROLL_BUDGET;
     body = tidy(module, body);
     for round in 0..=UNROLL_ROUNDS {
@@ -67,11 +67,15 @@ pub fn optimise(module: &Module, mut body: Body, unroll: bool) -> Body {
             let Some(split) = split_slots::split_slots(module, &body) else { break };
             body = tidy(module, split);
         }
-        if !unroll || round == UNROLL_ROUNDS || !unroll::unroll_loops(&mut body, &mut budget) {
+        if !is_thorough || round == UNROLL_ROUNDS || !unroll::unroll_loops(&mut body, &mut budget) {
             break;
         }
         body = tidy(module, copier::simplify(module, &body));
     }
-    if_convert::if_convert(&mut body, SCALAR_ARM_COST);
-    tidy(module, expand_copies::expand_copies(module, body))
+    let mut body = expand_copies::expand_copies(module, body);
+    if is_thorough {
+        if_convert::if_convert(&mut body, SCALAR_ARM_COST);
+        body = tidy(module, body);
+    }
+    body
 }
