@@ -33,8 +33,8 @@ impl<'a> Builtins<'a> {
         self.0[low..].lines().take_while(move |line| line.starts_with(&prefix))
     }
 
-    pub(crate) fn has(self, mangled: &str) -> bool {
-        self.lines_starting_with(format!("{mangled}\t")).next().is_some()
+    pub(crate) fn has(self, mangled: &str, result: &str) -> bool {
+        self.lines_starting_with(format!("{mangled}\t")).any(|line| line.split('\t').nth(1) == Some(result))
     }
 
     /// The signature of each overload, and whether it is lanewise.

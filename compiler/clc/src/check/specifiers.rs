@@ -80,7 +80,9 @@ impl Checker<'_> {
         let base = match whole {
             Some(whole) if words.is_empty() || whole.ty == Type::Error => whole,
             _ => basic_type(&words).filter(|_| whole.is_none()).map(Qualified::from).unwrap_or_else(|| {
-                self.error(type_at, "invalid combination of type specifiers");
+                let has_tag = list.iter().any(|specifier| matches!(specifier.kind, SpecifierKind::Tag(_)));
+                let hint = if has_tag { "; is a ';' missing after the closing brace?" } else { "" };
+                self.error(type_at, format!("invalid combination of type specifiers{hint}"));
                 Type::Error.into()
             }),
         };

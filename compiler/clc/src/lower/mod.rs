@@ -128,8 +128,8 @@ impl Lowering<'_> {
 
         let mangled = || types.mangle(&function.name, signature);
         // A program may declare a built-in function again.
-        let is_builtin =
-            function.body.is_none() && (function.linkage == Linkage::Builtin || self.builtins.has(&mangled()));
+        let is_builtin = function.body.is_none()
+            && (function.linkage == Linkage::Builtin || self.builtins.has(&mangled(), &types.spell(signature.result)));
         let is_launched = convention == self.launch_convention(id);
         let lowered = ir::Function {
             name: if function.is_overloaded || is_builtin || !is_launched {

@@ -87,6 +87,7 @@ fn invalid_declarations_are_refused() {
         ("void f(void) { local int x; }", "only a kernel"),
         ("static int unused(void) { return missing; }", "undeclared identifier 'missing'"),
         ("int f(void) { return; }", "must return 'int'"),
+        ("struct S { int a; }\nkernel void k() {}", "is a ';' missing"),
         ("unsigned float f(void);", "invalid combination"),
         ("kernel int k(void) { return 1; }", "must return void"),
         ("static kernel void k(void) {}", "cannot be static"),

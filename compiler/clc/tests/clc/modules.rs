@@ -26,6 +26,13 @@ fn only_what_can_be_used_is_lowered() {
 }
 
 #[test]
+fn a_prototype_names_a_built_in_only_if_its_types_agree() {
+    let callee = |prototype: &str| symbols(&PLAIN.module(prototype.to_owned() + &kernel("*o = twice(1);")))[1].1;
+    assert_eq!(callee("int twice(int);"), Linkage::Builtin);
+    assert_eq!(callee("float twice(int);"), Linkage::External);
+}
+
+#[test]
 fn kernels_describe_their_parameters() {
     let module = PLAIN.module(
         "typedef struct { char a; long b; } Pair; enum E { A };
