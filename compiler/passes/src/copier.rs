@@ -60,6 +60,29 @@ pub fn splice(
     join(out, &returns, start).first().copied()
 }
 
+/// Emits a copy of `source` in line, and goes on from the returns that `is_wanted` picks by their results. The others
+/// jump to `otherwise`.
+pub fn splice_or_leave(
+    out: &mut Emitter,
+    source: &Body,
+    args: &[Value],
+    rewrite: &mut dyn Rewrite,
+    is_wanted: impl Fn(&Body, &[Value]) -> bool,
+    otherwise: Block,
+) {
+    let start = out.block();
+    let mut returns = Copier::run(out, source, &Flow::new(source), args, rewrite);
+    returns.retain(|&(from, _)| {
+        let stays = is_wanted(&out.body, &out.body[from].terminator.edges()[0].args);
+        if !stays {
+            out.body[from].terminator = Terminator::Jump(otherwise.into());
+        }
+        stays
+    });
+    out.location = None;
+    join(out, &returns, start);
+}
+
 /// A copied block, and the index of one of its edges whose target is not made yet.
 type OpenEdge = (Block, usize);
 

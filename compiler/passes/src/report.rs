@@ -17,7 +17,7 @@ pub struct Counts {
     pub scatters: usize,
     /// Loads and stores that some lanes may skip.
     pub masked: usize,
-    /// Values that cross a barrier in an array by work-item, and those that cross as one copy.
+    /// Arrays by work-item for values that cross barriers, and values that cross as one copy.
     pub kept_per_item: usize,
     pub kept_per_group: usize,
 }

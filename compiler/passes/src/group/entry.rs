@@ -3,7 +3,6 @@
 use super::context::ARENA;
 use super::regions::{FLAG, Region, Regions};
 use crate::abi::{ArgumentLayout, Header, Tile};
-use crate::analysis::Flow;
 use crate::copier;
 use crate::emitter::{Emitter, edge};
 use crate::pipeline::{Specialisation, Traversal};
@@ -192,6 +191,7 @@ impl<'a> EntryWriter<'a> {
             return;
         }
         let (before, header, after) = (self.out.block(), self.out.body.add_block(), self.out.body.add_block());
+        self.out.body[header].cold = self.out.body[before].cold;
         let counter = self.out.body.add_param(header, self.out.type_of(start));
         self.out.jump(header, &[start]);
         self.out.start(header, before, &[]);
@@ -205,39 +205,41 @@ impl<'a> EntryWriter<'a> {
     fn run_row(&mut self, code: &RegionCode, args: &[Value], ids: impl Fn(Value) -> [Value; 3]) {
         let dimension = self.specialisation.loop_order()[2];
         let (start, end) = (self.starts[dimension], self.ends[dimension]);
-        let Some(vector) = &code.vector else {
-            return self.count(start, end, |writer, id| _ = writer.call(&code.scalar, args, ids(id)));
+        let one_by_one = |writer: &mut Self, start: Value, end: Value| {
+            // Scalar code refuses nothing, so nothing leads to this block.
+            let never = writer.out.body.add_block();
+            writer.count(start, end, |writer, id| writer.call(&code.scalar, args, ids(id), never));
         };
+        let Some(vector) = &code.vector else { return one_by_one(self, start, end) };
         let has_remainder = !self.specialisation.row_multiple().is_multiple_of(vector.lanes.into());
         self.count_by(start, end, vector.lanes, |writer, id| {
             let out = &mut writer.out;
-            let mut next = out.binary_constant(BinaryOp::Add, id, vector.lanes.into());
-            if !has_remainder && !vector.may_refuse {
-                writer.call(&vector.body, args, ids(id));
-                return next;
+            let (before, refused) = (out.block(), out.body.add_block());
+            let lanes = out.constant(out.type_of(id), vector.lanes.into());
+            let mut next = out.binary(BinaryOp::Add, id, lanes);
+            if has_remainder {
+                let (whole, left) = (out.body.add_block(), out.binary(BinaryOp::Sub, end, id));
+                let fits = out.compare(Condition::ULe, lanes, left);
+                next = out.select(fits, next, end);
+                out.branch(fits, whole, refused);
+                out.start(whole, before, &[before]);
             }
-            let [whole, one_by_one, done] = [(); 3].map(|()| out.body.add_block());
-            let (left, lanes) =
-                (out.binary(BinaryOp::Sub, end, id), out.constant(out.type_of(id), vector.lanes.into()));
-            let fits =
-                if has_remainder { out.compare(Condition::ULe, lanes, left) } else { out.constant(Type::BOOL, 1) };
-            next = out.select(fits, next, end);
-            let before = out.block();
-            out.branch(fits, whole, one_by_one);
-            out.start(whole, before, &[before]);
-            let is_done = writer.call(&vector.body, args, ids(id)).unwrap_or(fits);
-            writer.out.branch(is_done, done, one_by_one);
-
-            writer.out.start(one_by_one, before, &[]);
-            writer.count(id, next, |writer, id| _ = writer.call(&code.scalar, args, ids(id)));
-            writer.out.jump(done, &[]);
-            writer.out.start(done, before, &[]);
+            writer.call(&vector.body, args, ids(id), refused);
+            if has_remainder || vector.may_refuse {
+                let done = writer.out.body.add_block();
+                writer.out.jump(done, &[]);
+                writer.out.body[refused].cold = true;
+                writer.out.start(refused, before, &[]);
+                one_by_one(writer, id, next);
+                writer.out.jump(done, &[]);
+                writer.out.start(done, before, &[]);
+            }
             next
         });
     }
 
-    /// Inlines a region for the work-item with these counters.
-    fn call(&mut self, body: &Body, args: &[Value], ids: [Value; 3]) -> Option<Value> {
+    /// Inlines a region for the work-item with these counters, and for those that run together with it.
+    fn call(&mut self, body: &Body, args: &[Value], ids: [Value; 3], refused: Block) {
         let out = &mut self.out;
         let mut item = out.constant(out.type_of(ids[0]), 0);
         if self.regions.regions.len() > 1 {
@@ -249,23 +251,19 @@ impl<'a> EntryWriter<'a> {
         let args = [args, &[out.resize(item, Scalar::I64, CastOp::ZeroExtend), self.item_stride]].concat();
         let first_slot = out.body.slots.len();
         body.slots.values().for_each(|slot| _ = out.body.slots.push(slot.clone()));
-        copier::splice(
-            out,
-            body,
-            &Flow::new(body),
-            &args,
-            &mut |out: &mut Emitter, source: &Body, value: Value, args: &[Value]| match source[value].op {
-                Op::SlotAddress(slot) => out.slot_address(Slot::new(first_slot + slot.index())),
-                Op::Query(Query::LocalId, dimension) => ids[usize::from(dimension)],
-                Op::Query(Query::GlobalId, dimension) => {
-                    out.binary(BinaryOp::Add, self.bases[usize::from(dimension)], ids[usize::from(dimension)])
-                }
-                Op::Query(query, dimension) => {
-                    let answers = self.fixed_answers.iter().find(|&&(known, _)| known == query);
-                    answers.expect("the other queries are fixed").1[usize::from(dimension)]
-                }
-                _ => copier::unchanged(out, source, value, args),
-            },
-        )
+        let mut answer = |out: &mut Emitter, source: &Body, value: Value, args: &[Value]| match source[value].op {
+            Op::SlotAddress(slot) => out.slot_address(Slot::new(first_slot + slot.index())),
+            Op::Query(Query::LocalId, dimension) => ids[usize::from(dimension)],
+            Op::Query(Query::GlobalId, dimension) => {
+                out.binary(BinaryOp::Add, self.bases[usize::from(dimension)], ids[usize::from(dimension)])
+            }
+            Op::Query(query, dimension) => {
+                let answers = self.fixed_answers.iter().find(|&&(known, _)| known == query);
+                answers.expect("the other queries are fixed").1[usize::from(dimension)]
+            }
+            _ => copier::unchanged(out, source, value, args),
+        };
+        let is_done = |body: &Body, results: &[Value]| results.iter().all(|&result| body.constant(result) == Some(1));
+        copier::splice_or_leave(out, body, &args, &mut answer, is_done, refused);
     }
 }

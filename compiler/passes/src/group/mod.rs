@@ -13,7 +13,7 @@ use crate::abi::{self, ArenaSize};
 use crate::pipeline::{Effort, Specialisation};
 use crate::report::Report;
 use crate::scalar::divisions::expand_divisions;
-use crate::{scalar, vector};
+use crate::vector;
 use arena::ArenaAllocator;
 use cranecl_ir::*;
 use entry::RegionCode;
@@ -31,14 +31,8 @@ pub fn lower_kernel(
 ) -> (Body, ArenaSize) {
     let arena_param = body.params().len() - 1;
     let regions = report.timed("barriers", |report| {
-        if !body.instructions().any(|value| matches!(body[value].op, Op::Barrier(_))) {
-            return Regions::without_barriers(body);
-        }
-        let mut regions = Regions::new(body, &mut arena, report);
-        for region in &mut regions.regions {
-            region.body = scalar::tidy(module, std::mem::take(&mut region.body));
-        }
-        regions
+        let has_barriers = body.instructions().any(|value| matches!(body[value].op, Op::Barrier(_)));
+        if has_barriers { Regions::new(module, body, &mut arena, report) } else { Regions::without_barriers(body) }
     });
 
     let has_barriers = regions.regions.len() > 1;

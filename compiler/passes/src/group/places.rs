@@ -30,7 +30,14 @@ pub fn choose_places(
     let lives = || crossings.resumptions.iter().map(|resumption| &resumption.live).enumerate();
     let last_crossing: FxHashMap<Value, usize> =
         lives().flat_map(|(index, live)| live.iter().map(move |&value| (value, index))).collect();
+    let own_slots = body.slots.len();
     let mut free_slots: FxHashMap<Type, Vec<Slot>> = FxHashMap::default();
+    // A variable's versions had best share a slot, so that passing from one to the next moves nothing.
+    let edges = body.blocks.values().flat_map(|block| block.terminator.edges());
+    let passed = edges.flat_map(|edge| edge.args.iter().copied().zip(body[edge.target].params.iter().copied()));
+    let params: FxHashMap<Value, Value> = passed.filter(|(_, param)| last_crossing.contains_key(param)).collect();
+    let family = |value: Value| params.get(&value).copied().unwrap_or(value);
+    let mut family_slots: FxHashMap<Value, Slot> = FxHashMap::default();
     let mut places = FxHashMap::default();
     for (index, live) in lives() {
         for &value in live {
@@ -40,8 +47,13 @@ pub fn choose_places(
                     counts.kept_per_group += 1;
                     return Place::Group(arena.allocate(ty.bytes().into(), 8));
                 }
-                counts.kept_per_item += 1;
-                Place::Item(free_slots.entry(ty).or_default().pop().unwrap_or_else(|| add_slot(body, ty)))
+
+                let free = free_slots.entry(ty).or_default();
+                let chosen = free.iter().position(|slot| family_slots.get(&family(value)) == Some(slot));
+                let slot =
+                    chosen.map(|at| free.swap_remove(at)).or_else(|| free.pop()).unwrap_or_else(|| add_slot(body, ty));
+                family_slots.insert(family(value), slot);
+                Place::Item(slot)
             });
         }
         for value in live.iter().filter(|value| last_crossing[value] == index) {
@@ -50,5 +62,20 @@ pub fn choose_places(
             }
         }
     }
+    counts.kept_per_item = body.slots.len() - own_slots;
     places
+}
+
+/// Drops the stores that put back what a region read from a slot of these, which it writes only once.
+pub fn drop_idle_stores(region: &mut Body, first_slot: usize) {
+    let Body { blocks, values, .. } = region;
+    let is_idle = |store: &Instruction| match (store.op, &store.args[..]) {
+        (Op::Store(_), &[pointer, stored]) => {
+            matches!(values[pointer].op, Op::SlotAddress(slot) if slot.index() >= first_slot)
+                && matches!(values[stored].op, Op::Load(_))
+                && values[values[stored].args[0]].op == values[pointer].op
+        }
+        _ => false,
+    };
+    blocks.values_mut().for_each(|block| block.instructions.retain(|&value| !is_idle(&values[value])));
 }

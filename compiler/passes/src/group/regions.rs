@@ -6,9 +6,9 @@
 
 use super::arena::{ArenaAllocator, ArenaOffset};
 use super::crossing::{Crossings, find_crossings};
-use super::places::{Place, add_slot, choose_places, stored_type};
+use super::places::{Place, add_slot, choose_places, drop_idle_stores, stored_type};
 use crate::report::Report;
-use crate::scalar::variables::promote_variables;
+use crate::scalar::{self, variables::promote_variables};
 use cranecl_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,17 +41,18 @@ impl Regions {
     }
 
     /// All regions have the same slots.
-    pub fn new(mut body: Body, arena: &mut ArenaAllocator, report: &mut Report) -> Self {
+    pub fn new(module: &Module, mut body: Body, arena: &mut ArenaAllocator, report: &mut Report) -> Self {
         let crossings = find_crossings(&mut body);
+        let own_slots = body.slots.len();
         let places = choose_places(&mut body, &crossings, arena, &mut report.counts);
         let state = (!crossings.converges).then(|| add_slot(&mut body, FLAG));
         let count = crossings.resumptions.len() + 1;
         let flags: Vec<_> = (0..count).map(|_| arena.allocate(FLAG.bytes().into(), FLAG.bytes())).collect();
         let numbers =
             crossings.resumptions.iter().enumerate().map(|(index, resumption)| (resumption.block, index + 1)).collect();
-        let cutter = Cutter { source: &body, crossings: &crossings, places, state, flags: &flags, numbers };
+        let cutter = Cutter { source: &body, crossings: &crossings, own_slots, places, state, flags: &flags, numbers };
         Self {
-            regions: (0..count).map(|number| cutter.region(number)).collect(),
+            regions: (0..count).map(|number| cutter.region(module, number)).collect(),
             flags,
             converges: crossings.converges,
         }
@@ -61,6 +62,8 @@ impl Regions {
 struct Cutter<'a> {
     source: &'a Body,
     crossings: &'a Crossings,
+    /// How many of the slots are the kernel's own.
+    own_slots: usize,
     places: FxHashMap<Value, Place>,
     state: Option<Slot>,
     flags: &'a [ArenaOffset],
@@ -109,7 +112,7 @@ impl Cutter<'_> {
         (blocks, successors)
     }
 
-    fn region(&self, number: usize) -> Region {
+    fn region(&self, module: &Module, number: usize) -> Region {
         let source = self.source;
         let resumption = number.checked_sub(1).map(|index| &self.crossings.resumptions[index]);
         let start = resumption.map_or(source.entry(), |resumption| resumption.block);
@@ -145,6 +148,8 @@ impl Cutter<'_> {
         }
         let mut body = extraction.out.body;
         promote_variables(&mut body);
+        let mut body = scalar::tidy(module, body);
+        drop_idle_stores(&mut body, self.own_slots);
         Region { body, inputs, successors, may_return, location: resumption.and_then(|resumption| resumption.location) }
     }
 }

@@ -11,15 +11,15 @@ pub fn hoist_invariants(body: &mut Body) {
     let clobbers = clobbers(body, &flow);
     let mut homes = homes(body, &flow);
     for &block in flow.order().iter().filter(|&&block| flow.depth(block) > 0) {
-        if body[block].cold {
-            continue;
-        }
+        // What is rarely run should hold no register in a loop that is not.
+        let is_as_cold = |around: Loop| body[flow.loops[around].header].cold || !body[block].cold;
+        let levels = flow.loops_around(block).take_while(|&around| is_as_cold(around)).count();
         let mut instructions = std::mem::take(&mut body[block].instructions);
         instructions.retain(|&value| {
             let Instruction { op, ref args, .. } = body[value];
             let is_invariant =
                 |&around: &Loop| args.iter().all(|&arg| homes[arg].is_none_or(|home| !flow.contains(around, home)));
-            let mut loops = flow.loops_around(block).take_while(is_invariant);
+            let mut loops = flow.loops_around(block).take(levels).take_while(is_invariant);
             let left = match op {
                 // A load may only leave a header, where it would have run anyway.
                 Op::Load(access) if !access.volatile => loops.next().filter(|&around| {

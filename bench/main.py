@@ -1,0 +1,70 @@
+"""Times OpenCL drivers side by side, checking every result. The first driver is the subject."""
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import chart
+import common
+import measure
+import varied
+from measure import TIMED, Driver, Table
+
+KERNELS = Path(__file__).with_name("kernels")
+
+
+def show(title: str, table: Table, names: list[str]) -> None:
+    print(f"\n{title:30}" + "".join(f"{name:>11}" for name in names) + f"{'lead':>8}")
+    for label, row in table.items():
+        cells = (f"{row[name]:11.2f}" if name in row else f"{'failed':>11}" for name in names)
+        print(f"{label:30}{''.join(cells)}{measure.lead(row, names[0]):8.2f}")
+
+
+def with_mean(table: Table, names: list[str]) -> Table:
+    complete = [name for name in names if all(name in row for row in table.values())]
+    mean = {name: statistics.geometric_mean(row[name] for row in table.values()) for name in complete}
+    return table | {"geometric mean": mean}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("drivers", nargs="+", metavar="NAME=ICD[,VAR=VALUE...]")
+    parser.add_argument("--only", nargs="+", help="suites or workloads to run; 'overhead' names the fixed costs")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--json", type=Path, help="write every figure to this file")
+    parser.add_argument("--chart", type=Path, help="draw the leads in run time into this SVG file")
+    options = parser.parse_args()
+
+    def is_wanted(*labels: str) -> bool:
+        return not options.only or any(label in options.only for label in labels)
+
+    timed: dict[tuple[str, str], Table] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        drivers = [Driver(spec, Path(scratch)) for spec in options.drivers]
+        overheads = measure.overheads(drivers, Path(scratch), options.rounds) if is_wanted("overhead") else {}
+        for suite in common, varied:
+            for file in sorted((KERNELS / suite.__name__).glob("*.cl")):
+                if is_wanted(suite.__name__, file.stem):
+                    rows = measure.workload(file, getattr(suite, file.stem)(), drivers, options.rounds)
+                    for figure, row in zip(TIMED, rows, strict=True):
+                        timed.setdefault((suite.__name__, figure), {})[file.stem] = row
+
+    names = [driver.name for driver in drivers]
+    tables = {f"{suite}: {figure}": with_mean(table, names) for (suite, figure), table in timed.items()}
+    tables |= {"overhead": overheads} if overheads else {}
+    for title, table in tables.items():
+        show(title, table, names)
+    if options.json:
+        options.json.write_text(json.dumps(tables, indent=1))
+    if options.chart:
+        runs = [item for (_, figure), table in timed.items() if figure == TIMED[0] for item in table.items()]
+        leads = {name: lead for name, row in runs if (lead := measure.lead(row, names[0]))}
+        options.chart.write_text(chart.draw(leads), encoding="utf-8")
+    return int(not tables or any(names[0] not in row for table in tables.values() for row in table.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

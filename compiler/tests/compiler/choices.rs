@@ -1,0 +1,122 @@
+//! Counts the slow things in typical kernels: a test of speed that noise can't break.
+
+use cranecl_clc::{Files, Input, Options, Stage};
+use cranecl_ir::DeviceDescription;
+use cranecl_passes::{Counts, Effort, Lowered, Program, Specialisation, Traversal};
+
+const NOTHING_SLOW: Counts = Counts { gathers: 0, scatters: 0, masked: 0, kept_per_item: 0, kept_per_group: 0 };
+
+fn lower(source: &str, local_size: [u64; 3]) -> Lowered {
+    let work = || {
+        let (options, device) = (Options::parse("", Stage::Build).unwrap(), DeviceDescription::cpu());
+        let output = cranecl_clc::compile(&Input {
+            name: "test.cl",
+            source: source.as_bytes(),
+            options: &options,
+            headers: &[],
+            files: Files::Recorded(&[]),
+            device: &device,
+            builtins: cranecl_builtins::declarations(),
+        });
+        let mut module = output.module.unwrap_or_else(|| panic!("{}", output.log));
+        cranecl_builtins::link(&mut module).unwrap();
+        let (kernel, _) = module.functions.iter().find(|(_, function)| function.kernel.is_some()).unwrap();
+        let traversal = Traversal::Groups { size: Some(local_size) };
+        let launch = Specialisation {
+            effort: Effort::Best,
+            traversal,
+            is_small: true,
+            has_long_rows: true,
+            alignment: 32,
+            constants: Vec::new(),
+        };
+        Program::new(module).lower(kernel, &launch)
+    };
+    cranecl_compiler::host::isolated(work).unwrap()
+}
+
+macro_rules! benchmark {
+    ($name:literal) => {
+        include_str!(concat!("../../../bench/kernels/", $name, ".cl"))
+    };
+}
+
+#[track_caller]
+fn assert_vectorised(source: &str, local_size: [u64; 3], expected: Counts) {
+    let Lowered { report, .. } = lower(source, local_size);
+    assert!(report.widths.iter().all(|&lanes| lanes >= 4), "{:#?}", report.notes);
+    assert_eq!(report.counts, expected, "{:#?}", report.notes);
+}
+
+#[test]
+fn guards_on_ids_leave_no_masks() {
+    assert_vectorised(benchmark!("common/saxpy"), [64, 1, 1], NOTHING_SLOW);
+    assert_vectorised(benchmark!("common/stencil"), [16, 16, 1], NOTHING_SLOW);
+    assert_vectorised(benchmark!("varied/kmeans"), [256, 1, 1], NOTHING_SLOW);
+}
+
+#[test]
+fn clamped_divided_and_masked_ids_make_no_gathers() {
+    assert_vectorised(benchmark!("varied/blur"), [16, 16, 1], NOTHING_SLOW);
+    assert_vectorised(benchmark!("varied/flat_index"), [64, 1, 1], NOTHING_SLOW);
+    assert_vectorised(benchmark!("varied/butterfly"), [64, 1, 1], NOTHING_SLOW);
+}
+
+#[test]
+fn vector_elements_are_transposed_not_gathered() {
+    let source = "kernel void k(global float4 *out, global const double2 *in) {
+        float2 angles = convert_float2(in[get_global_id(0)]);
+        out[get_global_id(0)] = (float4)(sin(angles), cos(angles));
+    }";
+    assert_vectorised(source, [64, 1, 1], NOTHING_SLOW);
+}
+
+#[test]
+fn a_private_array_is_registers_or_interleaved() {
+    assert_vectorised(benchmark!("common/chacha"), [256, 1, 1], NOTHING_SLOW);
+    let source = "kernel void k(global float *p, int n) {
+        float history[500];
+        for (int i = 0; i < n; i++) history[i] = p[get_global_id(0)] * i;
+        p[get_global_id(0)] = history[n / 2];
+    }";
+    assert_vectorised(source, [64, 1, 1], NOTHING_SLOW);
+}
+
+#[test]
+fn ids_and_counters_are_not_kept_for_each_work_item() {
+    assert_vectorised(benchmark!("common/reduce_tree"), [256, 1, 1], Counts { kept_per_group: 1, ..NOTHING_SLOW });
+    let one_of_each = Counts { kept_per_item: 1, kept_per_group: 1, ..NOTHING_SLOW };
+    assert_vectorised(benchmark!("common/gemm_tiled"), [16, 16, 1], one_of_each);
+    assert_vectorised(benchmark!("common/scan_block"), [256, 1, 1], one_of_each);
+}
+
+#[test]
+fn a_branch_on_data_masks_only_its_own_accesses() {
+    assert_vectorised(benchmark!("varied/sparse_store"), [64, 1, 1], Counts { masked: 2, ..NOTHING_SLOW });
+    assert_vectorised(benchmark!("common/mandelbrot"), [16, 4, 1], NOTHING_SLOW);
+}
+
+#[test]
+fn scalar_code_is_kept_with_its_reason() {
+    let spin = "kernel void k(global int *p) { while (atomic_xchg(p, 1)); p[1]++; atomic_xchg(p, 0); }";
+    let cases =
+        [(benchmark!("common/spmv"), "irregular"), (benchmark!("common/fma_float8"), "no faster"), (spin, "may wait")];
+    for (source, reason) in cases {
+        let Lowered { report, .. } = lower(source, [64, 1, 1]);
+        assert_eq!(report.widths, [1]);
+        assert!(report.notes.iter().any(|note| note.text.contains(reason)), "{:#?}", report.notes);
+    }
+}
+
+#[test]
+fn code_grows_linearly_with_conditional_barriers() {
+    let size = |barriers: usize| {
+        let steps: String =
+            (0..barriers).map(|step| format!("if (p[{step}]) barrier(CLK_LOCAL_MEM_FENCE); a *= a + 3;")).collect();
+        let source =
+            format!("kernel void k(global int *p) {{ int a = get_local_id(0); {steps} p[get_global_id(0)] = a; }}");
+        lower(&source, [16, 1, 1]).entry.instructions().count()
+    };
+    let (small, large) = (size(20), size(80));
+    assert!(large < 5 * small, "{small} instructions became {large}");
+}
