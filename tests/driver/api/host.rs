@@ -231,6 +231,26 @@ fn a_lack_of_address_space_gives_error_codes() {
 }
 
 #[test]
+fn a_launch_that_cannot_have_its_memory_fails_the_next_blocking_call() {
+    alone(|| {
+        let s = Session::new();
+        let source = "kernel void k(global int *o) {
+            volatile int a[1 << 20];
+            a[*o] = 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            *o = a[*o];
+        }";
+        let (kernel, output) = (s.kernel(source), s.zeros::<i32>(1));
+        ok(set(kernel.handle, 0, output.handle));
+        use_all_threads(&s);
+        set_limit(libc::RLIMIT_AS, (kibibytes("VmSize") << 10) + (512 << 20));
+        let event = enqueue!(clEnqueueNDRangeKernel(s.queue, kernel.handle, 1, null(), &1024, &1024)).unwrap();
+        assert_eq!([cl!(clFinish(s.queue)), status(event)], [CL_OUT_OF_RESOURCES; 2]);
+        assert_works(&s, 3);
+    });
+}
+
+#[test]
 fn commands_and_callbacks_run_when_no_thread_can_be_had() {
     const NOBODY: libc::uid_t = 65534;
     alone(|| {
