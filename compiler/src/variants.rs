@@ -122,7 +122,7 @@ fn log_report(kernel: &Kernel, specialisation: &Specialisation, report: &Report,
         let tier = if specialisation.effort == Effort::Quick { "quick" } else { "optimised" };
         format!("{bytes} bytes of {tier} code ({})", stages.collect::<Vec<_>>().join(", "))
     });
-    if kernel.shared.settings.log.is_some() {
+    if kernel.shared.settings.log.is_some() && specialisation.effort != Effort::Quick {
         crate::listing::explanation(kernel, report).lines().for_each(|line| log(kernel, || line.into()));
     }
 }

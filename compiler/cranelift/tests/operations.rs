@@ -33,7 +33,26 @@ fn edge_values(ty: Scalar) -> Vec<u64> {
         return numbers.map(|number| eval::float_bits(ty, number)).collect();
     }
     let top = 1 << (ty.bits() - 1);
-    let values = [0, 1, 2, 7, 8, 31, 33, 100, 0x1000001, 0x0123_4567_89ab_cdef, top - 1, top, top + 1, !6, !1, !0];
+    let values = [
+        0,
+        1,
+        2,
+        7,
+        8,
+        31,
+        33,
+        100,
+        0x1000001,
+        0x3fff_ffff,
+        0x5555_5555,
+        0x0123_4567_89ab_cdef,
+        top - 1,
+        top,
+        top + 1,
+        !6,
+        !1,
+        !0,
+    ];
     values.map(|bits| bits & ty.ones()).to_vec()
 }
 

@@ -67,8 +67,6 @@ pub enum Op {
     Call(FunctionId),
     /// `(vectors...)`: calls a function of scalars, without side effects, once for each lane.
     CallEachLane(FunctionId),
-    /// `(call)`: a result after the first. It directly follows its call. Only passes make such functions.
-    CallResult(u16),
 
     /// A variable's latest value, or `Undef`.
     Get(Variable),
@@ -283,7 +281,7 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Self::Load(access) => access.volatile,
-            Self::Param | Self::Get(_) | Self::ImageFormat | Self::CallEachLane(_) | Self::CallResult(_) => false,
+            Self::Param | Self::Get(_) | Self::ImageFormat | Self::CallEachLane(_) => false,
             _ => !self.is_pure(),
         }
     }

@@ -112,7 +112,7 @@ impl Program {
             (context.bind_kernel(&body, &answer), functions)
         });
 
-        let (entry, arena) = group::lower_kernel(module, kernel, body, context.arena, specialisation, &mut report);
+        let (entry, arena) = group::lower_kernel(self, kernel, body, context.arena, specialisation, &mut report);
         let entry = report.timed("hoist", |_| finish(module, entry, is_quick));
         Lowered { entry, functions, arena, report }
     }

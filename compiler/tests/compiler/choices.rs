@@ -109,6 +109,19 @@ fn scalar_code_is_kept_with_its_reason() {
 }
 
 #[test]
+fn a_lock_that_is_taken_out_of_line_is_not_taken_in_lockstep() {
+    let steps = "p[2] = p[p[2]] + 1;".repeat(2000);
+    let source = format!(
+        "void lock(global int *p) {{ while (atomic_xchg(p, 1)); {steps} }}
+        kernel void k(global int *p) {{ {} }}",
+        "lock(p); p[1]++; atomic_xchg(p, 0);".repeat(8)
+    );
+    let Lowered { functions, report, .. } = lower(&source, [64, 1, 1]);
+    assert_eq!(functions.len(), 1);
+    assert!(report.notes.iter().any(|note| note.text.contains("may wait")), "{:#?}", report.notes);
+}
+
+#[test]
 fn code_grows_linearly_with_conditional_barriers() {
     let size = |barriers: usize| {
         let steps: String =

@@ -52,7 +52,13 @@ impl Translator<'_> {
             Op::Unary(UnaryOp::Popcount) => {
                 self.by_parts(args, operands, |this, args| this.count_ones(ty.scalar, args[0]))
             }
-            Op::Binary(SDiv | UDiv | SRem | URem | SMulHi | UMulHi) | Op::Unary(UnaryOp::Clz | UnaryOp::Ctz) => {
+            Op::Unary(UnaryOp::Ctz) => {
+                self.by_parts(args, operands, |this, args| this.count_trailing_zeros(ty.scalar, args[0]))
+            }
+            Op::Unary(UnaryOp::Clz) if ty.scalar == Scalar::I32 => {
+                self.by_parts(args, operands, |this, args| this.count_leading_zeros(args[0]))
+            }
+            Op::Binary(SDiv | UDiv | SRem | URem | SMulHi | UMulHi) | Op::Unary(UnaryOp::Clz) => {
                 let args: SmallVec<[Lowered; 2]> = args.iter().map(|&arg| self.lowered(arg)).collect();
                 self.by_lanes(op, &args, operands)
             }
@@ -67,7 +73,7 @@ impl Translator<'_> {
         known.min_by_key(|ty| ty.scalar.bits()).unwrap_or(held_type(self.body[args[0]].ty))
     }
 
-    fn by_parts(
+    pub(super) fn by_parts(
         &mut self,
         args: &[Value],
         ty: Type,
@@ -118,42 +124,18 @@ impl Translator<'_> {
         })
     }
 
-    fn shift(&mut self, op: BinaryOp, args: &[Value], ty: Type) -> Parts {
-        let (lane_bytes, known) = (ty.scalar.bytes() as usize, self.body.constant(args[1]));
-        if let Some(count) = known.filter(|count| op == Rotl && count % 8 == 0) {
-            let back = lane_bytes - count as usize / 8 % lane_bytes;
-            return self.by_parts(&args[..1], ty, |this, args| {
-                this.shuffle_bytes([args[0]; 2], |at| at - at % lane_bytes + (at + back) % lane_bytes)
-            });
-        }
-        let count = match (known, self.body[args[1]].op) {
-            (Some(count), _) => self.constant(types::I32, count),
-            (None, Op::Splat) => self.extract(args[1], 0),
-            _ => {
-                let args = [args[0], args[1]].map(|arg| self.lowered(arg));
-                return self.by_lanes(Op::Binary(op), &args, ty);
-            }
-        };
-        if op != Rotl {
-            return self.by_parts(&args[..1], ty, |this, args| this.plain(Op::Binary(op), &[args[0], count]));
-        }
-        let rest = match known {
-            Some(count) => self.constant(types::I32, count.wrapping_neg() % u64::from(ty.scalar.bits())),
-            None => self.out.ins().ineg(count),
-        };
-        self.by_parts(&args[..1], ty, |this, args| {
-            let (high, low) = (this.out.ins().ishl(args[0], count), this.out.ins().ushr(args[0], rest));
-            this.out.ins().bor(high, low)
-        })
-    }
-
     /// The low half of each lane's product for `Mul`, and otherwise the high half.
     fn half_of_product(&mut self, op: BinaryOp, scalar: Scalar, args: &[clif::Value]) -> clif::Value {
-        let products = [false, true].map(|is_high| {
-            let [a, b] = [args[0], args[1]].map(|arg| self.widen_half(arg, op == SMulHi, is_high));
-            self.out.ins().imul(a, b)
-        });
+        let products = self.wide_products([args[0], args[1]], op == SMulHi);
         self.shuffle(scalar, products, |lane| 2 * lane + usize::from(op != Mul))
+    }
+
+    /// Those of the low lanes and of the high ones, in lanes twice as wide.
+    pub(super) fn wide_products(&mut self, factors: [clif::Value; 2], is_signed: bool) -> [clif::Value; 2] {
+        [false, true].map(|is_high| {
+            let [a, b] = factors.map(|factor| self.widen_half(factor, is_signed, is_high));
+            self.out.ins().imul(a, b)
+        })
     }
 
     /// A double's quotient of two 32-bit integers never rounds up to the next integer.
@@ -174,21 +156,5 @@ impl Translator<'_> {
             let product = this.out.ins().imul(quotient, divisor);
             this.out.ins().isub(args[0], product)
         })
-    }
-
-    fn count_ones(&mut self, scalar: Scalar, part: clif::Value) -> clif::Value {
-        let bytes = self.bitcast(types::I8X16, part);
-        let counts = self.out.ins().popcnt(bytes);
-        let mut sums = self.bitcast(vector_type(scalar), counts);
-        if scalar == Scalar::I8 {
-            return sums;
-        }
-        for distance in [8, 16, 32].into_iter().filter(|&distance| distance < scalar.bits()) {
-            let count = self.constant(types::I32, distance.into());
-            let raised = self.out.ins().ishl(sums, count);
-            sums = self.out.ins().iadd(sums, raised);
-        }
-        let count = self.constant(types::I32, (scalar.bits() - 8).into());
-        self.out.ins().ushr(sums, count)
     }
 }

@@ -4,6 +4,7 @@
 //! an integer vector of all-ones and zero lanes, as wide as what was compared. A scalar `Bool` is an `I8`, 1 or 0.
 
 mod arithmetic;
+mod bits;
 mod convert;
 mod lanes;
 mod memory;

@@ -124,12 +124,6 @@ impl<'a, 'r> WorkItem<'a, 'r> {
             frame.lanes_mut(call).copy_from_slice(callee.lanes(first));
         }
         frame.position += 1;
-        while let Some(&next) = frame.block.instructions.get(frame.position)
-            && let Op::CallResult(index) = body[next].op
-        {
-            frame.lanes_mut(next).copy_from_slice(callee.lanes(results[usize::from(index)]));
-            frame.position += 1;
-        }
     }
 
     /// # Safety

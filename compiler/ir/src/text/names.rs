@@ -140,7 +140,6 @@ impl Display for Op {
             Self::Printf => "printf",
             Self::Call(_) => "call",
             Self::CallEachLane(_) => "call_each_lane",
-            Self::CallResult(index) => return write!(f, "call_result.{index}"),
             Self::Get(_) => "get",
             Self::Set(_) => "set",
         };
@@ -171,7 +170,6 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         ["barrier", scope] => Op::Barrier(Named::from_name(scope)?),
         ["image_format"] => Op::ImageFormat,
         ["printf"] => Op::Printf,
-        ["call_result", index] => Op::CallResult(index.parse().ok()?),
         [query, dimension] => Op::Query(Named::from_name(query)?, dimension.parse().ok()?),
         [name] => (Named::from_name(name).map(Op::Unary))
             .or(Named::from_name(name).map(Op::Binary))

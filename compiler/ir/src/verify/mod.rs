@@ -148,11 +148,6 @@ impl BodyVerifier<'_> {
 
     fn instruction(&self, value: Value, place: Place) -> Verdict {
         let instruction @ Instruction { op, ty, args, .. } = &self.body[value];
-        if let Op::CallResult(_) = op {
-            let earlier = &self.body[place.block].instructions[..place.position - 1];
-            let call = earlier.iter().rfind(|&&earlier| !matches!(self.body[earlier].op, Op::CallResult(_)));
-            require!(call.is_some() && call == args.first(), "`{op}` does not follow its call");
-        }
         args.iter().try_for_each(|&arg| self.operand(arg, place))?;
         require!(
             types::fit(self.module, self.body, instruction),

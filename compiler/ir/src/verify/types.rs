@@ -61,12 +61,6 @@ pub(super) fn fit(module: &Module, body: &Body, instruction: &Instruction) -> bo
                 && args.iter().map(|arg| arg.lane()).eq(params.iter().copied())
                 && results[..] == [ty.lane()]
         }),
-        (Op::CallResult(index), [_]) => match body[instruction.args[0]].op {
-            Op::Call(callee) if index > 0 => {
-                signature(callee).is_some_and(|signature| signature.results.get(usize::from(index)) == Some(&ty))
-            }
-            _ => false,
-        },
         (Op::Get(variable), []) => body.variables.get(variable) == Some(&ty),
         (Op::Set(variable), [value]) => body.variables.get(variable) == Some(value) && ty == Type::VOID,
         _ => false,

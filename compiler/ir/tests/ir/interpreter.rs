@@ -51,16 +51,15 @@ fn vectors_calls_and_variables() {
         z: i8 = add y, old
         return z
     }
-    function @two(x: i8x4) -> i32, i8x4 {
+    function @whole(x: i8x4) -> i32 {
         word: i32 = bitcast x
-        odds: i8x4 = odds x, 9
-        return word, odds
+        return word
     }
     function @f(x: i8x4) -> i32, i8x4, i64, i8x4 {
         slot s bytes 5 align 1
         doubled: i8x4 = call_each_lane @double(x)
-        word: i32 = call @two(doubled)
-        odds: i8x4 = call_result.1 word
+        word: i32 = call @whole(doubled)
+        odds: i8x4 = odds doubled, 9
         small: boolx4 = ult odds, 9:i8x4
         bits: i64 = mask_bits small
         p: ptr.private = slot_address s

@@ -12,7 +12,6 @@ fn broken_rules_are_named() {
         ("jump a(c)\na(y: i32):\nreturn y", "the arguments differ"),
         ("return", "the results differ"),
         ("y: i32 = call @f(x)\nreturn y", "`call` does not give"),
-        ("y: i32 = call_result.1 x\nreturn y", "does not follow its call"),
         ("store 0x8:ptr.global, c\nreturn x", "`store` does not give"),
     ] {
         let module: Module = format!("function @f(x: i32, c: bool) -> i32 {{\n{statements}\n}}").parse().unwrap();

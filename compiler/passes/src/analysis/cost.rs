@@ -20,7 +20,7 @@ pub fn of_instruction(body: &Body, value: Value) -> u32 {
     }
     let each = match instruction.op {
         Op::Param | Op::Const(_) | Op::Undef | Op::Query(..) | Op::SlotAddress(_) | Op::GlobalAddress(_) => 0,
-        Op::Cast(CastOp::Bitcast | CastOp::Truncate) | Op::Get(_) | Op::Set(_) | Op::CallResult(_) => 0,
+        Op::Cast(CastOp::Bitcast | CastOp::Truncate) | Op::Get(_) | Op::Set(_) => 0,
         Op::Binary(SDiv | UDiv | SRem | URem) if body.constant(instruction.args[1]).is_some() => 4,
         Op::Binary(SDiv | UDiv | SRem | URem) => 12,
         Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt) => 8,
@@ -38,12 +38,17 @@ fn of_emulation(body: &Body, Instruction { op, ty, args, .. }: &Instruction) -> 
     let from = body[*args.first()?].ty.scalar;
     let by_lanes = |each: u32| (each + 3) * u32::from(ty.lanes).min(REGISTER_BYTES / ty.scalar.bytes());
     Some(match (*op, from) {
-        (Op::Binary(Shl | LShr | AShr | Rotl), _) if !matches!(body[args[1]].op, Op::Const(_) | Op::Splat) => {
-            by_lanes(1)
+        (Op::Binary(op @ (Shl | LShr | AShr | Rotl)), _) if !matches!(body[args[1]].op, Op::Const(_) | Op::Splat) => {
+            match (op, from) {
+                (Shl, Scalar::I32) => 5,
+                (_, Scalar::I32) => 13,
+                _ => by_lanes(1),
+            }
         }
+        (Op::Unary(UnaryOp::Clz), Scalar::I32) | (Op::Unary(UnaryOp::Ctz), _) => 8,
         (Op::Binary(SDiv | UDiv | SRem | URem), Scalar::I32) => 24,
         (Op::Binary(SDiv | UDiv | SRem | URem), _) => by_lanes(12),
-        (Op::Binary(SMulHi | UMulHi), Scalar::I64) | (Op::Unary(UnaryOp::Clz | UnaryOp::Ctz), _) => by_lanes(1),
+        (Op::Binary(SMulHi | UMulHi), Scalar::I64) | (Op::Unary(UnaryOp::Clz), _) => by_lanes(1),
         (Op::Cast(CastOp::SignedToFloat | CastOp::UnsignedToFloat), Scalar::I64) => by_lanes(1),
         (Op::Cast(CastOp::FloatToSigned | CastOp::FloatToUnsigned), _) if ty.scalar == Scalar::I64 => by_lanes(2),
         (Op::Binary(Mul), Scalar::I64 | Scalar::I8)

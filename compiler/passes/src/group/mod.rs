@@ -13,7 +13,7 @@ use crate::abi::{self, ArenaSize};
 use crate::pipeline::{Effort, Specialisation};
 use crate::report::Report;
 use crate::scalar::divisions::expand_divisions;
-use crate::vector;
+use crate::{Program, vector};
 use arena::ArenaAllocator;
 use cranecl_ir::*;
 use entry::RegionCode;
@@ -22,14 +22,14 @@ use regions::{Region, Regions};
 
 /// `body` is the kernel's, with the arena as its last parameter.
 pub fn lower_kernel(
-    module: &Module,
+    program: &Program,
     kernel: FunctionId,
     body: Body,
     mut arena: ArenaAllocator,
     specialisation: &Specialisation,
     report: &mut Report,
 ) -> (Body, ArenaSize) {
-    let arena_param = body.params().len() - 1;
+    let (module, arena_param) = (program.module(), body.params().len() - 1);
     let regions = report.timed("barriers", |report| {
         let has_barriers = body.instructions().any(|value| matches!(body[value].op, Op::Barrier(_)));
         if has_barriers { Regions::new(module, body, &mut arena, report) } else { Regions::without_barriers(body) }
@@ -64,6 +64,7 @@ pub fn lower_kernel(
                     module,
                     scalar: &code.scalar,
                     for_width: &for_width,
+                    callee_may_wait: &|callee| program.summary(callee).may_wait,
                     max_lanes,
                     is_forced: matches!(specialisation.effort, Effort::Forced { .. }),
                     row_length: specialisation.local_size().map(|size| size[specialisation.loop_order()[2]]),

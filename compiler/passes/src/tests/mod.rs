@@ -67,6 +67,7 @@ fn vectorised(module: &Module, body: Body) -> Body {
         module,
         scalar: &body,
         for_width: &for_width,
+        callee_may_wait: &|_| false,
         max_lanes: 4,
         is_forced: true,
         row_length: None,

@@ -11,6 +11,7 @@ mod scalarise;
 pub mod shape;
 mod widen;
 
+use crate::analysis::calls::callees;
 use crate::analysis::{Flow, LoopData, cost, latency};
 use crate::report::Report;
 use crate::scalar::{
@@ -52,6 +53,7 @@ pub struct Request<'a> {
     pub scalar: &'a Body,
     /// The region and what is known of its lanes, for some number of them.
     pub for_width: &'a dyn Fn(u8) -> (Body, Lanes),
+    pub callee_may_wait: &'a dyn Fn(FunctionId) -> bool,
     pub max_lanes: u8,
     /// Whether to use `max_lanes` whatever the cost.
     pub is_forced: bool,
@@ -65,7 +67,7 @@ pub struct Request<'a> {
 
 /// The error says why scalar code is better, or the only choice.
 pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
-    if may_wait(request.scalar, &Flow::new(request.scalar)) {
+    if callees(request.scalar).any(request.callee_may_wait) || may_wait(request.scalar, &Flow::new(request.scalar)) {
         return Err("a loop may wait for another work-item, on an atomic or volatile read");
     }
     if request.is_forced {
