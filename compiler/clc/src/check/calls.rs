@@ -7,7 +7,7 @@ use crate::syntax::ast::{Ast, ExprId, ExprKind};
 use crate::token::TokenId;
 use crate::typed::{Function, FunctionId, Kind, NodeId};
 use crate::types::Type;
-use cranecl_ir::{InlineHint, Linkage};
+use cranecl_ir::{InlineHint, Linkage, UnaryOp};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -56,16 +56,13 @@ impl Checker<'_> {
         if name == "asm" && own.is_empty() {
             return self.invalid(at, "inline assembly is not supported");
         } else if own.is_empty() && builtins.is_empty() {
-            return self.undeclared(
-                at,
-                "call to undeclared function",
-                self.input.builtins.names().chain(["printf"]).collect(),
-            );
+            return self.undeclared(at, "call to undeclared function", self.input.builtins.names().chain(["printf"]));
         }
         if arguments.iter().any(|&argument| self.ty(argument) == Type::Error) {
             return self.poison(at);
         }
         if let (Some((ty, _)), &[argument]) = (conversion, arguments)
+            && (own.is_empty() || self.is_library())
             && self.ty(argument).lanes() != ty.lanes()
         {
             return self.convert_lanes(argument, ty, at);
@@ -149,6 +146,13 @@ impl Checker<'_> {
         if let Some((ty, "")) = conversion_name(name) {
             return checked(self, 1, &|this| this.convert_lanes(arguments[0], ty, at));
         }
+        if let Some((op, ty)) = bit_count_name(name) {
+            return checked(self, 1, &|this| {
+                let operand = this.convert_implicitly(arguments[0], ty, "passing an argument");
+                let count = this.add(Kind::Unary(op, operand), ty, at);
+                this.convert(count, Type::INT)
+            });
+        }
         match name {
             "printf" => Some(self.printf(arguments, at)),
             "__builtin_expect" => checked(self, 2, &|this| this.cast(arguments[0], Type::LONG, at)),
@@ -168,6 +172,19 @@ fn is_newer_than_1_2(name: &str) -> bool {
         || name.starts_with("work_group_")
         || name.ends_with("_linear_id")
         || matches!(name, "ctz" | "get_enqueued_local_size")
+}
+
+/// The operation and operand type of `__builtin_clz`, `__builtin_popcountl` and their kin.
+fn bit_count_name(name: &str) -> Option<(UnaryOp, Type)> {
+    let name = name.strip_prefix("__builtin_")?;
+    let narrow = name.strip_suffix("ll").or(name.strip_suffix('l')).unwrap_or(name);
+    let op = match narrow {
+        "clz" => UnaryOp::Clz,
+        "ctz" => UnaryOp::Ctz,
+        "popcount" => UnaryOp::Popcount,
+        _ => return None,
+    };
+    Some((op, if narrow == name { Type::UINT } else { Type::ULONG }))
 }
 
 /// The result type of `convert_int4_sat`, and the `_sat`.

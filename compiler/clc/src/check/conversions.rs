@@ -131,7 +131,8 @@ impl Checker<'_> {
     fn conversion_hint(&self, from: Type, to: Type) -> String {
         let space = |ty| Some(Types::space_name(self.program.types.pointee(ty)?.qualifiers.space()));
         match space(from).zip(space(to)) {
-            Some((from, to)) => format!(": a pointer to {from} memory cannot point to {to} memory"),
+            Some((_, "private")) => "; a pointer without an address space points to private memory".into(),
+            Some(_) => "; a pointer cannot change its address space".into(),
             None if from.is_vector() && from.lanes() == to.lanes() => {
                 format!("; use convert_{0} or as_{0}", self.spell(to))
             }

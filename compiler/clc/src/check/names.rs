@@ -128,7 +128,7 @@ impl Checker<'_> {
             Some(&(_, _, Some(feature))) if !self.require(feature, &format!("'{name}'"), at) => self.poison(at),
             Some(&(_, value, _)) => self.add(Kind::Const(value), Type::UINT, at),
             None if !self.builtin_overloads(&name, at).is_empty() => self.function_as_value(at),
-            None => self.undeclared(at, "use of undeclared identifier", Vec::new()),
+            None => self.undeclared(at, "use of undeclared identifier", []),
         }
     }
 
@@ -142,11 +142,16 @@ impl Checker<'_> {
     }
 
     /// Reports a name once, with the nearest of the visible names and `others`.
-    pub(super) fn undeclared(&mut self, at: TokenId, what: &str, others: Vec<&str>) -> NodeId {
+    pub(super) fn undeclared<'n>(
+        &mut self,
+        at: TokenId,
+        what: &str,
+        others: impl IntoIterator<Item = &'n str>,
+    ) -> NodeId {
         if self.excused.insert(self.unit.symbol(at)) {
             let name = self.unit.text(at);
-            let keywords = KEYWORDS.iter().map(|keyword| keyword.0);
-            let others = others.into_iter().chain(keywords).map(String::from).chain(Type::predefined_names());
+            let keywords = KEYWORDS.iter().map(|keyword| keyword.0.to_owned());
+            let others = others.into_iter().map(String::from).chain(keywords).chain(Type::predefined_names());
             let hint =
                 optional_name_hint(&name).unwrap_or_else(|| suggestion(&name, self.visible(false).chain(others)));
             self.error(at, format!("{what} '{name}'{hint}"));

@@ -31,7 +31,7 @@ fn invalid_statements_are_refused() {
         ("int a[-1];", "cannot be negative"),
         ("int x; float x;", "redefinition of 'x'"),
         ("int zero;", "redefinition of 'zero'"),
-        ("int *p = o;", "a pointer to global memory cannot point to private memory"),
+        ("int *p = o;", "without an address space points to private memory"),
         ("*(local int *)o = 1;", "cannot cast"),
         ("global int *p = 5;", "cannot convert 'int'"),
         ("global int x;", "cannot be in the global address space"),

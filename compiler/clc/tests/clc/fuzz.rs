@@ -7,16 +7,19 @@ use crate::support::*;
 use cranecl_clc::{Options, Stage};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-const DIRECTIVE_WORDS: &str = "\n#define|\n#undef|\n#if|\n#ifdef|\n#elif|\n#else\n|\n#endif\n|\n#include|\n#line|\n#pragma|\
-    \n#pragma pack(|\n#error|\n|#|##|(|)|,|...|__VA_ARGS__|defined|_Pragma(|__LINE__|__FILE__|__has_include(|\\\n|/*|*/|//|\
-    \"|'|??/|\0|\r|é|“|<check.h>|0|CHECK|ID|JOIN";
-const LANGUAGE_WORDS: &str = "void|bool|char|int|unsigned|long|half|float|double|int2|float3|uchar4|long16|struct|union|enum|\
-    typedef|const|volatile|static|extern|inline|kernel|global|local|constant|image2d_t|sampler_t|event_t|atomic_int|if|else|\
-    switch|case|default|for|while|do|goto|break|continue|return|sizeof|vec_step|typeof|__attribute__((packed))|\
-    __attribute__((aligned(|{|}|{}|(|)|[|]|[0]|[]|;|,|:|?|?:|.|->|...|=|+=|<<=|*|&|-|~|!|++|&&|/|<|.x|.hi|.s012|({|})|0|1|-1|\
-    1.5f|0x7fffffffffffffff|\"s\"|true|NULL|(void)|(bool)|(int4)|twice|printf|as_int|convert_float4|zero|report";
-const OPTION_WORDS: &str =
-    "-D|-U|-I|-w|-Werror|-cl-std=|CL1.2|CL3.0|-create-library|-cl-fast-relaxed-math|=|\"|\\| |\n|(|)|,|#|A|é|/*";
+const DIRECTIVE_WORDS: &str = "\
+    \n#define|\n#undef|\n#if|\n#ifdef|\n#elif|\n#else\n|\n#endif\n|\n#include|\n#line|\n#pragma|\n#pragma pack(|\
+    \n#error|\n|#|##|(|)|,|...|__VA_ARGS__|defined|_Pragma(|__LINE__|__FILE__|__has_include(|\\\n|/*|*/|//|\"|'|??/|\
+    \0|\r|é|“|<check.h>|0|CHECK|ID|JOIN";
+const LANGUAGE_WORDS: &str = "\
+    void|bool|char|int|unsigned|long|half|float|double|int2|float3|uchar4|long16|struct|union|enum|typedef|const|\
+    volatile|static|extern|inline|kernel|global|local|constant|image2d_t|sampler_t|event_t|atomic_int|if|else|switch|\
+    case|default|for|while|do|goto|break|continue|return|sizeof|vec_step|typeof|__attribute__((packed))|\
+    __attribute__((aligned(|{|}|{}|(|)|[|]|[0]|[]|;|,|:|?|?:|.|->|...|=|+=|<<=|*|&|-|~|!|++|&&|/|<|.x|.hi|.s012|({|\
+    })|0|1|-1|1.5f|0x7fffffffffffffff|\"s\"|true|NULL|(void)|(bool)|(int4)|twice|printf|as_int|convert_float4|zero|\
+    report";
+const OPTION_WORDS: &str = "\
+    -D|-U|-I|-w|-Werror|-cl-std=|CL1.2|CL3.0|-create-library|-cl-fast-relaxed-math|=|\"|\\| |\n|(|)|,|#|A|é|/*";
 
 struct Random(u64);
 
@@ -116,15 +119,17 @@ fn options() {
 }
 
 /// Each `@` stands for an expression and each `$` for a type.
-const FORMS: &str = "(@ + @)|(@ - @)|(@ * @)|(@ / @)|(@ % @)|(@ << @)|(@ & @)|(@ < @)|(@ == @)|(@ && @)|(@, @)|(@ ? @ : @)|\
-    (@ ?: @)|(@ = @)|(@ += @)|(@ *= @)|(@ >>= @)|(- @)|(+ @)|(~@)|(!@)|(*@)|(& @)|(++@)|@--|@[@]|@.x|@.hi|@.zx|@.s|@.a|@->v|\
+const FORMS: &str = "\
+    (@ + @)|(@ - @)|(@ * @)|(@ / @)|(@ % @)|(@ << @)|(@ & @)|(@ < @)|(@ == @)|(@ && @)|(@, @)|(@ ? @ : @)|(@ ?: @)|\
+    (@ = @)|(@ += @)|(@ *= @)|(@ >>= @)|(- @)|(+ @)|(~@)|(!@)|(*@)|(& @)|(++@)|@--|@[@]|@.x|@.hi|@.zx|@.s|@.a|@->v|\
     (($)@)|(($)(@, @))|($){@}|($){@, @}|($){}|($){.v = @}|($){[1] = @}|sizeof(@)|twice(@)|pass(@)|printf(\"\", @)|\
-    __builtin_astype(@, $)|__builtin_convertvector(@, $)|({ $ n = @; n; })|({ const $ n = {@}; n; })|({ $ n; n = @; })|\
-    ({ constant $ n = @; n; })|({ if (@) return; @; })|({ switch (@) { case 1: @; } })|({ while (@) { @; break; } })|\
-    ({ typeof(@) n = @; &n; })|({ return; @; })";
+    __builtin_astype(@, $)|__builtin_convertvector(@, $)|({ $ n = @; n; })|({ const $ n = {@}; n; })|\
+    ({ $ n; n = @; })|({ constant $ n = @; n; })|({ if (@) return; @; })|({ switch (@) { case 1: @; } })|\
+    ({ while (@) { @; break; } })|({ typeof(@) n = @; &n; })|({ return; @; })";
 const LEAVES: &str = "0|1|2.5f|true|NULL|\"ab\"|b|c|i|u|f|v|w|t|s|p|q|a|e|k|image|sampler|counter|opaque|nothing()";
-const TYPES: &str = "void|bool|uchar|int|ulong|float|double|half|int2|float3|int4|S|Row|int *|global S *|constant char *|\
-    sampler_t|event_t|atomic_int|volatile int4";
+const TYPES: &str = "\
+    void|bool|uchar|int|ulong|float|double|half|int2|float3|int4|S|Row|int *|global S *|constant char *|sampler_t|\
+    event_t|atomic_int|volatile int4";
 
 fn expand(random: &mut Random, form: &str, depth: usize) -> String {
     let choose = |random: &mut Random, list: &'static str| *random.pick(&Vec::from_iter(list.split('|')));

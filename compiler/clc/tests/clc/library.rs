@@ -18,7 +18,8 @@ int __hidden(void) { return __ir_local_size(0); }
 fn programs_call_the_library_through_its_table() {
     let library = Build { compiler: cranecl_clc::compile_library, declarations: "", ..PLAIN }.compile(LIBRARY);
     let expected = "add(global volatile uint*,uint)\tuint\nconvert_uchar_sat(int)\tuchar\tlanewise\n\
-                    load2(global const int*)\tint2\nscale(float,float)\tfloat\tlanewise\nscale(float2,float2)\tfloat2\n";
+                    load2(global const int*)\tint2\nscale(float,float)\tfloat\tlanewise\n\
+                    scale(float2,float2)\tfloat2\n";
     assert_eq!((&*library.log, &*library.declarations), ("", expected));
 
     let program = Build { declarations: expected, ..PLAIN }.module(kernel(

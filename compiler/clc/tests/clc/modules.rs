@@ -13,7 +13,8 @@ fn symbols(module: &Module) -> Vec<(&str, Linkage, bool)> {
 #[test]
 fn only_what_can_be_used_is_lowered() {
     let source = "static int unused(void) { return 1; } int exported(void) { return 2; } int elsewhere(int);
-                  inline int used(int x) { return elsewhere(twice(x)); } kernel void k(global int *o) { *o = used(1); }";
+                  inline int used(int x) { return elsewhere(twice(x)); }
+                  kernel void k(global int *o) { *o = used(1); }";
     let mut expected = vec![
         ("elsewhere", Linkage::External, false),
         ("k", Linkage::External, true),

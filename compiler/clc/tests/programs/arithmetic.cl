@@ -19,6 +19,8 @@ TEST {
     CHECK(-one > 0u && -one < 0L + 1u && (uchar)-one == 255 && (char)(seven + 121) == -128);
     CHECK(~seven == -8 && !seven == 0 && !!seven == 1 && -(uchar)one == -1);
 
+    CHECK(__builtin_clz(seven) == 29 && __builtin_clzl(seven) == 61 && __builtin_popcount(-one) == 32);
+
     CHECK(HAS_TYPE(2147483648, long) && HAS_TYPE(0x80000000, uint) && HAS_TYPE(1ul, ulong) && HAS_TYPE(1.0, double));
     CHECK(HAS_TYPE((char)1 + (uchar)1, int) && HAS_TYPE(1u + 1l, long) && HAS_TYPE(1ul + 1.0f, float));
     CHECK(017 == 15 && 0b101 == 5 && 'a' == 97 && '\xff' == -1 && '\n' == 10 && '\0' == 0);
