@@ -24,8 +24,11 @@ kernel void mandelbrot(global uint *steps) {
 fn steps_on_host(pixel: usize) -> u32 {
     let scale = 3.0 / SIDE as f32;
     let c = ((pixel % SIDE) as f32 * scale - 2.0, (pixel / SIDE) as f32 * scale - 1.5);
-    let orbit = std::iter::successors(Some((0.0f32, 0.0f32)), |(x, y)| Some((x * x - y * y + c.0, 2.0 * x * y + c.1)));
-    orbit.take(MOST_STEPS as usize).take_while(|(x, y)| x * x + y * y <= 4.0).count() as u32
+    let (mut x, mut y, mut steps) = (0.0f32, 0.0f32, 0);
+    while steps < MOST_STEPS && x * x + y * y <= 4.0 {
+        (x, y, steps) = (x * x - y * y + c.0, 2.0 * x * y + c.1, steps + 1);
+    }
+    steps
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
