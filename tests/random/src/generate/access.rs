@@ -50,6 +50,32 @@ impl Generator {
         Node::fixed(text, [part])
     }
 
+    /// An index that rises with the id nearly everywhere, as at the edges of stencils and the ends of rows.
+    fn bent_index(&mut self) -> Node {
+        const FORMS: [&str; 12] = [
+            "min(ID + (T)($), (T)count - 1)",
+            "max((int)ID - (int)($), 0)",
+            "clamp((int)ID + (int)($) - 150, 0, count - 1)",
+            "ID < (T)($) ? 0 : ID",
+            "(ID + (T)($)) % count",
+            "ID / (T)($ + 1)",
+            "ID % (T)($ + 1)",
+            "ID / 100 * 100 + ID % 100 + $ % 2",
+            "((int)ID - (int)($)) / 70 % count + count",
+            "((ID + (T)($)) & 255) % (4u * count)",
+            "(ID + $ % 3) & 511",
+            "(ID >> 7) + (ID & 127) + $ % 2",
+        ];
+        let (id, ty) = self.pick(&[("gi", "int"), ("gi", "int"), ("gu", "uint"), ("gs", "ulong")]);
+        let text = self.pick(&FORMS).replace("ID", id).replace('T', ty);
+        let amount = if self.chance(50) {
+            self.index(300, Spread::Uniform)
+        } else {
+            Node::fixed(self.pick(&["1", "2", "63", "129"]), [])
+        };
+        Node::fixed(text, [amount])
+    }
+
     pub(super) fn input_read(&mut self, want: Want) -> Option<Node> {
         let (name, ty) = self.any_input()?;
         let (id, layout) = (self.pick(&IDS), self.pick(&LAYOUTS));
@@ -57,6 +83,9 @@ impl Generator {
             _ if want.spread == Spread::Uniform || self.chance(20) => {
                 let index = self.index(format!("({ELEMENTS_PER_ITEM}u * count)"), want.spread);
                 Node::expression(ty, format!("{name}[$]"), [index])
+            }
+            _ if self.chance(if self.has_long_rows() { 70 } else { 10 }) => {
+                Node::expression(ty, format!("{name}[$]"), [self.bent_index()])
             }
             Layout::Strided(lanes) if self.has(Feature::Vectors) && !ty.is_vector() => {
                 let vector = ty.with_lanes(lanes as usize);

@@ -46,6 +46,13 @@ impl Generator {
     }
 
     pub(super) fn expression(&mut self, want: Want) -> Node {
+        if want.depth == 0
+            && self.has_long_rows()
+            && self.chance(40)
+            && let Some(read) = self.input_read(want)
+        {
+            return read;
+        }
         let makers = if want.depth == 0 { &LEAVES[..] } else { &OPERATIONS };
         self.one_of(makers, |generator, make| make(generator, want))
     }

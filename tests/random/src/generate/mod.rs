@@ -123,6 +123,9 @@ struct Generator {
     statements_left: u32,
 }
 
+/// From here on, the vectoriser speculates that a clamped or divided id stays linear.
+const LONG_ROW: u64 = 512;
+
 pub fn kernel(seed: u64) -> RandomKernel {
     let mut random = Rng::with_seed(seed);
     let features =
@@ -141,6 +144,7 @@ fn range(random: &mut Rng) -> NdRange {
     let dimensions = [1, 1, 1, 2, 2, 3][random.usize(..6)];
     let mut range = NdRange { dimensions, offset: [0; 3], global: [1; 3], local: [1; 3] };
     let has_offset = random.u8(..3) == 0;
+    let has_long_rows = dimensions < 3 && random.u8(..5) == 0;
     for dimension in 0..dimensions as usize {
         let (size, groups) = match (dimension, dimensions) {
             (0, 1) => (if random.bool() { 1 << random.u8(..8) } else { random.u64(1..100) }, random.u64(1..4)),
@@ -149,6 +153,11 @@ fn range(random: &mut Rng) -> NdRange {
         };
         range.local[dimension] = size;
         range.global[dimension] = size * if size < 4 && dimension == 0 { random.u64(1..40) } else { groups };
+        if has_long_rows {
+            range.global[dimension] =
+                if dimension == 0 { (LONG_ROW + random.u64(..100)).next_multiple_of(size) } else { size.min(2) };
+            range.local[dimension] = size.min(range.global[dimension]);
+        }
         if has_offset {
             let base = [0, 0, 0, 0, 0, (1 << 31) - 30, (1 << 32) - 30][random.usize(..7)];
             range.offset[dimension] = base + random.u64(..20);
@@ -193,6 +202,10 @@ impl Generator {
             let lanes = if self.has(Feature::Vectors) { self.pick(&[1, 2, 2, 3, 4, 4, 8, 16]) } else { 1 };
             self.palette.push(scalar.with_lanes(lanes));
         }
+    }
+
+    fn has_long_rows(&self) -> bool {
+        self.range.global[0] >= LONG_ROW
     }
 
     fn any_type(&mut self) -> Type {

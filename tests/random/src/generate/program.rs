@@ -187,7 +187,7 @@ impl Generator {
             self.declare(name, Shape::Value(ty), Spread::Uniform, true);
         }
         self.scope.depth = self.random.u32(1..5);
-        self.statements_left = self.random.u32(3..40);
+        self.statements_left = self.random.u32(if self.has_long_rows() { 1..10 } else { 3..40 });
         let first = self.scope.variables.len();
         body.extend((0..self.random.u8(1..4)).flat_map(|_| self.declaration()));
         let first_variables = self.scope.variables[first..].to_vec();
