@@ -79,8 +79,6 @@ def describe(command: Path, machine: str) -> Release:
     with tempfile.TemporaryDirectory() as prefix:
         subprocess.check_output([command, "install", "--prefix", prefix, "--vendors", prefix])
         library = Path(prefix, "lib/cranecl", LIBRARY)
-        if library.stat().st_size > MOST_LIBRARY_BYTES:
-            sys.exit(f"the library has {library.stat().st_size} bytes, and may have {MOST_LIBRARY_BYTES}")
         return Release(
             version=manifest["workspace"]["package"]["version"],
             summary=manifest["package"]["description"],
@@ -142,7 +140,7 @@ Description: {release.summary}
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.data)
             path.chmod(file.mode)
-        subprocess.check_output(["dpkg-deb", "--root-owner-group", "-Zxz", "--build", Path(folder, "root"), package])
+        subprocess.check_output(["dpkg-deb", "--root-owner-group", "-Zgzip", "--build", Path(folder, "root"), package])
     return package
 
 
@@ -185,12 +183,14 @@ License-Expression: {release.licence}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--command", type=Path, help="package this release build instead of making a portable one")
+    parser.add_argument("--command", type=Path, help="package this build instead of making a portable release")
     parser.add_argument("--out", type=Path, default=ROOT / "target/packages", help="the folder for the packages")
     arguments = parser.parse_args()
     os.umask(0o022)
     machine = platform.machine()
     release = describe((arguments.command or build_portable_command(machine)).resolve(), machine)
+    if not arguments.command and len(release.library.data) > MOST_LIBRARY_BYTES:
+        sys.exit(f"the library has {len(release.library.data)} bytes, and may have {MOST_LIBRARY_BYTES}")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for write in (write_tarball, write_deb, write_wheel):
         print(write(release, arguments.out))

@@ -16,6 +16,8 @@ use compare::{BACKENDS, Failure};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+const PROGRESS_STEP: u64 = 250;
+
 #[derive(Parser)]
 #[command(about)]
 struct Arguments {
@@ -67,6 +69,9 @@ fn replay(files: &[PathBuf]) -> std::io::Result<(u64, u64)> {
 fn explore(arguments: &Arguments) -> std::io::Result<(u64, u64)> {
     let (mut passed, mut failed) = (0, 0);
     for seed in (arguments.from..).take(arguments.count as usize) {
+        if seed > arguments.from && (seed - arguments.from).is_multiple_of(PROGRESS_STEP) {
+            eprintln!("at seed {seed}: {passed} passed, {failed} failed");
+        }
         let mut kernel = generate::kernel(seed);
         let Err(mut failure) = compare::check(&kernel.case(), &BACKENDS) else {
             passed += 1;
