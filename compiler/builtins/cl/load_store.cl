@@ -35,4 +35,6 @@ EACH_SCALAR(VLOAD_AND_VSTORE)
     HALF_ACCESS(vloada_half, vstorea_half, N, N, (N == 3 ? 4 : N))
 
 HALF_ACCESS(vload_half, vstore_half, , 1, 1)
+// The specification has no aligned scalar forms, but programs that were written for older compilers call them.
+HALF_ACCESS(vloada_half, vstorea_half, , 1, 1)
 EACH_VECTOR_WIDTH(HALF_VECTOR_ACCESS, )

@@ -42,7 +42,7 @@ fn vectors_move_between_all_spaces_and_touch_nothing_else() {
 #[test]
 fn aligned_halves_give_three_lanes_the_room_of_four() {
     let lanes: Vec<_> = (1..=LANES).map(|n| to_half(n as f64, "")).collect();
-    for (aligned, width) in WIDTHS.map(|width| ("", width)).into_iter().chain([2, 3, 4, 8, 16].map(|n| ("a", n))) {
+    for (aligned, width) in ["", "a"].into_iter().flat_map(|aligned| WIDTHS.map(|width| (aligned, width))) {
         let stride = if (aligned, width) == ("a", 3) { 4 } else { width };
         let [load, store] = ["vload", "vstore"].map(|name| format!("{name}{aligned}_half{}", suffix(width)));
         let output = relay("half", &load, &store, &mut to_bytes(Ushort, &lanes));
