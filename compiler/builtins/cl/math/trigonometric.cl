@@ -85,4 +85,6 @@ LANEWISE real sinpi(real x) {
 }
 
 LANEWISE real cospi(real x) { return reduced_sin((0.5f - magnitude(half_turns(x))) * PI); }
-LANEWISE real tanpi(real x) { return sinpi(x) / cospi(x); }
+
+// In float, the quotient would add up the errors of both its parts.
+LANEWISE real tanpi(real x) { return (real)(sinpi((double)x) / cospi((double)x)); }
