@@ -57,7 +57,7 @@ fn floats_at_intervals() {
 
 /// `SWEEP=sin,cos` chooses functions.
 #[test]
-#[ignore = "takes about a minute for each function"]
+#[ignore = "takes minutes for each function"]
 fn every_float() {
     let named = |name: &str| UNARY.iter().find(|function| function.name == name).expect("SWEEP names a function");
     match std::env::var("SWEEP") {
