@@ -14,6 +14,7 @@ use std::path::PathBuf;
   cranecl demo                       Check that the driver works here
   cranecl run -- clinfo              Run a program on it, without installing anything
   cranecl run --strict -- pytest     Fail if a build failed or no kernel ran
+  cranecl run --check -- pytest      Fail if a kernel has a stray access, a race or the like
   sudo cranecl install               Register it for every program
   cranecl build --explain fft.cl     See what was vectorised"
 )]
@@ -28,6 +29,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   cranecl run -- clinfo
   cranecl run --summary -- python train.py
+  cranecl run --check=memory,races --sarif faults.sarif -- pytest
   cranecl run --strict --allow-failed-build cl_khr_fp16 -- ctest")]
     Run(RunArguments),
     /// Summarise the records that CRANECL_RECORDS made the driver write
@@ -70,6 +72,15 @@ pub struct RunArguments {
     /// End with the programs built, the builds that failed, and each kernel's launches and time
     #[arg(long)]
     pub summary: bool,
+    /// Check kernels and API calls for faults, and fail if any process has one
+    #[arg(long, value_enum, value_name = "KINDS", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub check: Vec<Check>,
+    /// Ignore the faults that this file lists: a kind and a kernel on each line
+    #[arg(long, value_name = "FILE")]
+    pub suppress: Option<PathBuf>,
+    /// Report faults without failing
+    #[arg(long)]
+    pub no_fail: bool,
     #[command(flatten)]
     pub strictness: Strictness,
     /// The program and its arguments
@@ -93,6 +104,27 @@ pub struct Strictness {
     /// Excuse failed builds whose log, options or source match this regular expression (may be repeated)
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     pub allow_failed_build: Vec<Regex>,
+    /// Write the faults that checking found to this file, as SARIF
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+}
+
+/// The words of `CRANECL_CHECK`.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Check {
+    All,
+    /// Access that is out of bounds, misaligned or not allowed
+    Memory,
+    /// Conflicting accesses with no order
+    Races,
+    /// A barrier or asynchronous copy that some work-items miss
+    Barriers,
+    /// A value that was never written, in a branch, an address or the output
+    Uninit,
+    /// Integer division by zero or overflowing, and 24-bit operands out of range
+    Arithmetic,
+    /// Commands with no event between them, mapped buffers in use, and released handles
+    Api,
 }
 
 #[derive(Args)]

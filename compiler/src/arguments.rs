@@ -15,6 +15,8 @@ pub enum Argument<'a> {
         address: usize,
         bytes: u64,
     },
+    /// A buffer, with what the checking mode needs to know of it.
+    Watched(cranecl_check::Buffer),
     Local {
         bytes: u64,
     },
@@ -27,6 +29,7 @@ impl Argument<'_> {
     pub(crate) fn object_bytes(&self) -> u64 {
         match self {
             Self::Buffer { bytes, .. } | Self::Local { bytes } => *bytes,
+            Self::Watched(buffer) => buffer.bytes,
             Self::Image(image) => image
                 .layer_pitch
                 .max(image.row_pitch.saturating_mul(image.height.into()))
@@ -55,6 +58,7 @@ impl ArgumentBlock {
             match *argument {
                 Argument::Bytes(bytes) => block.storage[start + offset..][..bytes.len()].copy_from_slice(bytes),
                 Argument::Buffer { address, .. } => block.put(offset, address),
+                Argument::Watched(buffer) => block.put(offset, buffer.address),
                 Argument::Local { bytes } => {
                     block.local_bytes += bytes.next_multiple_of(LOCAL_ALIGN);
                     block.put(offset, block.local_bytes.wrapping_neg());

@@ -1,6 +1,7 @@
 //! A linked program: its constant data and its kernels.
 
 use crate::Kernel;
+use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{ConstantData, DeviceDescription, FunctionId, Module};
 use cranecl_passes::Program;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub enum Backend {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CodegenSettings {
     pub backend: Backend,
+    pub checks: Kinds,
     /// Gets a line for each choice made and each stage timed.
     pub log: Option<fn(&str)>,
 }
@@ -39,6 +41,8 @@ pub(crate) struct Shared {
     pub program: Program,
     pub constants: ConstantData,
     pub settings: CodegenSettings,
+    /// Absent unless something is checked.
+    pub catalogue: Option<Arc<Catalogue>>,
     pub printf_buffer_bytes: u64,
 }
 
@@ -49,11 +53,19 @@ pub struct Executable {
 impl Executable {
     /// Takes a module in which everything that a kernel reaches is defined, with no recursion. Machine code is made
     /// later, at launch. The error is text for the build log.
-    pub fn new(module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
+    pub fn new(mut module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
+        let own_functions = module.functions.len();
+        let catalogue = (!settings.checks.is_empty()).then(|| Arc::new(instrument(&mut module, settings.checks)));
         let constants = ConstantData::new(&module).ok_or("error: there is no memory for the program's constants\n")?;
         let program = Program::new(module);
-        let shared = Arc::new(Shared { program, constants, settings, printf_buffer_bytes: device.printf_buffer_bytes });
-        let functions = shared.program.module().functions.iter();
+        let shared = Arc::new(Shared {
+            program,
+            constants,
+            settings,
+            catalogue,
+            printf_buffer_bytes: device.printf_buffer_bytes,
+        });
+        let functions = shared.program.module().functions.iter().take(own_functions);
         let defined = functions.filter(|(_, function)| function.body.is_some());
         let (mut kernels, mut errors) = (Vec::new(), String::new());
         for (id, info) in defined.filter_map(|(id, function)| Some((id, function.kernel.clone()?))) {

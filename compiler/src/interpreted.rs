@@ -3,6 +3,7 @@
 use crate::arguments::ArgumentBlock;
 use crate::output::Output;
 use crate::{Kernel, LaunchError, Workspace};
+use cranecl_check::{Checker, host_function};
 use cranecl_ir::{AddressSpace, Interpreter, NdRange, ParamKind, Trap};
 
 /// # Safety
@@ -13,20 +14,22 @@ pub(crate) unsafe fn run_groups(
     groups: impl Iterator<Item = [u64; 3]>,
     block: &ArgumentBlock,
     output: &Output,
+    checker: Option<&Checker>,
     workspace: &mut Workspace,
 ) -> Result<(), LaunchError> {
     let module = kernel.shared.program.module();
     let locals = &kernel.summary().local_variables;
-    let padding: u64 = locals.iter().map(|&local| u64::from(module.globals[local].align)).sum();
-    let arena = workspace.arena(block.local_bytes, kernel.local_bytes + padding, 128)? as u64;
+    let padded = locals.iter().map(|&local| module.globals[local].bytes + u64::from(module.globals[local].align));
+    let arena = workspace.arena(block.local_bytes, padded.sum(), 128)? as u64;
     let mut addresses = kernel.shared.constants.addresses().clone();
     locals.iter().fold(arena, |free, &local| {
         addresses[local] = free.next_multiple_of(module.globals[local].align.into());
         addresses[local] + module.globals[local].bytes
     });
 
-    let types = &module.functions[kernel.function].signature.params;
-    let arguments: Vec<Vec<u64>> = (kernel.info.params.iter().zip(types).zip(&kernel.layout.offsets))
+    let function = &module.functions[kernel.function];
+    let params = function.kernel.iter().flat_map(|info| &info.params);
+    let arguments: Vec<Vec<u64>> = (params.zip(&function.signature.params).zip(&kernel.layout.offsets))
         .map(|((param, ty), &offset)| {
             let bytes = &block.bytes()[offset..];
             let lanes = bytes.chunks(ty.scalar.bytes() as usize).take(ty.lanes.into());
@@ -40,10 +43,16 @@ pub(crate) unsafe fn run_groups(
         .collect();
 
     let sink = |text: &[u8]| output.append(text);
-    let mut interpreter = Interpreter::new(module, &addresses).printing_to(&sink);
+    let mut interpreter = Interpreter::new(module, &addresses).printing_to(&sink).calling(host_function);
+    let mut worker = checker.map(Checker::worker);
     for group in groups {
         // SAFETY: the caller keeps the arguments' memory alive, and the local memory is this thread's.
-        unsafe { interpreter.run_group(kernel.function, range, group, &arguments) }.map_err(|trap| match trap {
+        let mut run = || unsafe { interpreter.run_group(kernel.function, range, group, &arguments) };
+        let outcome = match &mut worker {
+            Some(worker) => worker.run(group, run),
+            None => run(),
+        };
+        outcome.map_err(|trap| match trap {
             Trap::OutOfMemory => LaunchError::OutOfMemory,
             other => LaunchError::Internal(other.to_string()),
         })?;

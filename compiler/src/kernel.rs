@@ -1,11 +1,13 @@
 //! One kernel of an executable.
 
 use crate::arguments::ArgumentBlock;
+use crate::checked::with_extras;
 use crate::executable::Shared;
 use crate::launch::Engine;
 use crate::plan::Plan;
 use crate::variants::Variants;
 use crate::{Argument, Backend, Launch, LaunchError};
+use cranecl_check::Kind;
 use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, NdRange, ParamKind, Type};
 use cranecl_passes::abi::ArgumentLayout;
 use cranecl_passes::{Effort, Summary};
@@ -28,6 +30,8 @@ pub struct Kernel {
     /// For each work-item.
     pub private_bytes: u64,
     pub(crate) shared: Arc<Shared>,
+    pub(crate) original: FunctionId,
+    /// What runs: the original, or its checked twin.
     pub(crate) function: FunctionId,
     pub(crate) layout: ArgumentLayout,
     pub(crate) variants: Variants,
@@ -49,16 +53,18 @@ impl Weight {
 }
 
 impl Kernel {
-    pub(crate) fn new(shared: Arc<Shared>, function: FunctionId, info: KernelInfo) -> Self {
-        let (module, summary) = (shared.program.module(), shared.program.summary(function));
+    pub(crate) fn new(shared: Arc<Shared>, original: FunctionId, info: KernelInfo) -> Self {
+        let (module, summary) = (shared.program.module(), shared.program.summary(original));
+        let function = shared.catalogue.as_ref().map_or(original, |catalogue| catalogue.kernels[&original].twin);
         let locals = summary.local_variables.iter().map(|&local| module.globals[local].bytes);
         Self {
-            name: module.functions[function].name.clone(),
+            name: module.functions[original].name.clone(),
             local_bytes: locals.fold(0, u64::saturating_add),
             private_bytes: summary.private_bytes,
-            layout: ArgumentLayout::new(&info),
+            layout: ArgumentLayout::new(module.functions[function].kernel.as_ref().unwrap_or(&info)),
             info,
             shared,
+            original,
             function,
             variants: Variants::default(),
             weight: OnceLock::new(),
@@ -76,7 +82,8 @@ impl Kernel {
     /// Whether the work-items of a group have anything in common but their group's id.
     pub(crate) fn cooperates(&self) -> bool {
         let summary = self.summary();
-        summary.has_barrier
+        self.shared.settings.checks.contains(Kind::Races)
+            || summary.has_barrier
             || summary.may_wait
             || !summary.local_variables.is_empty()
             || self.info.params.iter().any(|param| param.kind == ParamKind::Pointer(AddressSpace::Local))
@@ -99,6 +106,9 @@ impl Kernel {
 
     /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`.
     pub fn prepare(self: &Arc<Self>, range: NdRange, arguments: &[Argument<'_>]) -> Result<Launch, LaunchError> {
+        let mut checker = self.checker(range, arguments)?;
+        let all_arguments = checker.as_ref().map(|checker| with_extras(arguments, checker));
+        let arguments = all_arguments.as_deref().unwrap_or(arguments);
         let weight = self.weight()?;
         let block = ArgumentBlock::new(&self.layout, &range, arguments);
         let backend = self.shared.settings.backend;
@@ -125,7 +135,10 @@ impl Kernel {
                 }
             }
         };
-        Ok(Launch::new(self.clone(), engine, plan, block, weight.running_time(&range)))
+        if let Some(checker) = &mut checker {
+            checker.locate_images(|param| block.bytes()[self.layout.offsets[param]..].as_ptr() as usize);
+        }
+        Ok(Launch::new(self.clone(), engine, plan, block, weight.running_time(&range), checker))
     }
 
     fn weight(&self) -> Result<Weight, LaunchError> {

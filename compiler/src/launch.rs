@@ -7,6 +7,7 @@ use crate::plan::Plan;
 use crate::variants::{Code, Variant};
 use crate::workspace::with_stack;
 use crate::{Kernel, Workspace, interpreted};
+use cranecl_check::{Checker, Finding};
 use cranecl_ir::NdRange;
 use cranecl_passes::abi::Tile;
 use std::ops::Range;
@@ -43,6 +44,7 @@ pub struct Launch {
     arguments: ArgumentBlock,
     estimate: Duration,
     output: Output,
+    checker: Option<Box<Checker>>,
 }
 
 impl Launch {
@@ -52,8 +54,17 @@ impl Launch {
         plan: Plan,
         arguments: ArgumentBlock,
         estimate: Duration,
+        checker: Option<Box<Checker>>,
     ) -> Self {
-        Self { output: Output::new(kernel.shared.printf_buffer_bytes), kernel, engine, plan, arguments, estimate }
+        Self {
+            output: Output::new(kernel.shared.printf_buffer_bytes),
+            kernel,
+            engine,
+            plan,
+            arguments,
+            estimate,
+            checker,
+        }
     }
 
     /// Tasks must be started in rising order, as a work-group may wait for an earlier one.
@@ -81,7 +92,16 @@ impl Launch {
             match &self.engine {
                 Engine::Interpreted(range) => {
                     let groups = self.tiles(tasks).map(|tile| tile.start);
-                    interpreted::run_groups(&self.kernel, range, groups, &self.arguments, &self.output, workspace)
+                    let checker = self.checker.as_deref();
+                    interpreted::run_groups(
+                        &self.kernel,
+                        range,
+                        groups,
+                        &self.arguments,
+                        &self.output,
+                        checker,
+                        workspace,
+                    )
                 }
                 Engine::Compiled(code) => self.run_code(code, tasks, workspace),
                 Engine::Tiered { quick, best, patience } => self.run_tiered(quick, best, *patience, tasks, workspace),
@@ -92,6 +112,11 @@ impl Launch {
     /// What the kernel has printed.
     pub fn take_output(&self) -> Vec<u8> {
         self.output.take()
+    }
+
+    /// What the checks have found, once all tasks have ended.
+    pub fn take_findings(&self) -> Vec<Finding> {
+        self.checker.as_ref().map_or_else(Vec::new, |checker| checker.take_findings())
     }
 
     fn tiles(&self, tasks: Range<u64>) -> impl Iterator<Item = Tile> + '_ {
@@ -133,9 +158,14 @@ impl Launch {
             unsafe { std::mem::transmute(code.machine.entry()) };
         with_stack(code.machine.stack_bytes, || {
             self.output.collecting(|| {
-                for tile in self.tiles(tasks) {
-                    // SAFETY: the block and the arena are laid out as this code was told; the rest is as for `run`.
-                    unsafe { entry(self.arguments.bytes().as_ptr(), &tile, arena) }
+                // SAFETY: the block and the arena are laid out as this code was told; the rest is as for `run`.
+                let call = |tile: Tile| unsafe { entry(self.arguments.bytes().as_ptr(), &tile, arena) };
+                match &self.checker {
+                    None => self.tiles(tasks).for_each(call),
+                    Some(checker) => {
+                        let mut worker = checker.worker();
+                        self.tiles(tasks).for_each(|tile| worker.run(tile.start, || call(tile)));
+                    }
                 }
             })
         })

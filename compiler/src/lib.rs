@@ -2,6 +2,7 @@
 
 mod arguments;
 mod binary;
+mod checked;
 mod executable;
 pub mod host;
 mod interpreted;
@@ -16,6 +17,7 @@ mod workspace;
 
 pub use arguments::Argument;
 pub use binary::{Binary, BinaryKind, Header};
+pub use cranecl_check as check;
 pub use cranecl_ir as ir;
 pub use executable::{Backend, CodegenSettings, Executable};
 pub use kernel::Kernel;

@@ -98,10 +98,12 @@ impl Job<'_> {
     }
 
     fn parse(&mut self, options: &str, stage: Stage) -> Result<Options, BuildError> {
-        Options::parse(options, stage).map_err(|error| {
+        let mut options = Options::parse(options, stage).map_err(|error| {
             self.fail(error.to_string());
             BuildError::InvalidOptions
-        })
+        })?;
+        options.wants_notes = !self.compiler.codegen.checks.is_empty();
+        Ok(options)
     }
 
     fn compile(&mut self, source: &[u8], options: &str, stage: Stage, headers: &[Header]) -> Result<Unit, BuildError> {

@@ -98,6 +98,7 @@ pub(crate) fn generate(
         allocator: &allocator,
         addresses: kernel.shared.constants.addresses(),
         print: output::print,
+        host: Some(cranecl_check::host_function),
         wants_listing,
     };
     let made = lowered.report.timed("machine code", |_| backend::compile(&lowered.entry, &lowered.functions, &options));

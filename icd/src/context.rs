@@ -19,6 +19,7 @@ pub struct Context {
 
 impl Kind for Context {
     const INVALID: cl_int = CL_INVALID_CONTEXT;
+    const NAME: Option<&str> = Some("context");
 }
 
 impl Context {

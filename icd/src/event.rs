@@ -19,6 +19,7 @@ pub struct Event {
 
 impl Kind for Event {
     const INVALID: cl_int = CL_INVALID_EVENT;
+    const NAME: Option<&str> = Some("event");
 }
 
 fn status_code(status: Status) -> cl_int {

@@ -19,6 +19,7 @@ pub struct Queue {
 
 impl Kind for Queue {
     const INVALID: cl_int = CL_INVALID_COMMAND_QUEUE;
+    const NAME: Option<&str> = Some("command queue");
 }
 
 fn to_mode(bits: cl_command_queue_properties) -> Result<QueueMode> {

@@ -14,6 +14,7 @@ pub struct Sampler {
 
 impl Kind for Sampler {
     const INVALID: cl_int = CL_INVALID_SAMPLER;
+    const NAME: Option<&str> = Some("sampler");
 }
 
 #[derive(Clone, Copy)]

@@ -3,9 +3,11 @@
 //! An unfinished event is owned by those that it waits for, then by its queue's ready list, then by the thread that
 //! runs it. Finishing one only makes others ready, so a chain of any length needs no recursion.
 
+use crate::check::{self, Stamp};
 use crate::executor::{self, callbacks};
 use crate::process::{Generation, lock, unpoisoned};
 use crate::{Command, Error, Queue, clock_nanoseconds};
+use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
@@ -60,6 +62,8 @@ pub struct Event {
     prerequisite_failed: AtomicBool,
     state: Mutex<State>,
     finished: Condvar,
+    /// Absent unless the order of commands is checked.
+    stamp: Option<Box<Stamp>>,
 }
 
 struct State {
@@ -77,7 +81,13 @@ fn is_final(status: &Status) -> bool {
 }
 
 impl Event {
-    fn new(place: Option<Place>, stage: Stage, command: Option<Command>, times: Option<Times>) -> Arc<Self> {
+    fn new(
+        place: Option<Place>,
+        stage: Stage,
+        command: Option<Command>,
+        times: Option<Times>,
+        stamp: Option<Stamp>,
+    ) -> Arc<Self> {
         let state = State {
             status: Ok(stage),
             command,
@@ -92,21 +102,31 @@ impl Event {
             prerequisite_failed: AtomicBool::new(false),
             state: Mutex::new(state),
             finished: Condvar::new(),
+            stamp: stamp.map(Box::new),
         })
     }
 
     pub fn user() -> Arc<Self> {
-        Self::new(None, Stage::Submitted, None, None)
+        Self::new(None, Stage::Submitted, None, None, check::is_on(Kind::Api).then(Stamp::of_user_event))
     }
 
     /// It stays blocked until [`Self::unblock`] is called once more than it has prerequisites.
-    pub(crate) fn for_command(place: Place, command: Command, profiled: bool) -> Arc<Self> {
+    pub(crate) fn for_command(place: Place, command: Command, profiled: bool, stamp: Option<Stamp>) -> Arc<Self> {
         let times = profiled.then(|| Times { queued: clock_nanoseconds(), ..Times::default() });
-        Self::new(Some(place), Stage::Queued, Some(command), times)
+        Self::new(Some(place), Stage::Queued, Some(command), times, stamp)
     }
 
     pub(crate) fn place(&self) -> Option<&Place> {
         self.place.as_ref()
+    }
+
+    pub(crate) fn stamp(&self) -> Option<&Stamp> {
+        self.stamp.as_deref()
+    }
+
+    /// The application has learnt that the event has finished.
+    fn observe(&self) {
+        self.stamp().into_iter().for_each(Stamp::observe);
     }
 
     fn is_from_parent_process(&self) -> bool {
@@ -125,8 +145,10 @@ impl Event {
     /// The status, for a caller who may be asking in a loop and so should not be kept waiting.
     pub fn poll(&self) -> Status {
         let status = self.status();
-        if !is_final(&status) {
-            executor::start_now();
+        if is_final(&status) {
+            self.observe()
+        } else {
+            executor::start_now()
         }
         status
     }
@@ -137,11 +159,16 @@ impl Event {
 
     /// Of a command that completed on a queue that profiles.
     pub fn times(&self) -> Option<Times> {
-        (self.status() == Ok(Stage::Complete)).then(|| lock(&self.state).times).flatten()
+        (self.status() == Ok(Stage::Complete)).then(|| lock(&self.state).times).flatten().inspect(|_| self.observe())
     }
 
     /// Has `callback` called on the callback thread once the event has reached `stage` or failed.
     pub fn on(&self, stage: Stage, callback: impl FnOnce(Status) + Send + 'static) {
+        let stamp = self.stamp.clone().filter(|_| stage == Stage::Complete);
+        let callback = move |status| {
+            stamp.iter().for_each(|stamp| stamp.observe());
+            callback(status);
+        };
         let inherited = self.is_from_parent_process().then(|| self.status());
         let mut state = lock(&self.state);
         match inherited.unwrap_or_else(|| state.status.clone()) {
@@ -159,6 +186,7 @@ impl Event {
         if self.place.is_some() || self.blockers.swap(0, Ordering::AcqRel) == 0 {
             return Err(Error::NotAllowed);
         }
+        self.observe();
         self.finish(outcome.map_err(Failure::User));
         callbacks::settle();
         Ok(())
@@ -181,6 +209,7 @@ impl Event {
             let mut state = lock(&self.state);
             state.has_sleepers = true;
             status = unpoisoned(self.finished.wait_while(state, |state| !is_final(&state.status))).status.clone();
+            self.observe();
         }
         callbacks::settle();
         status.map(drop)

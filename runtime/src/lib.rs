@@ -1,5 +1,6 @@
 //! Contexts, queues, events, memory, programs and the executor. Nothing here knows of handles or C types.
 
+pub mod check;
 mod command;
 mod context;
 mod device;

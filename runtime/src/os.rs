@@ -18,6 +18,24 @@ pub fn after_fork(handler: extern "C" fn()) {
     unsafe { libc::pthread_atfork(None, None, Some(handler)) };
 }
 
+/// Has `must_fail` asked when the process exits. If it says so, a status of 0 becomes 1. It can be called once.
+pub fn fail_at_exit_if(must_fail: fn() -> bool) {
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(libc::c_int, *mut libc::c_void), argument: *mut libc::c_void) -> libc::c_int;
+    }
+    static MUST_FAIL: std::sync::OnceLock<fn() -> bool> = std::sync::OnceLock::new();
+    extern "C" fn handler(status: libc::c_int, _: *mut libc::c_void) {
+        if MUST_FAIL.get().is_some_and(|must_fail| must_fail()) && status as u8 == 0 {
+            // SAFETY: glibc lets a handler exit again. It then runs the host's other handlers and flushes its streams.
+            unsafe { libc::exit(1) }
+        }
+    }
+    if MUST_FAIL.set(must_fail).is_ok() {
+        // SAFETY: the library is never unloaded, so the handler stays callable.
+        unsafe { on_exit(handler, std::ptr::null_mut()) };
+    }
+}
+
 /// Starts a detached thread that takes none of the signals sent to the process: those are the host's.
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
     const FAULTS: [libc::c_int; 6] =

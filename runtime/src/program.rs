@@ -227,7 +227,11 @@ impl Kernels {
 
 fn codegen_settings() -> CodegenSettings {
     let log: fn(&str) = |line| Level::Info.write(line.trim_end());
-    CodegenSettings { backend: Settings::get().backend, log: Level::Info.is_on().then_some(log) }
+    CodegenSettings {
+        backend: Settings::get().backend,
+        checks: Settings::get().checks,
+        log: Level::Info.is_on().then_some(log),
+    }
 }
 
 fn report(record: BuildRecord<'_>) {

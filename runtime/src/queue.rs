@@ -1,9 +1,11 @@
 //! Command queues. A queue only adds edges to the graph of events, and holds those that are ready.
 
+use crate::check::{self, QueueOrder};
 use crate::event::Place;
 use crate::executor::{self, ReadyList};
 use crate::process::{Generation, lock};
 use crate::{Command, Context, Device, Error, Event, Failure};
+use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -41,11 +43,14 @@ struct State {
     barrier: Weak<Event>,
     /// Why a command failed, until a blocking call has reported it.
     fault: Option<Error>,
+    /// Absent unless the order of commands is checked.
+    order: Option<QueueOrder>,
 }
 
 impl Queue {
     pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
-        Arc::new(Self { context, device, ready: Arc::default(), state: Mutex::new(State { mode, ..State::default() }) })
+        let state = State { mode, order: check::is_on(Kind::Api).then(QueueOrder::default), ..State::default() };
+        Arc::new(Self { context, device, ready: Arc::default(), state: Mutex::new(state) })
     }
 
     pub fn context(&self) -> &Arc<Context> {
@@ -73,11 +78,11 @@ impl Queue {
     pub fn enqueue<'a>(
         self: &Arc<Self>,
         command: Command,
-        wait_list: impl IntoIterator<Item = &'a Arc<Event>>,
+        wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
         let warm_up = command.warm_up();
-        let (event, earlier) = self.append(command, ordering);
+        let (event, earlier) = self.append(command, wait_list.clone().into_iter(), ordering);
         let mut failed = false;
         for prerequisite in wait_list {
             failed |= event.follow(prerequisite).is_err();
@@ -98,13 +103,26 @@ impl Queue {
     }
 
     /// Gives the command its event, and the commands of this queue that it must follow.
-    fn append(self: &Arc<Self>, command: Command, ordering: Ordering) -> (Arc<Event>, Events) {
+    fn append<'a>(
+        self: &Arc<Self>,
+        command: Command,
+        wait_list: impl Iterator<Item = &'a Arc<Event>>,
+        ordering: Ordering,
+    ) -> (Arc<Event>, Events) {
         let mut state = lock(&self.state);
         let follows_all = ordering.follows_all || !state.mode.out_of_order;
+        let precedes_all = ordering.precedes_all || !state.mode.out_of_order;
+        let stamp = state.order.as_mut().map(|order| {
+            order.admit(
+                &command.touches(),
+                wait_list.filter_map(|event| event.stamp()),
+                Ordering { follows_all, precedes_all },
+            )
+        });
         state.enqueued += 1;
         let place =
             Place { queue: self.clone(), number: state.enqueued, follows_all, generation: Generation::current() };
-        let event = Event::for_command(place, command, state.mode.profiling);
+        let event = Event::for_command(place, command, state.mode.profiling, stamp);
         let earlier = if follows_all {
             state.prune_at = 0;
             std::mem::take(&mut state.frontier)
@@ -113,7 +131,7 @@ impl Queue {
             Events::from_elem(state.barrier.clone(), 1)
         };
         state.frontier.push(Arc::downgrade(&event));
-        if ordering.precedes_all || !state.mode.out_of_order {
+        if precedes_all {
             state.barrier = Arc::downgrade(&event);
         }
         (event, earlier)
@@ -127,11 +145,14 @@ impl Queue {
 
     /// Blocks until all commands so far have finished. The error is that of [`Self::take_fault`].
     pub fn finish(&self) -> Result<(), Error> {
-        let frontier = lock(&self.state).frontier.clone();
+        let state = lock(&self.state);
+        let (frontier, everything) = (state.frontier.clone(), state.order.as_ref().map(QueueOrder::everything));
+        drop(state);
         let mut forked = false;
         for event in frontier.iter().filter_map(Weak::upgrade) {
             forked |= event.wait() == Err(Failure::Command(Error::Forked));
         }
+        everything.iter().for_each(|stamp| stamp.observe());
         executor::callbacks::settle();
         self.take_fault().and(if forked { Err(Error::Forked) } else { Ok(()) })
     }

@@ -5,6 +5,7 @@
 
 use crate::process::{PerProcess, lock};
 use crate::settings::Settings;
+use cranecl_compiler::check::{Finding, Place};
 use memmap2::{MmapMut, MmapOptions};
 use std::collections::HashMap;
 use std::fmt::{self, Display, Write as _};
@@ -66,6 +67,22 @@ impl BuildRecord<'_> {
 pub fn timeout(kernel: &str, limit: Duration) {
     let line = format!(r#"{{"record":"timeout","kernel":{},"seconds":{}}}"#, Json(kernel), limit.as_secs_f64());
     with_journal(|journal| journal.append(&line));
+}
+
+pub fn fault(finding: &Finding, fails: bool) {
+    let Finding { kind, is_warning, message, place, kernel, work_item, count, note } = finding;
+    let json = |Place { file, line, column, text }: &Place| {
+        format!(r#"{{"file":{},"line":{line},"column":{column},"text":{}}}"#, Json(file), Json(text))
+    };
+    let (kind, level, message) = (kind.name(), if *is_warning { "warning" } else { "error" }, Json(message));
+    let mut line = format!(
+        r#"{{"record":"fault","kind":"{kind}","level":"{level}","fails":{fails},"count":{count},"message":{message}"#
+    );
+    line.extend(kernel.iter().map(|kernel| format!(r#","kernel":{}"#, Json(kernel))));
+    line.extend(work_item.iter().map(|[x, y, z]| format!(r#","work_item":[{x},{y},{z}]"#)));
+    line.extend(place.iter().map(|place| format!(r#","place":{}"#, json(place))));
+    line.extend(note.iter().map(|(place, text)| format!(r#","note":{},"other_place":{}"#, Json(text), json(place))));
+    with_journal(|journal| journal.append(&(line + "}")));
 }
 
 /// Marks a kernel as running for as long as this lives.

@@ -2,6 +2,7 @@
 
 use crate::log::{self, Level};
 use cranecl_compiler::Backend;
+use cranecl_compiler::check::{Kind, Kinds};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -30,6 +31,10 @@ pub struct Settings {
     pub backend: Backend,
     pub records: Option<PathBuf>,
     pub timeout: Option<Duration>,
+    pub checks: Kinds,
+    pub suppressions: Option<PathBuf>,
+    /// Whether faults leave the exit status alone.
+    pub only_reports: bool,
 }
 
 impl Settings {
@@ -45,14 +50,19 @@ impl Settings {
     /// Gives the settings, and a message for each bad value, whose setting keeps its default.
     fn read(variable: impl Fn(&str) -> Option<OsString>) -> (Self, Vec<String>) {
         let mut reader = Reader { variable, complaints: Vec::new() };
+        let kinds = Kind::ALL.map(Kind::name).join(", ");
         let settings = Self {
             threads: reader.parsed("CRANECL_THREADS", &format!("a number from 1 to {MAX_THREADS}"), |text| {
                 text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads))
             }),
             log: reader.one_of("CRANECL_LOG", &LEVELS),
             backend: reader.one_of("CRANECL_BACKEND", &BACKENDS),
-            // The host may change its working folder later.
-            records: reader.raw("CRANECL_RECORDS").map(|path| std::path::absolute(&path).unwrap_or(path.into())),
+            records: reader.path("CRANECL_RECORDS"),
+            checks: reader
+                .parsed("CRANECL_CHECK", &format!("all, or some of {kinds} with commas between"), Kinds::parse)
+                .unwrap_or_default(),
+            suppressions: reader.path("CRANECL_SUPPRESS"),
+            only_reports: reader.one_of("CRANECL_ON_FAULT", &[("fail", false), ("report", true)]),
             timeout: reader.parsed("CRANECL_TIMEOUT", "a number of seconds above 0", |text| {
                 Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|timeout| !timeout.is_zero())
             }),
@@ -69,6 +79,11 @@ struct Reader<F> {
 impl<F: Fn(&str) -> Option<OsString>> Reader<F> {
     fn raw(&self, name: &str) -> Option<OsString> {
         (self.variable)(name).filter(|value| !value.is_empty())
+    }
+
+    /// The host may change its working folder later.
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        self.raw(name).map(|path| std::path::absolute(&path).unwrap_or(path.into()))
     }
 
     fn parsed<T>(&mut self, name: &str, valid: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
@@ -103,6 +118,9 @@ mod tests {
             ("CRANECL_BACKEND", "scalar"),
             ("CRANECL_RECORDS", "/records"),
             ("CRANECL_TIMEOUT", "0.25"),
+            ("CRANECL_CHECK", "races, api"),
+            ("CRANECL_SUPPRESS", "/known"),
+            ("CRANECL_ON_FAULT", "report"),
         ]);
         let expected = Settings {
             threads: Some(3),
@@ -110,6 +128,9 @@ mod tests {
             backend: Backend::Scalar,
             records: Some("/records".into()),
             timeout: Some(Duration::from_millis(250)),
+            checks: [Kind::Races, Kind::Api].into_iter().collect(),
+            suppressions: Some("/known".into()),
+            only_reports: true,
         };
         assert_eq!((settings, complaints), (expected, vec![]));
     }

@@ -1,6 +1,9 @@
 //! `cranecl run` and `cranecl report`.
 
+mod faults;
+mod locate;
 mod records;
+mod sarif;
 mod summary;
 
 use crate::cli::{ReportArguments, RunArguments};
@@ -8,6 +11,7 @@ use crate::driver::{self, FILENAMES_VARIABLE, TemporaryDriver, VENDORS_VARIABLE}
 use crate::os;
 use crate::text::complain;
 use anyhow::{Context, Result};
+use clap::ValueEnum;
 use records::Records;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -20,12 +24,14 @@ const RECORDS_VARIABLE: &str = "CRANECL_RECORDS";
 const NOT_EXECUTABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
-pub fn run(RunArguments { summary: wants_summary, strictness, command }: RunArguments) -> Result<ExitCode> {
+pub fn run(arguments: RunArguments) -> Result<ExitCode> {
+    let RunArguments { summary: wants_summary, strictness, command, .. } = &arguments;
     let driver = TemporaryDriver::new()?;
     let records_folder = records_folder(driver.folder())?;
     let mut child = Command::new(&command[0]);
     child.args(&command[1..]).env(RECORDS_VARIABLE, &records_folder);
     child.env(VENDORS_VARIABLE, driver::vendors_value(&driver.vendors())).env_remove(FILENAMES_VARIABLE);
+    set_checking(&mut child, &arguments)?;
     let status = match os::run_in_foreground(&mut child) {
         Ok(status) => status,
         Err(error) => {
@@ -33,14 +39,11 @@ pub fn run(RunArguments { summary: wants_summary, strictness, command }: RunArgu
             return Ok(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }.into());
         }
     };
-    if status.success() && !wants_summary && !strictness.strict {
-        return Ok(ExitCode::SUCCESS);
-    }
 
     let judge = || -> Result<bool> {
         let records = Records::read(&records_folder)?;
         let summary = Summary::new(&records, &strictness.allow_failed_build);
-        if wants_summary {
+        if *wants_summary {
             summary.write(&mut std::io::stderr())?;
         } else if strictness.strict {
             summary.write_failed_builds(&mut std::io::stderr(), false)?;
@@ -51,7 +54,7 @@ pub fn run(RunArguments { summary: wants_summary, strictness, command }: RunArgu
             }
             summary.interrupted_kernels().for_each(complain);
         }
-        Ok(!strictness.strict || summary.passes_strictly())
+        Ok(faults::judge(&records, strictness.sarif.as_deref())? & (!strictness.strict || summary.passes_strictly()))
     };
     let passes = judge().inspect_err(|error| complain(format_args!("{error:#}"))).unwrap_or(false);
     Ok(if status.success() { u8::from(!passes) } else { os::exit_code(status) }.into())
@@ -61,7 +64,23 @@ pub fn report(ReportArguments { folder, strictness }: ReportArguments, out: &mut
     let records = Records::read(&folder)?;
     let summary = Summary::new(&records, &strictness.allow_failed_build);
     summary.write(out)?;
-    Ok(u8::from(strictness.strict && !summary.passes_strictly()).into())
+    let is_clean = faults::judge(&records, strictness.sarif.as_deref())?;
+    Ok(u8::from((strictness.strict && !summary.passes_strictly()) || !is_clean).into())
+}
+
+fn set_checking(child: &mut Command, arguments: &RunArguments) -> Result<()> {
+    let kinds = Vec::from_iter(arguments.check.iter().filter_map(ValueEnum::to_possible_value));
+    if !kinds.is_empty() {
+        child.env("CRANECL_CHECK", Vec::from_iter(kinds.iter().map(|kind| kind.get_name())).join(","));
+    }
+    if let Some(file) = &arguments.suppress {
+        let found = std::fs::File::open(file).and_then(|_| std::path::absolute(file));
+        child.env("CRANECL_SUPPRESS", found.with_context(|| format!("can't read {}", file.display()))?);
+    }
+    if arguments.no_fail {
+        child.env("CRANECL_ON_FAULT", "report");
+    }
+    Ok(())
 }
 
 /// A new folder, so that only this run is counted. It is inside the user's own, and stays, if there is one.

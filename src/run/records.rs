@@ -36,12 +36,36 @@ pub struct Kernel {
     pub running: u64,
 }
 
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: String,
+    pub line: u64,
+    /// In bytes.
+    pub column: u64,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+pub struct Fault {
+    pub kind: String,
+    /// `error` or `warning`.
+    pub level: String,
+    pub fails: bool,
+    pub count: u64,
+    pub message: String,
+    pub kernel: Option<String>,
+    pub place: Option<Place>,
+    pub note: Option<String>,
+    pub other_place: Option<Place>,
+}
+
 #[derive(Deserialize)]
 #[serde(tag = "record", rename_all = "lowercase")]
 enum Record {
     Process(Process),
     Build(Build),
     Kernel(Kernel),
+    Fault(Box<Fault>),
     #[serde(other)]
     Other,
 }
@@ -51,6 +75,7 @@ pub struct Records {
     pub processes: u64,
     pub builds: Vec<(Process, Build)>,
     pub kernels: Vec<(Process, Kernel)>,
+    pub faults: Vec<Fault>,
     /// Whole lines that could not be understood.
     pub damaged_lines: u64,
 }
@@ -87,6 +112,7 @@ impl Records {
                 Ok(Record::Process(header)) => (process, self.processes) = (header, self.processes + 1),
                 Ok(Record::Build(build)) => self.builds.push((process.clone(), build)),
                 Ok(Record::Kernel(kernel)) => self.kernels.push((process.clone(), kernel)),
+                Ok(Record::Fault(fault)) => self.faults.push(*fault),
                 Ok(Record::Other) => {}
                 Err(_) => self.damaged_lines += 1,
             }

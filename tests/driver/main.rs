@@ -3,7 +3,9 @@
 #[macro_use]
 pub mod harness;
 
-mod api;
+#[macro_use]
+pub mod api;
+mod checks;
 mod clients;
 mod command;
 mod kernels;

@@ -62,6 +62,8 @@ pub(crate) enum MacroOption {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub create_library: bool,
+    /// Whether bodies get [`cranecl_ir::SourceNotes`]. No option in the text sets it.
+    pub wants_notes: bool,
 
     pub(crate) stage: Stage,
     pub(crate) version: Version,

@@ -7,7 +7,7 @@ mod pages;
 mod target;
 mod translate;
 
-use cranecl_ir::{Body, EntityRef, FunctionId, GlobalId, SecondaryMap};
+use cranecl_ir::{Body, EntityRef, FunctionId, GlobalId, HostFunction, SecondaryMap};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, LibCall};
@@ -26,6 +26,7 @@ pub struct Options<'a> {
     pub allocator: &'a dyn Fn(&Body) -> Allocator,
     pub addresses: &'a SecondaryMap<GlobalId, u64>,
     pub print: PrintFunction,
+    pub host: Option<HostFunction>,
     pub wants_listing: bool,
 }
 

@@ -81,8 +81,13 @@ fn check(
     out.terminate(Terminator::Return(Values::new()));
 
     let allocator = |_: &Body| if ty.lanes == 2 { Allocator::SinglePass } else { Allocator::Backtracking };
-    let options =
-        Options { allocator: &allocator, addresses: &SecondaryMap::new(), print: no_print, wants_listing: false };
+    let options = Options {
+        allocator: &allocator,
+        addresses: &SecondaryMap::new(),
+        print: no_print,
+        host: None,
+        wants_listing: false,
+    };
     let code = compile(&out.body, &[], &options).unwrap_or_else(|error| panic!("{name} on {operands:?}: {error:?}"));
     // SAFETY: the body was made with this signature.
     let run: extern "C" fn(*const u8, *mut u8) = unsafe { std::mem::transmute(code.entry()) };

@@ -1,6 +1,6 @@
 //! A function's code: blocks of instructions, each of which is the one value that it defines.
 
-use crate::{FileId, Op, Type};
+use crate::{FileId, Op, SourceNotes, Type};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -141,6 +141,7 @@ pub struct Body {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub variables: PrimaryMap<Variable, Type>,
+    pub notes: Option<Box<SourceNotes>>,
 }
 
 impl Body {

@@ -116,3 +116,7 @@ pub fn fma(ty: Scalar, a: u64, b: u64, c: u64) -> u64 {
         libm::fma(f64::from_bits(a), f64::from_bits(b), f64::from_bits(c)).to_bits()
     }
 }
+
+pub fn within(align: u16, offset: u64, limit: u64) -> bool {
+    offset < limit && offset.is_multiple_of(align.into())
+}

@@ -63,6 +63,13 @@ pub enum Op {
     /// `(constant format, private packed arguments)`, giving an `I32`; see `printf`.
     Printf,
 
+    /// `(I64 offset, I64 limit)`: whether the offset is a multiple of this power of two and, unsigned, below the limit,
+    /// which is below 2^62.
+    /// Where work-items run together, it may also be false because it is for one of the others.
+    Within(u16),
+    /// [`HOST_OPERANDS`] `I64`s, giving an `I64`: calls the [`HostFunction`] that the kernel runs with.
+    Host(HostCalls),
+
     /// `(arguments...)`, giving the callee's first result if it has one.
     Call(FunctionId),
     /// `(vectors...)`: calls a function of scalars, without side effects, once for each lane.
@@ -72,6 +79,19 @@ pub enum Op {
     Get(Variable),
     /// `(value)`.
     Set(Variable),
+}
+
+pub const HOST_OPERANDS: usize = 6;
+
+pub type HostFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64) -> u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum HostCalls {
+    EachItem,
+    /// Of the three, only these may change memory that the kernel reads.
+    Writing,
+    /// The last operand is 1. Work-items whose operands agree may share one call, with their number there.
+    Counted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -274,6 +294,7 @@ impl Op {
                 | Self::GlobalAddress(_)
                 | Self::PointerAdd
                 | Self::Query(..)
+                | Self::Within(_)
         )
     }
 

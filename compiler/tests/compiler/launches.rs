@@ -11,8 +11,11 @@ thread_local! {
 
 fn build(source: &str, backend: Backend) -> Outcome {
     let log = |line: &str| LOG.with_borrow_mut(|log| log.push_str(line));
-    Compiler { device: &DeviceDescription::cpu(), codegen: CodegenSettings { backend, log: Some(log) } }
-        .build(source.as_bytes(), "")
+    Compiler {
+        device: &DeviceDescription::cpu(),
+        codegen: CodegenSettings { backend, log: Some(log), ..CodegenSettings::default() },
+    }
+    .build(source.as_bytes(), "")
 }
 
 fn kernel(source: &str, backend: Backend) -> Arc<Kernel> {

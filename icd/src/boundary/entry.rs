@@ -14,6 +14,7 @@ pub fn guard<T>(name: &str, body: impl FnOnce() -> Result<T>) -> Result<T> {
         std::panic::set_hook(Box::new(|panic| Level::Error.write(format_args!("internal error: {panic}"))));
     });
     let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error(CL_OUT_OF_RESOURCES)));
+    super::misuse::end_call(name);
     result.inspect_err(|error| Level::Error.write(format_args!("{name} returned {error}")))
 }
 

@@ -7,9 +7,11 @@
 //! The application's reference count is separate from the `Arc`s that keep an object alive. So a program whose count
 //! has reached zero is still there for its kernels, and can be retained again through `CL_KERNEL_PROGRAM`.
 
+use super::misuse;
 use super::{Notify, Result, UserData, ensure, notify};
 use crate::dispatch::TABLE;
-use cranecl_runtime::{PerProcess, lock};
+use cranecl_runtime::compiler::check::Kind as Check;
+use cranecl_runtime::{PerProcess, check, lock};
 use opencl_sys::{CL_INVALID_VALUE, cl_icd::cl_icd_dispatch, cl_int, cl_uint};
 use std::any::Any;
 use std::collections::VecDeque;
@@ -38,6 +40,10 @@ struct Slot {
 struct Entry {
     object: Option<Weak<dyn Any + Send + Sync>>,
     references: cl_uint,
+    /// Whether a query or a callback has given the handle to the application since its count came to zero.
+    was_handed_out_again: bool,
+    /// Of the last object that had the slot.
+    name: Option<&'static str>,
     /// The object, while `references` is not zero.
     retained: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -64,6 +70,13 @@ impl Slot {
         let empty = |_| Self { dispatch: &TABLE, entry: Mutex::default() };
         &CHUNKS[chunk].get_or_init(|| (0..length).map(empty).collect())[number - length]
     }
+}
+
+fn report_leaks() {
+    let slots = CHUNKS.iter().map_while(OnceLock::get).flat_map(|chunk| chunk.iter());
+    // After a fork, a lock may be held by a thread that this process doesn't have.
+    let entries = slots.filter_map(|slot| slot.entry.try_lock().ok());
+    misuse::report_leaks(entries.filter(|entry| entry.references > 0).filter_map(|entry| entry.name));
 }
 
 /// While this lives, no other object gets its slot.
@@ -99,6 +112,8 @@ impl RawHandle {
 pub trait Kind: Any + Send + Sync {
     /// The error for a handle that is not of this kind.
     const INVALID: cl_int;
+    /// What reports call it. Platforms and devices have no name, as they can't be leaked or used too late.
+    const NAME: Option<&'static str> = None;
 }
 
 pub struct Object<T> {
@@ -111,14 +126,25 @@ pub type Ref<T> = Arc<Object<T>>;
 impl<T: Kind> Object<T> {
     /// The application has one reference to it.
     pub fn new(value: T) -> Ref<T> {
+        check::watch_exit(report_leaks);
         let slot = Slot::take();
         let object = Arc::new(Self { value, lease: Arc::new(Lease(slot)) });
         let erased: Arc<dyn Any + Send + Sync> = object.clone();
-        *lock(&slot.entry) = Entry { object: Some(Arc::downgrade(&erased)), references: 1, retained: Some(erased) };
+        *lock(&slot.entry) = Entry {
+            object: Some(Arc::downgrade(&erased)),
+            references: 1,
+            was_handed_out_again: false,
+            name: T::NAME,
+            retained: Some(erased),
+        };
         object
     }
 
     pub fn handle(&self) -> RawHandle {
+        if check::is_on(Check::Api) {
+            let mut entry = lock(&self.lease.0.entry);
+            entry.was_handed_out_again |= entry.references == 0;
+        }
         self.lease.handle()
     }
 
@@ -141,7 +167,11 @@ impl<T: Kind> Object<T> {
 
     pub fn release(self: Arc<Self>) -> Result<()> {
         let mut entry = lock(&self.lease.0.entry);
-        entry.references = entry.references.checked_sub(1).ok_or(T::INVALID)?;
+        let Some(fewer) = entry.references.checked_sub(1) else {
+            misuse::note_released(T::NAME);
+            return Err(T::INVALID.into());
+        };
+        entry.references = fewer;
         if entry.references == 0 {
             // `self` keeps the object until the lock is released.
             entry.retained = None;
@@ -192,7 +222,14 @@ impl<T: Kind> Handle<T> {
     }
 
     pub fn get(self) -> Result<Ref<T>> {
-        let object = Slot::find(self.0).and_then(|slot| lock(&slot.entry).object.as_ref()?.upgrade());
+        let object = Slot::find(self.0).and_then(|slot| {
+            let entry = lock(&slot.entry);
+            let object = entry.object.as_ref().and_then(Weak::upgrade);
+            if entry.references == 0 && (object.is_none() || !entry.was_handed_out_again) {
+                misuse::note_released(entry.name);
+            }
+            object
+        });
         Ok(object.and_then(|object| object.downcast().ok()).ok_or(T::INVALID)?)
     }
 

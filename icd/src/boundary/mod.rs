@@ -3,6 +3,7 @@
 mod entry;
 mod error;
 mod handle;
+mod misuse;
 mod pointers;
 mod reply;
 

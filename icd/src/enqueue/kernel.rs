@@ -112,12 +112,9 @@ pub fn native(
         block.write(offset, &address);
         held.extend(buffer.map(|buffer| buffer.core.clone()));
     }
-    let call = move || {
-        // SAFETY: the application gave this function to be called with a copy of these arguments.
-        unsafe { function(block.pointer()) };
-        drop(held);
-    };
-    submission.submit(CL_COMMAND_NATIVE_KERNEL, Command::call(call))
+    // SAFETY: the application gave this function to be called with a copy of these arguments.
+    let call = move || unsafe { function(block.pointer()) };
+    submission.submit(CL_COMMAND_NATIVE_KERNEL, Command::call(call, held))
 }
 
 /// A copy of a native kernel's arguments, aligned for any OpenCL type.

@@ -59,8 +59,9 @@ fn map(
     let (reads, writes) = (flags & CL_MAP_READ != 0, flags & !CL_MAP_READ != 0);
     ensure(!reads || memory.flags.host_may(Access::Read), CL_INVALID_OPERATION)?;
     ensure(!writes || memory.flags.host_may(Access::Write), CL_INVALID_OPERATION)?;
-    memory.core.map(region, if writes { MapIntent::Write } else { MapIntent::Read })?;
-    let submitted = submission.submit_and_wait_if(blocking, command_type, Command::hold(vec![memory.core.clone()]));
+    let intent = if writes { MapIntent::Write } else { MapIntent::Read };
+    memory.core.map(region, intent)?;
+    let submitted = submission.submit_and_wait_if(blocking, command_type, Command::map(region.clone(), intent));
     submitted.map(|()| RawHandle(region.address())).inspect_err(|_| _ = memory.core.unmap(region.address()))
 }
 

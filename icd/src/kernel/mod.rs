@@ -19,6 +19,7 @@ pub struct Kernel {
 
 impl Kind for Kernel {
     const INVALID: cl_int = CL_INVALID_KERNEL;
+    const NAME: Option<&str> = Some("kernel");
 }
 
 impl Kernel {

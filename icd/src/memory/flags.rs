@@ -1,6 +1,7 @@
 //! The flags of memory objects.
 
 use crate::boundary::*;
+use cranecl_runtime::compiler::check::BufferAccess;
 use opencl_sys::*;
 
 const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
@@ -57,6 +58,14 @@ impl Flags {
 
     pub fn kernel_may(self, access: Access) -> bool {
         !self.has(if access == Access::Read { CL_MEM_WRITE_ONLY } else { CL_MEM_READ_ONLY })
+    }
+
+    pub fn kernel_access(self) -> BufferAccess {
+        match self.0 & KERNEL_ACCESS {
+            CL_MEM_READ_ONLY => BufferAccess::ReadOnly,
+            CL_MEM_WRITE_ONLY => BufferAccess::WriteOnly,
+            _ => BufferAccess::ReadWrite,
+        }
     }
 
     pub fn host_may(self, access: Access) -> bool {

@@ -23,6 +23,7 @@ pub struct Memory {
 
 impl Kind for Memory {
     const INVALID: cl_int = CL_INVALID_MEM_OBJECT;
+    const NAME: Option<&str> = Some("memory object");
 }
 
 impl Handle<Memory> {
@@ -58,7 +59,7 @@ pub fn create_buffer_with_properties(
     flags.check_host_pointer(host)?;
     let host = || host.span(bytes).ok_or(CL_INVALID_HOST_PTR);
     let contents = if flags.has(CL_MEM_USE_HOST_PTR) { Contents::Host(host()?) } else { Contents::Fresh };
-    let core = runtime::Memory::buffer(context.core.clone(), bytes, contents)?;
+    let core = runtime::Memory::buffer(context.core.clone(), bytes, contents, flags.kernel_access())?;
     if flags.has(CL_MEM_COPY_HOST_PTR) {
         Command::copy(host()?, core.whole()).run_now(&context.devices[0].core)?;
     }
@@ -80,7 +81,12 @@ pub fn create_sub_buffer(
     parent.core.span(origin, size).ok_or(CL_INVALID_VALUE)?;
     ensure(origin.is_multiple_of(runtime::Memory::ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
     let context = parent.context.clone();
-    let core = runtime::Memory::buffer(context.core.clone(), size, Contents::Part(parent.core.clone(), origin))?;
+    let core = runtime::Memory::buffer(
+        context.core.clone(),
+        size,
+        Contents::Part(parent.core.clone(), origin),
+        flags.kernel_access(),
+    )?;
     Ok(Object::new(Memory { core, parent: Some(parent), context, flags, properties: Vec::new() }))
 }
 

@@ -18,6 +18,7 @@ pub struct Program {
 
 impl Kind for Program {
     const INVALID: cl_int = CL_INVALID_PROGRAM;
+    const NAME: Option<&str> = Some("program");
 }
 
 fn cores(devices: &[Ref<Device>]) -> Vec<Arc<runtime::Device>> {

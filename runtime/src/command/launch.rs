@@ -1,10 +1,12 @@
 //! Running a kernel over a range.
 
+use crate::check::{self, Touch};
 use crate::executor::{Watch, Work, share, with_workspace};
 use crate::kernel::Value;
 use crate::log::Level;
 use crate::records::{BuildRecord, Running};
 use crate::{Device, Error, Memory, os};
+use cranecl_compiler::check::BufferAccess;
 use cranecl_compiler::ir::NdRange;
 use cranecl_compiler::{self as compiler, Argument, Launch};
 use smallvec::SmallVec;
@@ -25,7 +27,7 @@ pub(crate) struct KernelLaunch {
 fn describe(memory: &Arc<Memory>) -> Argument<'static> {
     match memory.as_image() {
         Some(image) => Argument::Image(image.descriptor(memory.address())),
-        None => Argument::Buffer { address: memory.address(), bytes: memory.bytes() as u64 },
+        None => Argument::Watched(memory.as_checked_buffer()),
     }
 }
 
@@ -56,6 +58,19 @@ impl KernelLaunch {
             // The launch itself will meet any error again, and report it.
             move || drop(prepare(&code, range, &values, Argument::clone))
         })
+    }
+
+    pub fn touches(&self) -> Vec<Touch> {
+        let usage = self.code.checked().map_or(&[][..], |checked| &checked.usage);
+        let touches = self.arguments.iter().zip(usage).enumerate().filter_map(|(param, (value, usage))| match value {
+            Value::Memory(memory) if usage.reads || usage.writes => {
+                // Writing to a read-only buffer is a fault of another kind, if it happens at all.
+                let writes = usage.writes && memory.as_checked_buffer().access != BufferAccess::ReadOnly;
+                Some(Touch { region: memory.whole(), writes, argument: Some((self.code.clone(), param)) })
+            }
+            _ => None,
+        });
+        touches.collect()
     }
 
     pub fn run(&self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
@@ -97,5 +112,6 @@ impl Work for Box<Launch> {
         if !output.is_empty() {
             os::print(&output);
         }
+        self.take_findings().into_iter().for_each(check::report);
     }
 }

@@ -5,7 +5,8 @@ mod transfer;
 
 pub(crate) use launch::KernelLaunch;
 
-use crate::{Device, Error, Memory, Queue, Region};
+use crate::check::Touch;
+use crate::{Device, Error, MapIntent, Memory, Queue, Region};
 use std::sync::Arc;
 
 /// Boxed, as it is handed on several times before it runs.
@@ -14,10 +15,11 @@ pub struct Command(Box<Action>);
 enum Action {
     Nothing,
     Hold(Vec<Arc<Memory>>),
+    Map(Region, MapIntent),
     Copy { source: Region, target: Region },
     Fill { target: Region, pattern: Vec<u8> },
     Launch(KernelLaunch),
-    Call(Box<dyn FnOnce() + Send>),
+    Call(Box<dyn FnOnce() + Send>, Vec<Arc<Memory>>),
 }
 
 impl Command {
@@ -29,7 +31,12 @@ impl Command {
         Self(Box::new(Action::Nothing))
     }
 
-    /// For maps and migrations, which have nothing to move.
+    /// There is nothing to move, as the device's memory is the host's.
+    pub fn map(region: Region, intent: MapIntent) -> Self {
+        Self(Box::new(Action::Map(region, intent)))
+    }
+
+    /// For unmapping and migrations, which have nothing to move either.
     pub fn hold(memory: Vec<Arc<Memory>>) -> Self {
         Self(Box::new(Action::Hold(memory)))
     }
@@ -51,9 +58,21 @@ impl Command {
         Self(Box::new(Action::Launch(launch)))
     }
 
-    /// For native kernels.
-    pub fn call(function: impl FnOnce() + Send + 'static) -> Self {
-        Self(Box::new(Action::Call(Box::new(function))))
+    /// For native kernels, with the buffers that they are given.
+    pub fn call(function: impl FnOnce() + Send + 'static, buffers: Vec<Arc<Memory>>) -> Self {
+        Self(Box::new(Action::Call(Box::new(function), buffers)))
+    }
+
+    /// The bytes that it is known to read or write.
+    pub(crate) fn touches(&self) -> Vec<Touch> {
+        let touch = |region: &Region, writes| Touch { region: region.clone(), writes, argument: None };
+        match &*self.0 {
+            Action::Copy { source, target } => vec![touch(source, false), touch(target, true)],
+            Action::Fill { target, .. } => vec![touch(target, true)],
+            Action::Map(region, intent) => vec![touch(region, *intent == MapIntent::Write)],
+            Action::Launch(launch) => launch.touches(),
+            Action::Nothing | Action::Hold(_) | Action::Call(..) => Vec::new(),
+        }
     }
 
     /// Work that makes the command quicker if another thread does it beforehand.
@@ -81,11 +100,22 @@ impl Command {
         }
         started();
         match *self.0 {
-            Action::Copy { source, target } => return transfer::copy(&source, &target, device),
-            Action::Fill { target, pattern } => return transfer::fill(&target, &pattern, device),
-            Action::Call(function) => function(),
+            Action::Copy { source, target } => {
+                target.note_written(Some(&source));
+                return transfer::copy(&source, &target, device);
+            }
+            Action::Fill { target, pattern } => {
+                target.note_written(None);
+                return transfer::fill(&target, &pattern, device);
+            }
+            // The host's own writes can't be seen, so all that it may write counts as written.
+            Action::Map(region, MapIntent::Write) => region.note_written(None),
+            Action::Call(function, buffers) => {
+                buffers.iter().for_each(|buffer| buffer.whole().note_written(None));
+                function();
+            }
             Action::Hold(memory) => drop(memory),
-            Action::Nothing | Action::Launch(_) => {}
+            Action::Nothing | Action::Map(..) | Action::Launch(_) => {}
         }
         Ok(())
     }

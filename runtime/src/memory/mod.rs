@@ -4,6 +4,7 @@ mod allocation;
 mod format;
 mod image;
 mod region;
+mod watch;
 
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use image::{Image, ImageType};
@@ -14,7 +15,9 @@ use crate::context::Destructors;
 use crate::process::lock;
 use crate::{Context, Error};
 use allocation::Allocation;
+use cranecl_compiler::check::BufferAccess;
 use std::sync::{Arc, Mutex};
+use watch::Watch;
 
 /// Where a new memory object's bytes are.
 pub enum Contents {
@@ -55,6 +58,9 @@ pub struct Memory {
     bytes: usize,
     image: Option<Image>,
     mappings: Mutex<Vec<Mapping>>,
+    access: BufferAccess,
+    /// Absent unless it is checked. An object shares it with those made from it.
+    watch: Option<Arc<Watch>>,
 }
 
 impl Memory {
@@ -62,16 +68,27 @@ impl Memory {
     pub const ALIGNMENT: usize = 128;
 
     /// Fails with [`Error::NotAllowed`] if the contents are too small.
-    pub fn buffer(context: Arc<Context>, bytes: usize, contents: Contents) -> Result<Arc<Self>, Error> {
-        Self::new(context, bytes, None, contents)
+    pub fn buffer(
+        context: Arc<Context>,
+        bytes: usize,
+        contents: Contents,
+        access: BufferAccess,
+    ) -> Result<Arc<Self>, Error> {
+        Self::new(context, bytes, None, contents, access)
     }
 
     /// Fails with [`Error::NotAllowed`] if the contents are too small.
     pub fn image(context: Arc<Context>, image: Image, contents: Contents) -> Result<Arc<Self>, Error> {
-        Self::new(context, image.bytes().ok_or(Error::Allocation)?, Some(image), contents)
+        Self::new(context, image.bytes().ok_or(Error::Allocation)?, Some(image), contents, BufferAccess::ReadWrite)
     }
 
-    fn new(context: Arc<Context>, bytes: usize, image: Option<Image>, contents: Contents) -> Result<Arc<Self>, Error> {
+    fn new(
+        context: Arc<Context>,
+        bytes: usize,
+        image: Option<Image>,
+        contents: Contents,
+        access: BufferAccess,
+    ) -> Result<Arc<Self>, Error> {
         let (address, owner) = match contents {
             Contents::Fresh => {
                 let allocation = Allocation::new(bytes)?;
@@ -85,7 +102,12 @@ impl Memory {
             }
             _ => return Err(Error::NotAllowed),
         };
-        Ok(Arc::new(Self {
+        let watch = match &owner {
+            Owner::Parent(parent) => parent.watch.clone(),
+            _ => Watch::new(address, bytes, image.is_none())?,
+        };
+        let is_filled = matches!(owner, Owner::Application) || image.is_some();
+        let memory = Arc::new(Self {
             destructors: Destructors::default(),
             _owner: owner,
             _context: context,
@@ -93,7 +115,14 @@ impl Memory {
             bytes,
             image,
             mappings: Mutex::default(),
-        }))
+            access,
+            watch,
+        });
+        // Image functions keep no shadow, so a buffer that is also an image counts as written.
+        if is_filled && let Some(watch) = &memory.watch {
+            watch.mark_written(address..address + bytes);
+        }
+        Ok(memory)
     }
 
     /// Where commands and kernels find the bytes. All devices share the host's memory.
@@ -148,20 +177,22 @@ impl Memory {
     }
 
     /// Notes that the application is given this region's address. Two regions that are to be written can't overlap.
-    pub fn map(&self, region: &Region, intent: MapIntent) -> Result<(), Error> {
+    pub fn map(self: &Arc<Self>, region: &Region, intent: MapIntent) -> Result<(), Error> {
         let mut mappings = lock(&self.mappings);
         let clashes = |other: &Mapping| other.intent == MapIntent::Write && other.region.overlaps(region);
         if intent == MapIntent::Write && mappings.iter().any(clashes) {
             return Err(Error::NotAllowed);
         }
         mappings.push(Mapping { region: region.without_owner(), intent });
+        self.watch.iter().for_each(|watch| watch.map(self, region, intent));
         Ok(())
     }
 
     /// `None` if `address` is not mapped.
-    pub fn unmap(&self, address: usize) -> Option<MapIntent> {
+    pub fn unmap(self: &Arc<Self>, address: usize) -> Option<MapIntent> {
         let mut mappings = lock(&self.mappings);
         let index = mappings.iter().rposition(|mapping| mapping.region.address() == address)?;
+        self.watch.iter().for_each(|watch| watch.unmap(self, address));
         Some(mappings.remove(index).intent)
     }
 

@@ -85,8 +85,12 @@ impl Region {
     }
 
     /// For comparing addresses only.
-    pub(super) fn without_owner(&self) -> Self {
+    pub(crate) fn without_owner(&self) -> Self {
         Self { owner: None, ..*self }
+    }
+
+    pub(crate) fn owner(&self) -> Option<&Arc<Memory>> {
+        self.owner.as_ref()
     }
 
     pub(super) fn is_the_applications(&self) -> bool {

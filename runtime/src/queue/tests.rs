@@ -12,7 +12,7 @@ fn queue(mode: QueueMode) -> Arc<Queue> {
 }
 
 fn call(queue: &Arc<Queue>, after: &[Arc<Event>], function: impl FnOnce() + Send + 'static) -> Arc<Event> {
-    queue.enqueue(Command::call(function), after, Ordering::default())
+    queue.enqueue(Command::call(function, Vec::new()), after, Ordering::default())
 }
 
 #[test]

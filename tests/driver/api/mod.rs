@@ -1,7 +1,7 @@
 //! The OpenCL API: its commands, its error codes, and how it behaves in a host process.
 
 #[macro_use]
-mod calls;
+pub mod calls;
 
 mod buffers;
 mod devices;

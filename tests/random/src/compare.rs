@@ -3,6 +3,7 @@
 use crate::case::Case;
 use crate::isolate;
 use crate::memory::Memory;
+use cranecl_compiler::check::{Finding, Kinds};
 use cranecl_compiler::ir::DeviceDescription;
 use cranecl_compiler::{Backend, CodegenSettings, Compiler, Workspace};
 use std::fmt::{self, Display, Formatter};
@@ -13,19 +14,21 @@ use std::process::ExitStatus;
 const NEXT_BACKEND: &str = "\0";
 const WRONG_RESULT: &str = "wrong result: ";
 
-pub const BACKENDS: [Backend; 7] = [
-    Backend::Quick,
-    Backend::Scalar,
-    Backend::Vector { lanes: 4 },
-    Backend::Vector { lanes: 8 },
-    Backend::Vector { lanes: 16 },
-    Backend::Vector { lanes: 32 },
-    Backend::Cranelift,
-];
+/// A back end, and what it checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Way(Backend, Kinds);
+
+impl Way {
+    pub fn all(checks: Kinds) -> Vec<Self> {
+        let vectors = [4, 8, 16, 32].map(|lanes| Backend::Vector { lanes });
+        let backends = [Backend::Quick, Backend::Scalar].into_iter().chain(vectors).chain([Backend::Cranelift]);
+        backends.map(|backend| Self(backend, checks)).collect()
+    }
+}
 
 pub struct Failure {
     /// Absent if even the interpreter fails.
-    pub backend: Option<Backend>,
+    pub backend: Option<Way>,
     status: ExitStatus,
     message: String,
 }
@@ -48,7 +51,7 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{:?}: ", self.backend.unwrap_or(Backend::Interpreter))?;
+        write!(f, "{:?}: ", self.backend.map_or(Backend::Interpreter, |way| way.0))?;
         if !self.status.success() {
             write!(f, "{} ", self.status)?;
         }
@@ -57,10 +60,10 @@ impl Display for Failure {
 }
 
 /// Runs the case in a child process, up to the first back end that fails.
-pub fn check(case: &Case, backends: &[Backend]) -> Result<(), Failure> {
+pub fn check(case: &Case, backends: &[Way]) -> Result<(), Failure> {
     let (written, status) = isolate::in_child(|out| {
         let mut compare = || {
-            let expected = run(case, Backend::Interpreter)?;
+            let expected = run(case, Way(Backend::Interpreter, Kinds::default()))?;
             for &backend in backends {
                 out.write_all(NEXT_BACKEND.as_bytes()).expect("the parent listens");
                 let found = run(case, backend)?;
@@ -83,10 +86,10 @@ pub fn check(case: &Case, backends: &[Backend]) -> Result<(), Failure> {
     Err(Failure { backend: started.checked_sub(1).map(|index| backends[index]), status, message })
 }
 
-fn run(case: &Case, backend: Backend) -> Result<Vec<Memory>, String> {
+fn run(case: &Case, Way(backend, checks): Way) -> Result<Vec<Memory>, String> {
     let compiler = Compiler {
         device: &DeviceDescription::cpu(),
-        codegen: CodegenSettings { backend, ..CodegenSettings::default() },
+        codegen: CodegenSettings { backend, checks, ..CodegenSettings::default() },
     };
     let outcome = compiler.build(case.source.as_bytes(), "-w -cl-kernel-arg-info");
     let executable = outcome.result.ok().and_then(|product| product.executable).ok_or(outcome.log)?;
@@ -101,5 +104,10 @@ fn run(case: &Case, backend: Backend) -> Result<Vec<Memory>, String> {
         // SAFETY: the memories are never unmapped, and a stray access harms only this child process.
         unsafe { launch.run(part, &mut workspace) }.map_err(|error| format!("{error:?}"))?;
     }
-    Ok(memories)
+    match launch.take_findings().first() {
+        Some(Finding { message, place, .. }) => {
+            Err(format!("accused at line {}: {message}", place.as_ref().map_or(0, |place| place.line)))
+        }
+        None => Ok(memories),
+    }
 }

@@ -12,7 +12,8 @@ mod types;
 
 use case::Case;
 use clap::Parser;
-use compare::{BACKENDS, Failure};
+use compare::{Failure, Way};
+use cranecl_compiler::check::Kinds;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -37,6 +38,9 @@ struct Arguments {
     /// Save failing kernels as they are
     #[arg(long)]
     no_shrink: bool,
+    /// Run with these checks, which must find nothing and change no result
+    #[arg(long, value_name = "KINDS", value_parser = |text: &str| Kinds::parse(text).ok_or("no such kind"))]
+    check: Option<Kinds>,
     /// Print the first seed's kernel, and run nothing
     #[arg(long)]
     print: bool,
@@ -48,17 +52,19 @@ fn main() -> std::io::Result<ExitCode> {
         print!("{}", generate::kernel(arguments.from).case());
         return Ok(ExitCode::SUCCESS);
     }
-    let (passed, failed) = if arguments.files.is_empty() { explore(&arguments)? } else { replay(&arguments.files)? };
+    let ways = Way::all(arguments.check.unwrap_or_default());
+    let (passed, failed) =
+        if arguments.files.is_empty() { explore(&arguments, &ways)? } else { replay(&arguments.files, &ways)? };
     println!("{passed} kernels passed, {failed} failed");
     Ok(u8::from(failed > 0).into())
 }
 
-fn replay(files: &[PathBuf]) -> std::io::Result<(u64, u64)> {
+fn replay(files: &[PathBuf], ways: &[Way]) -> std::io::Result<(u64, u64)> {
     let mut failed = 0;
     for file in files {
         let case = Case::parse(&std::fs::read_to_string(file)?)
             .ok_or_else(|| std::io::Error::other(format!("{} does not start with a launch", file.display())))?;
-        if let Err(failure) = compare::check(&case, &BACKENDS) {
+        if let Err(failure) = compare::check(&case, ways) {
             println!("{}: {failure}", file.display());
             failed += 1;
         }
@@ -66,14 +72,14 @@ fn replay(files: &[PathBuf]) -> std::io::Result<(u64, u64)> {
     Ok((files.len() as u64 - failed, failed))
 }
 
-fn explore(arguments: &Arguments) -> std::io::Result<(u64, u64)> {
+fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
     let (mut passed, mut failed) = (0, 0);
     for seed in (arguments.from..).take(arguments.count as usize) {
         if seed > arguments.from && (seed - arguments.from).is_multiple_of(PROGRESS_STEP) {
             eprintln!("at seed {seed}: {passed} passed, {failed} failed");
         }
         let mut kernel = generate::kernel(seed);
-        let Err(mut failure) = compare::check(&kernel.case(), &BACKENDS) else {
+        let Err(mut failure) = compare::check(&kernel.case(), ways) else {
             passed += 1;
             continue;
         };

@@ -21,6 +21,12 @@ fn random_kernels_give_the_interpreters_bits() {
 }
 
 #[test]
+fn checking_accuses_no_random_kernel_and_changes_no_result() {
+    let checks = ["--check", "memory,races,barriers,uninit"];
+    passes(tool().args(checks).args(["--count", "20", "--failures", "1", "--out", env!("CARGO_TARGET_TMPDIR")]), 20);
+}
+
+#[test]
 fn kernels_that_once_failed_pass() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/regressions")).unwrap();
     let files = Vec::from_iter(folder.map(|entry| entry.unwrap().path()));

@@ -60,6 +60,10 @@ pub(super) fn lower(
         is_open: true,
         updates: Vec::new(),
     };
+    if this.module.wants_notes {
+        this.builder.body.notes = Some(Box::default());
+        this.prepare();
+    }
     let arguments = this.builder.body.params()[usize::from(signature.result.is_aggregate())..].to_vec();
     for ((local, variable), argument) in source.locals.iter().zip(arguments) {
         let may_change = variable.is_addressed || variable.is_assigned;
@@ -104,6 +108,7 @@ impl FunctionLowering<'_, '_> {
         }
         if self.located_at.replace(self.at) != Some(self.at) {
             self.builder.location = self.module.location(self.at);
+            self.note_line();
         }
     }
 
@@ -143,7 +148,9 @@ impl FunctionLowering<'_, '_> {
             if local.is_addressed || local.ty.ty.is_aggregate() || access.volatile {
                 Home::Slot(self.new_slot(self.module.unit.sources.symbols.text(local.name).into(), local.ty))
             } else {
-                Home::Variable(self.builder.body.variables.push(self.program.types.lowered(local.ty.ty)))
+                let variable = self.builder.body.variables.push(self.program.types.lowered(local.ty.ty));
+                self.note_variable(variable, local.name);
+                Home::Variable(variable)
             }
         });
         self.homes[id] = Some(home);
@@ -201,6 +208,8 @@ impl FunctionLowering<'_, '_> {
         {
             let undefined = self.undef(self.lowered(local.ty.ty));
             self.set(variable, undefined);
+        } else {
+            self.note_declaration(id);
         }
     }
 

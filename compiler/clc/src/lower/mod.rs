@@ -4,6 +4,7 @@
 mod calls;
 mod control;
 mod function;
+mod notes;
 mod places;
 mod recursion;
 mod values;
@@ -33,6 +34,7 @@ pub fn lower(program: &Program, unit: &Unit, input: &Input, mode: Mode, diagnost
         unit,
         mode,
         builtins: input.builtins,
+        wants_notes: input.options.wants_notes,
         module: Module::default(),
         functions: SecondaryMap::new(),
         globals: SecondaryMap::new(),
@@ -77,6 +79,7 @@ struct Lowering<'a> {
     unit: &'a Unit,
     mode: Mode,
     builtins: Builtins<'a>,
+    wants_notes: bool,
     module: Module,
     /// By convention.
     functions: SecondaryMap<FunctionId, [Option<ir::FunctionId>; 2]>,

@@ -211,7 +211,8 @@ impl FunctionLowering<'_, '_> {
             (Stored::CopyOf(from, other), &Place::Memory(to, access)) => {
                 let access =
                     Access { align: access.align.min(other.align), volatile: access.volatile || other.volatile };
-                self.emit(Op::Copy(bytes, access), ir::Type::VOID, &[to, from]);
+                let copy = self.emit(Op::Copy(bytes, access), ir::Type::VOID, &[to, from]);
+                self.note_copy(copy, to, ty);
             }
             _ => unreachable!("aggregates are in memory"),
         }

@@ -288,7 +288,9 @@ impl Translator<'_> {
             Op::Store(_) => self.store(args[0], args[1]),
             Op::Atomic(operation, ..) => self.atomic(operation, args, ty),
             Op::Fence(..) => self.fence(args[0]),
-            Op::Printf => self.print(args),
+            Op::Within(align) => smallvec![self.within(align, args[0], args[1])],
+            Op::Printf => self.call_host(self.options.print as usize, args, ty),
+            Op::Host(_) => self.call_host(self.options.host.expect("a checked kernel has a host") as usize, args, ty),
             Op::Call(callee) => self.call(callee, args, ty),
             _ => unreachable!("the passes leave no {op:?}"),
         };
@@ -313,10 +315,10 @@ impl Translator<'_> {
         self.out.func.dfg.inst_results(call).into()
     }
 
-    fn print(&mut self, args: &[Value]) -> Parts {
-        let signature = signature(self.isa.default_call_conv(), [Type::I64; 2].into_iter(), Some(Type::I32));
+    fn call_host(&mut self, function: usize, args: &[Value], result: Type) -> Parts {
+        let signature = signature(self.isa.default_call_conv(), args.iter().map(|_| Type::I64), Some(result));
         let (signature, args) = (self.out.func.import_signature(signature), self.flattened(args));
-        let address = self.constant(types::I64, self.options.print as usize as u64);
+        let address = self.constant(types::I64, function as u64);
         let call = self.out.ins().call_indirect(signature, address, &args);
         self.out.func.dfg.inst_results(call).into()
     }

@@ -18,6 +18,18 @@ impl Translator<'_> {
         self.on_scalars(op, self.body[args[0]].ty.scalar, ty.scalar, &operands)
     }
 
+    pub(super) fn within(&mut self, align: u16, offset: Value, limit: Value) -> clif::Value {
+        // Rotating puts a misaligned offset's low bits on top, so one comparison tests both.
+        let (offset, limit, shift) = (self.scalar(offset), self.scalar(limit), u64::from(align.trailing_zeros()));
+        let [count, excess] = [shift, u64::from(align) - 1].map(|bits| self.constant(types::I64, bits));
+        let rounded = self.out.ins().iadd(limit, excess);
+        let operands = match shift {
+            0 => [offset, limit],
+            _ => [self.out.ins().rotr(offset, count), self.out.ins().ushr(rounded, count)],
+        };
+        self.on_scalars(Op::Compare(Condition::ULt), Scalar::I64, Scalar::Bool, &operands)
+    }
+
     pub(super) fn opposite(&mut self, condition: Value) -> clif::Value {
         let Instruction { op, ref args, .. } = self.body[condition];
         if op == Op::Binary(BinaryOp::Xor) && self.body.constant(args[1]) == Some(1) {

@@ -140,6 +140,7 @@ impl<'a> Frame<'a> {
                     f.slots.as_ref().map_or(0, Allocation::address) + f.layout.slot_offsets[slot]
                 });
             }
+            Op::Within(align) => self.each_lane(result, |f, _| eval::within(align, arg(f, 0, 0), arg(f, 1, 0)).into()),
             Op::PointerAdd => self.each_lane(result, |f, i| arg(f, 0, i).wrapping_add(arg(f, 1, i))),
             Op::Get(variable) => self.each_lane(result, |f, i| f.registers[f.layout.variables[variable].start + i]),
             Op::Set(variable) => {

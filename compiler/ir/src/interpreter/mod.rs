@@ -9,7 +9,7 @@ mod work_item;
 
 pub use memory::{PrintSink, print_packed};
 
-use crate::{FunctionId, GlobalId, Location, Module, NdRange, SecondaryMap};
+use crate::{FunctionId, GlobalId, HostFunction, Location, Module, NdRange, SecondaryMap};
 use frame::FrameLayout;
 use rustc_hash::FxHashMap;
 use std::fmt::{self, Display, Formatter};
@@ -50,18 +50,24 @@ pub struct Interpreter<'a> {
     module: &'a Module,
     addresses: &'a SecondaryMap<GlobalId, u64>,
     sink: PrintSink<'a>,
+    host: Option<HostFunction>,
     layouts: FxHashMap<FunctionId, Rc<FrameLayout<'a>>>,
 }
 
 impl<'a> Interpreter<'a> {
     /// `addresses` says where the globals are; see [`crate::ConstantData`]. Local ones must be this thread's own.
     pub fn new(module: &'a Module, addresses: &'a SecondaryMap<GlobalId, u64>) -> Self {
-        Self { module, addresses, sink: &|_| true, layouts: FxHashMap::default() }
+        Self { module, addresses, sink: &|_| true, host: None, layouts: FxHashMap::default() }
     }
 
     /// Without a sink, what is printed is dropped.
     pub fn printing_to(self, sink: PrintSink<'a>) -> Self {
         Self { sink, ..self }
+    }
+
+    /// Without a host function, calls of it give 0.
+    pub fn calling(self, host: HostFunction) -> Self {
+        Self { host: Some(host), ..self }
     }
 
     /// Runs a function as the only work-item of a launch, and gives its results.

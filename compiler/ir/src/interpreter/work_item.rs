@@ -154,6 +154,10 @@ impl<'a, 'r> WorkItem<'a, 'r> {
                     let status = memory::print_packed(scalar(frame, 0), scalar(frame, 1), interpreter.sink);
                     result = Some(status.cast_unsigned().into());
                 }
+                Op::Host(_) => {
+                    let [a, b, c, d, e, f] = std::array::from_fn(|index| scalar(frame, index));
+                    result = Some(interpreter.host.map_or(0, |host| host(a, b, c, d, e, f)));
+                }
                 Op::GlobalAddress(global) => result = Some(interpreter.addresses[global]),
                 Op::Query(query, dimension) => result = Some(self.query(query, dimension.into())),
                 _ => frame.compute(value),

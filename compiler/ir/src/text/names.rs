@@ -138,6 +138,10 @@ impl Display for Op {
             Self::Query(query, dimension) => return write!(f, "{}.{dimension}", query.name()),
             Self::ImageFormat => "image_format",
             Self::Printf => "printf",
+            Self::Within(align) => return write!(f, "within.{align}"),
+            Self::Host(HostCalls::EachItem) => "host",
+            Self::Host(HostCalls::Writing) => "host.writing",
+            Self::Host(HostCalls::Counted) => "host.counted",
             Self::Call(_) => "call",
             Self::CallEachLane(_) => "call_each_lane",
             Self::Get(_) => "get",
@@ -170,6 +174,10 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         ["barrier", scope] => Op::Barrier(Named::from_name(scope)?),
         ["image_format"] => Op::ImageFormat,
         ["printf"] => Op::Printf,
+        ["within", align] => Op::Within(align.parse().ok()?),
+        ["host"] => Op::Host(HostCalls::EachItem),
+        ["host", "writing"] => Op::Host(HostCalls::Writing),
+        ["host", "counted"] => Op::Host(HostCalls::Counted),
         [query, dimension] => Op::Query(Named::from_name(query)?, dimension.parse().ok()?),
         [name] => (Named::from_name(name).map(Op::Unary))
             .or(Named::from_name(name).map(Op::Binary))

@@ -53,6 +53,8 @@ pub(super) fn fit(module: &Module, body: &Body, instruction: &Instruction) -> bo
         (Op::Query(_, dimension), []) => dimension < 3 && matches!(ty, Type::I32 | Type::I64),
         (Op::ImageFormat, &[image]) => is_address(image) && ty == Type::I32,
         (Op::Printf, &[format, packed]) => is_address(format) && is_address(packed) && ty == Type::I32,
+        (Op::Within(align), [Type::I64, Type::I64]) => align.is_power_of_two() && ty == Type::BOOL,
+        (Op::Host(_), _) => args[..] == [Type::I64; HOST_OPERANDS] && ty == Type::I64,
         (Op::Call(callee), _) => signature(callee).is_some_and(|Signature { params, results }| {
             args[..] == params[..] && ty == results.first().copied().unwrap_or(Type::VOID)
         }),

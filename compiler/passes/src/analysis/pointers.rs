@@ -1,7 +1,7 @@
 //! Which private slot each pointer leads into, and which slots' addresses are put to other uses than access.
 
 use super::Flow;
-use cranecl_ir::{AddressSpace, Body, Op, Scalar, SecondaryMap, Slot, Value};
+use cranecl_ir::{AddressSpace, Body, HostCalls, Op, Scalar, SecondaryMap, Slot, Value};
 
 #[derive(Clone, Copy)]
 pub struct SlotPointer {
@@ -70,7 +70,7 @@ pub fn clobbered_spaces(body: &Body, op: Op, args: &[Value]) -> &'static [Addres
         // A volatile read may be how the source waits for another's writes.
         Op::Load(access) if access.volatile => &[Global, Local],
         Op::Fence(..) | Op::Barrier(_) => &[Global, Local],
-        Op::Atomic(..) | Op::Call(_) => &[Private, Global, Local],
+        Op::Atomic(..) | Op::Call(_) | Op::Host(HostCalls::Writing) => &[Private, Global, Local],
         _ => &[],
     }
 }

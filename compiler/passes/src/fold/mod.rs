@@ -47,6 +47,7 @@ pub fn evaluate(body: &Body, op: Op, ty: Type, args: &[Value], known: impl Fn(Va
         Op::Cast(op) if from.lanes == ty.lanes => eval::cast(op, from.scalar, ty.scalar, first),
         Op::Fma => eval::fma(ty.scalar, first, known(args[1])?, known(args[2])?),
         Op::Select => known(args[if first != 0 { 1 } else { 2 }])?,
+        Op::Within(align) => eval::within(align, first, known(args[1])?).into(),
         Op::MaskBits => first * (u64::MAX >> (64 - from.lanes)),
         _ => return None,
     })

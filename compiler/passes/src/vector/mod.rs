@@ -1,5 +1,6 @@
 //! Vectorisation across work-items, and the choice of how many to run together.
 
+mod checks;
 pub mod divergence;
 mod guard_checks;
 mod guards;

@@ -101,6 +101,8 @@ impl Lanes {
             Op::Query(Query::LocalId, dimension) => return self.local_ids[usize::from(dimension)],
             Op::Query(Query::GlobalId, dimension) => return self.global_ids[usize::from(dimension)],
             Op::SlotAddress(_) => return Shape::Varying,
+            // It is one answer for the lanes that run together, though not for a whole group.
+            Op::Within(_) if self.item_param.is_some() => return Shape::UNIFORM,
             _ if op.has_effect() => return Shape::Varying,
             _ => {}
         }

@@ -125,6 +125,10 @@ impl<'a> Widener<'a> {
             self.values[value] = Some(self.speculated(value));
             return;
         }
+        if let Op::Within(align) = op {
+            self.values[value] = Some(self.within(align, args[0], args[1]));
+            return;
+        }
         let is_uniform_store = matches!(op, Op::Store(_)) && args.iter().all(|&arg| self.shape(arg).is_uniform());
         if self.shape(value).linear().is_some()
             || is_uniform_store
@@ -138,6 +142,7 @@ impl<'a> Widener<'a> {
             Op::Load(access) => self.load(value, access),
             Op::Store(access) => self.store(value, access),
             Op::Atomic(operation, ..) => self.atomic(value, operation),
+            Op::Host(HostCalls::Counted) if args.iter().all(|&arg| self.shape(arg).is_uniform()) => self.counted(value),
             // Their users take them apart again.
             Op::Build | Op::Splat => {}
             Op::Extract(index) => self.values[value] = Some(self.component(args[0], index)),

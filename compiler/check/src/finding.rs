@@ -1,0 +1,100 @@
+//! What can be checked, and what a check finds.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Memory,
+    Races,
+    Barriers,
+    Uninit,
+    Arithmetic,
+    /// The runtime's own checks. Kernels are not changed for it.
+    Api,
+}
+
+impl Kind {
+    pub const ALL: [Self; 6] = [Self::Memory, Self::Races, Self::Barriers, Self::Uninit, Self::Arithmetic, Self::Api];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Memory => "memory",
+            Self::Races => "races",
+            Self::Barriers => "barriers",
+            Self::Uninit => "uninit",
+            Self::Arithmetic => "arithmetic",
+            Self::Api => "api",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kinds(u8);
+
+impl Kinds {
+    /// Reads `all`, or names with commas between them.
+    pub fn parse(text: &str) -> Option<Self> {
+        text.split(',').try_fold(Self::default(), |kinds, word| {
+            let more = match word.trim() {
+                "all" => Self::from_iter(Kind::ALL),
+                word => Self::from_iter([Kind::ALL.into_iter().find(|kind| kind.name() == word)?]),
+            };
+            Some(Self(kinds.0 | more.0))
+        })
+    }
+
+    pub fn contains(self, kind: Kind) -> bool {
+        self.0 >> kind as u8 & 1 == 1
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// These kinds keep state for each byte, so they all need to know which object a pointer is in.
+    pub(crate) fn follow_pointers(self) -> bool {
+        [Kind::Memory, Kind::Races, Kind::Uninit].into_iter().any(|kind| self.contains(kind))
+    }
+
+    pub(crate) fn follow_barriers(self) -> bool {
+        self.contains(Kind::Races) || self.contains(Kind::Barriers)
+    }
+}
+
+impl FromIterator<Kind> for Kinds {
+    fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Self {
+        Self(kinds.into_iter().fold(0, |bits, kind| bits | 1 << kind as u8))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    /// In bytes, from 1.
+    pub column: u32,
+    /// The start of the source line.
+    pub text: String,
+}
+
+/// One fault at one place, as it first showed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub kind: Kind,
+    /// A deliberate idiom, which fails nothing.
+    pub is_warning: bool,
+    pub message: String,
+    /// These two are absent where only API calls are at fault.
+    pub place: Option<Place>,
+    pub kernel: Option<String>,
+    /// A global id. Absent where no one work-item is at fault.
+    pub work_item: Option<[u64; 3]>,
+    pub count: u64,
+    /// For a race, the other access.
+    pub note: Option<(Place, String)>,
+}
+
+impl Finding {
+    pub fn of_api(message: String) -> Self {
+        let (place, kernel, work_item, note) = (None, None, None, None);
+        Self { kind: Kind::Api, is_warning: false, message, place, kernel, work_item, count: 1, note }
+    }
+}

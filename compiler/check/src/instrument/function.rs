@@ -1,0 +1,236 @@
+//! Makes the checked copy of one function.
+//!
+//! Its parameters are the parts of the original's, then the caller's place, the call path, and an address for the
+//! parts of the result other than its value.
+
+use super::tracked::{Tracked, part_types};
+use super::writer::Writer;
+use super::{Program, is_library, plain_name, pointers};
+use crate::Kind;
+use crate::protocol::{Code, Extent, Hook, ObjectId};
+use crate::usage::{first_guesses, slot_of};
+use cranecl_ir::*;
+
+pub const CONTEXT_PARAMS: [Type; 3] = [Type::I64, Type::I64, Type::pointer(AddressSpace::Private)];
+
+pub struct Copier<'a> {
+    pub program: &'a mut Program,
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub source: &'a Body,
+    pub out: Writer,
+    /// A digest of the calls that led here.
+    pub path: Value,
+    pub first_guesses: SecondaryMap<Value, bool>,
+    /// The slots that `printf` reads, in which pointers must stay as they are.
+    pub printed: SecondaryMap<Slot, bool>,
+    /// The integers made of pointers that may become pointers again.
+    pub round_trips: SecondaryMap<Value, bool>,
+    result_address: Value,
+    values: SecondaryMap<Value, Option<Tracked>>,
+    variables: SecondaryMap<Variable, Vec<Variable>>,
+    slots: SecondaryMap<Slot, (Extent, Option<Slot>)>,
+}
+
+pub fn checked_copy(program: &mut Program, module: &Module, id: FunctionId) -> Function {
+    let (function, kinds) = (&module.functions[id], program.catalogue.kinds);
+    let source = function.body.as_ref().expect("kernels reach only definitions");
+    let params = function.signature.params.iter().flat_map(|&ty| part_types(kinds, ty));
+    let params = Vec::from_iter(params.chain(CONTEXT_PARAMS));
+    let mut out = Writer::new(kinds, &params);
+    let arguments = out.body().params().to_vec();
+    let &[place, path, result_address] = arguments.last_chunk().expect("they were just added");
+    out.place = place;
+    let mut printed = SecondaryMap::new();
+    let prints = source.instructions().filter(|&value| source[value].op == Op::Printf);
+    prints.filter_map(|print| slot_of(source, source[print].args[1])).for_each(|slot| printed[slot] = true);
+    let mut copier = Copier {
+        first_guesses: first_guesses(module, &program.effects, source),
+        round_trips: pointers::round_trips(source),
+        program,
+        module,
+        function,
+        source,
+        out,
+        path,
+        printed,
+        result_address,
+        values: SecondaryMap::new(),
+        variables: SecondaryMap::new(),
+        slots: SecondaryMap::new(),
+    };
+    copier.define_params(source.entry(), arguments);
+    copier.declare();
+    copier.blocks();
+    Function {
+        name: format!("checked {}", function.name),
+        linkage: Linkage::Internal,
+        signature: Signature { params, results: function.signature.results.clone() },
+        inline: function.inline,
+        body: Some(copier.out.builder.body),
+        kernel: None,
+        location: function.location,
+    }
+}
+
+impl Copier<'_> {
+    pub fn checks(&self, kind: Kind) -> bool {
+        self.program.checks(kind)
+    }
+
+    /// The library's own branches and divisions are no one's fault.
+    pub fn is_users(&self) -> bool {
+        !is_library(self.function)
+    }
+
+    pub fn notes(&self) -> Option<&SourceNotes> {
+        self.source.notes.as_deref()
+    }
+
+    fn define_params(&mut self, block: Block, parts: Vec<Value>) {
+        let (kinds, mut parts) = (self.out.kinds, parts.into_iter());
+        for &param in &self.source[block].params {
+            self.values[param] = Some(Tracked::from_parts(&mut self.out, kinds, self.source[param].ty, &mut parts));
+        }
+    }
+
+    fn declare(&mut self) {
+        let body = &mut self.out.builder.body;
+        for (variable, &ty) in &self.source.variables {
+            self.variables[variable] = part_types(self.out.kinds, ty).map(|ty| body.variables.push(ty)).collect();
+        }
+        body.slots = self.source.slots.clone();
+        for (slot, data) in &self.source.slots {
+            let object = self.program.catalogue.add_variable(&data.name, AddressSpace::Private);
+            let shadow = self.checks(Kind::Uninit).then(|| self.out.builder.body.slots.push(data.clone()));
+            self.slots[slot] = (Extent::new(object, data.bytes, 0), shadow);
+        }
+    }
+
+    fn blocks(&mut self) {
+        let (source, kinds) = (self.source, self.out.kinds);
+        let order = source.reverse_postorder();
+        let mut copies = SecondaryMap::with_default(source.entry());
+        for &block in &order[1..] {
+            let body = &mut self.out.builder.body;
+            copies[block] = body.blocks.push(BlockData { cold: source[block].cold, ..BlockData::default() });
+            let types = source[block].params.iter().flat_map(|&param| part_types(kinds, source[param].ty));
+            let parts = types.map(|ty| body.add_param(copies[block], ty)).collect();
+            self.define_params(block, parts);
+        }
+        for block in order {
+            self.out.builder.block = copies[block];
+            for &value in &source[block].instructions {
+                self.locate(source[value].location);
+                self.values[value] = self.instruction(value);
+            }
+            self.locate(source[block].location);
+            self.terminator(&source[block].terminator, &copies);
+        }
+    }
+
+    /// The library's code has no places, and keeps its caller's.
+    fn locate(&mut self, location: Option<Location>) {
+        if let Some(at) = location.filter(|_| location != self.out.builder.location) {
+            let place = self.program.place_id(self.module, self.source, at);
+            self.out.place = self.out.word(u64::from(place.0) << Code::PLACE_SHIFT);
+            self.out.builder.location = location;
+        }
+    }
+
+    pub fn tracked(&mut self, value: Value) -> Tracked {
+        self.values[value].unwrap_or_else(|| {
+            let zero_or_constant = self.out.constant(self.source[value].ty, self.source.constant(value).unwrap_or(0));
+            self.out.clean(zero_or_constant)
+        })
+    }
+
+    /// Like [`Self::tracked`], but an undefined value is poison from an object of this title.
+    fn tracked_or_poison(&mut self, value: Value, title: impl FnOnce(&Self) -> String) -> Tracked {
+        let tracked = self.tracked(value);
+        if self.source[value].op != Op::Undef || !self.checks(Kind::Uninit) {
+            return tracked;
+        }
+        let title = title(self);
+        let ObjectId(origin) = self.program.catalogue.add_object(title, AddressSpace::Private);
+        let poison = self.out.constant(self.out.type_of(tracked.poison), u64::MAX);
+        Tracked { poison, origin: self.out.constant(Type::I32, origin.into()), ..tracked }
+    }
+
+    fn instruction(&mut self, value: Value) -> Option<Tracked> {
+        let Instruction { op, ty, ref args, .. } = self.source[value];
+        let operands = Vec::from_iter(args.iter().map(|&arg| self.tracked(arg)));
+        match op {
+            Op::Get(variable) => {
+                let parts = Values::from_iter(self.variables[variable].iter().map(|&part| self.out.get(part)));
+                let kinds = self.out.kinds;
+                Some(Tracked::from_parts(&mut self.out, kinds, ty, parts.into_iter()))
+            }
+            Op::Set(variable) => {
+                let tracked = self.tracked_or_poison(args[0], |this| {
+                    let name = this.notes().and_then(|notes| notes.variable_names.get(&variable));
+                    name.map_or("a variable".into(), |name| format!("the variable '{name}'"))
+                });
+                let parts = self.out.parts(tracked);
+                self.variables[variable].iter().zip(parts).for_each(|(&variable, part)| self.out.set(variable, part));
+                None
+            }
+            Op::SlotAddress(slot) => {
+                let (extent, shadow) = self.slots[slot];
+                Some(self.out.start_of(op, ty, extent, shadow.map(Op::SlotAddress)))
+            }
+            Op::GlobalAddress(global) => {
+                let (extent, shadow) = self.program.globals[global];
+                Some(self.out.start_of(op, ty, extent, shadow.map(Op::GlobalAddress)))
+            }
+            Op::Load(_) | Op::Store(_) | Op::Copy(..) | Op::Clear(..) | Op::Atomic(..)
+                if self.out.kinds.follow_pointers() =>
+            {
+                self.access(value, &operands)
+            }
+            Op::Call(callee) | Op::CallEachLane(callee) => self.call(op, callee, ty, &operands),
+            Op::Barrier(_) => {
+                self.barrier(operands[0].value, |out| _ = out.emit(op, ty, &[operands[0].value]));
+                None
+            }
+            Op::Fence(..) => {
+                self.note_fence();
+                self.out.as_it_is(op, ty, &operands)
+            }
+            _ if op.is_pure() => {
+                self.check_division(op, &operands);
+                let result = self.out.compute(op, ty, &operands);
+                Some(self.follow_pointer(value, result, &operands))
+            }
+            _ => self.out.as_it_is(op, ty, &operands),
+        }
+    }
+
+    fn terminator(&mut self, terminator: &Terminator, copies: &SecondaryMap<Block, Block>) {
+        let mut copy = terminator.clone();
+        match &mut copy {
+            Terminator::Branch(condition, _) => {
+                let tracked = self.tracked(*condition);
+                if self.is_users() {
+                    self.out.report_poison(Hook::UninitBranch, tracked);
+                }
+                *condition = tracked.value;
+            }
+            Terminator::Return(results) => {
+                for result in results {
+                    let tracked = self
+                        .tracked_or_poison(*result, |this| format!("the result of '{}'", plain_name(this.function)));
+                    self.out.hand_back(tracked, self.result_address);
+                    *result = tracked.value;
+                }
+            }
+            Terminator::Jump(_) | Terminator::Unreachable => {}
+        }
+        for edge in copy.edges_mut() {
+            let args = Vec::from_iter(edge.args.iter().map(|&arg| self.tracked(arg)));
+            *edge =
+                Edge { target: copies[edge.target], args: args.iter().flat_map(|&arg| self.out.parts(arg)).collect() };
+        }
+        self.out.builder.terminate(copy);
+    }
+}

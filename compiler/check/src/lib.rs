@@ -1,0 +1,18 @@
+//! Finds the kernel bugs that a CPU hides.
+//!
+//! [`instrument`] gives each kernel a checked twin, from the front end's IR, before anything is simplified. The twin is
+//! compiled like any kernel. It tests the common case inline, and calls [`host_function`] for the rest. A [`Checker`]
+//! holds what those calls need during one launch, and ends with its [`Finding`]s.
+
+mod catalogue;
+mod finding;
+mod host;
+mod instrument;
+mod protocol;
+mod usage;
+
+pub use catalogue::{Catalogue, CheckedKernel};
+pub use finding::{Finding, Kind, Kinds, Place};
+pub use host::{Binding, Buffer, BufferAccess, Checker, Extra, OutOfMemory, Worker, host_function};
+pub use instrument::instrument;
+pub use usage::Usage;

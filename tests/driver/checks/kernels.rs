@@ -1,0 +1,119 @@
+//! Runs the kernels in the `.cl` files here, which `prelude.h` describes, on every back end.
+
+use super::*;
+use crate::api::calls::*;
+use std::collections::BTreeSet;
+
+fn run_each_kernel(cl: &Session, source: &str) {
+    let program = cl.build(&format!("{}#line 1\n{source}", include_str!("prelude.h")), "").unwrap();
+    let (numbers, zeros) = (Vec::from_iter(0..64), [0; 64]);
+    for name in source.split("KERNEL(").skip(1).filter_map(|rest| rest.split(')').next()) {
+        let buffer = |flags, contents: Option<&[i32]>| {
+            let (copy, host) = contents.map_or((0, null()), |contents| (CL_MEM_COPY_HOST_PTR, from(contents)));
+            create!(clCreateBuffer(cl.context, flags | copy, 256, host.cast_mut())).unwrap()
+        };
+        let buffers = [
+            buffer(0, Some(&zeros)),
+            buffer(CL_MEM_READ_ONLY, Some(&numbers)),
+            buffer(0, Some(&zeros)),
+            buffer(0, None),
+            buffer(CL_MEM_WRITE_ONLY, Some(&zeros)),
+        ];
+        let [out, input, more, fresh, sink] = &buffers;
+        program.kernel(name).run(Range::groups(2, 32), &[out, input, more, fresh, sink, &0usize, &Local(128), &64]);
+        buffers.into_iter().for_each(|buffer| ok(cl!(clReleaseMemObject(buffer))));
+    }
+}
+
+/// Under that kind alone and under all, just the marked lines must be reported.
+fn expect_marked_lines(kind: &str, source: &str) {
+    let marks =
+        (1..).zip(source.lines()).filter_map(|(number, line)| Some(format!("{number} {}", line.split_once("// ")?.1)));
+    let expected = BTreeSet::from_iter(marks);
+    for (kinds, backend) in
+        BACKENDS.map(|backend| (kind, backend)).into_iter().chain([("all", ""), ("all", "cranelift")])
+    {
+        let output = checked(kinds, &[("CRANECL_BACKEND", backend)], |cl| run_each_kernel(cl, source));
+        let found = BTreeSet::from_iter(headlines(&output).iter().map(|headline| {
+            let fields = Vec::from_iter(headline.split(':'));
+            format!("{}{}:{}", fields[1], fields[3], fields[4])
+        }));
+        let differences = Vec::from_iter(found.symmetric_difference(&expected));
+        let is_right = differences.is_empty() && output.status.code() == Some(1);
+        assert!(is_right || is_own_process(), "{kinds} on {backend:?}: {differences:?}\n{}", text(&output.stderr));
+    }
+}
+
+macro_rules! kinds {
+    ($($kind:ident)*) => {$(
+        #[test]
+        fn $kind() {
+            expect_marked_lines(stringify!($kind), include_str!(concat!(stringify!($kind), ".cl")));
+        }
+    )*};
+}
+
+kinds!(memory races barriers uninit arithmetic);
+
+#[test]
+fn a_bad_access_is_not_performed() {
+    let output = checked("memory", &[("CRANECL_ON_FAULT", "report"), ("CRANECL_BACKEND", "cranelift")], |cl| {
+        let mut memory = vec![7; 128];
+        let kernel = cl.kernel("kernel void k(global int *p) { int i = get_global_id(0); p[i] = p[i + 64] + 1; }");
+        kernel.run(128, &[&cl.buffer_over(&mut memory[..50])]);
+        assert_eq!(memory, [[1; 50].as_slice(), &[7; 78]].concat());
+    });
+    assert_eq!(headlines(&output).len(), 2);
+    success(output);
+}
+
+#[test]
+fn two_arguments_that_are_one_buffer_can_race() {
+    let output = checked("races", &[], |cl| {
+        let data = cl.zeros::<i32>(64);
+        let source = "kernel void k(global int *to, global const int *from) { to[get_global_id(0)] = from[0]; }";
+        cl.kernel(source).run(64, &[&data, &cl.zeros::<i32>(1)]);
+        eprintln!("apart");
+        cl.kernel(source).run(64, &[&data, &data]);
+    });
+    assert!(text(&output.stderr).starts_with("apart\nprogram.cl:1:"), "{}", text(&output.stderr));
+}
+
+#[test]
+fn transfers_carry_what_was_written() {
+    let output = checked("uninit", &[], |cl| {
+        let [first, second] = [(); 2].map(|()| create!(clCreateBuffer(cl.context, 0, 64, null_mut())).unwrap());
+        enqueue!(clEnqueueWriteBuffer(cl.queue, first, CL_TRUE, 0, 16, from(&[1; 4]))).unwrap();
+        enqueue!(clEnqueueFillBuffer(cl.queue, first, from(&[2]), 4, 16, 16)).unwrap();
+        let mapped = create!(clEnqueueMapBuffer(cl.queue, first, CL_TRUE, CL_MAP_WRITE, 32, 16, 0, null(), null_mut()));
+        enqueue!(clEnqueueUnmapMemObject(cl.queue, first, mapped.unwrap())).unwrap();
+        enqueue!(clEnqueueCopyBuffer(cl.queue, first, second, 0, 0, 64)).unwrap();
+        cl.kernel("kernel void k(global int *p) { p[get_global_id(0)]++; }").run(16, &[&second]);
+    });
+    let report = text(&output.stderr);
+    assert!(report.contains("from the argument 'p'") && report.contains("work-item (12, 0, 0); 4 times"), "{report}");
+}
+
+#[test]
+fn image_coordinates_are_checked_unless_a_sampler_handles_them() {
+    let output = checked("memory", &[], |cl| {
+        let format = cl_image_format { image_channel_order: CL_R, image_channel_data_type: CL_FLOAT };
+        let [input, output] =
+            [(); 2].map(|()| create!(clCreateImage2D(cl.context, 0, &format, 8, 4, 0, null_mut())).unwrap());
+        let source = "kernel void k(read_only image2d_t in, write_only image2d_t out) {
+            int2 at = (int2)(get_global_id(0), 3);
+            const sampler_t clamps = CLK_ADDRESS_CLAMP, none = CLK_ADDRESS_NONE | CLK_NORMALIZED_COORDS_TRUE;
+            float4 sum = read_imagef(in, clamps, at - 9) + read_imagef(in, none, (float2)0.99f) + read_imagef(in, at);
+            sum += read_imagef(in, at + (int2)(0, 1));
+            sum += read_imagef(in, none, (float2)1);
+            write_imagef(out, at - 1, sum);
+        }";
+        cl.kernel(source).run(8, &[&input, &output]);
+    });
+    let reports = headlines(&output);
+    assert_eq!(
+        Vec::from_iter(reports.iter().map(|report| &report[..12])),
+        ["program.cl:5", "program.cl:6", "program.cl:7"]
+    );
+    assert!(reports[2].ends_with("write at (-1, 2, 0) of the argument 'out', an image of 8 x 4 x 1"), "{reports:?}");
+}

@@ -1,0 +1,20 @@
+//! The checking mode.
+
+mod api;
+mod kernels;
+mod reports;
+
+use crate::harness::*;
+use std::process::Output;
+
+/// Runs `body` in a process of its own, with these kinds checked.
+fn checked(kinds: &str, variables: &[(&str, &str)], body: impl FnOnce(&Session)) -> Output {
+    in_own_process(&[&[("CRANECL_CHECK", kinds)], variables].concat(), || body(&Session::new()))
+}
+
+/// The first line of each report.
+fn headlines(output: &Output) -> Vec<String> {
+    let is_headline =
+        |line: &&str| !line.starts_with(' ') && (line.contains(": error: ") || line.contains(": warning: "));
+    text(&output.stderr).lines().filter(is_headline).map(String::from).collect()
+}
