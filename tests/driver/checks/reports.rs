@@ -17,15 +17,15 @@ fn race(cl: &Session) {
 fn a_place_is_reported_once_with_a_count() {
     let output = checked("all", &[], |cl| (0..2).for_each(|_| race(cl)));
     let expected = "\
-program.cl:4:32: error: races: read of 4 bytes at offset 0 of the local variable 'tile', which has 16 bytes, races \
+program.cl:4:28: error: races: read of 4 bytes at offset 0 of the local variable 'tile', which has 16 bytes, races \
 with a write by another work-item of the group, with no barrier between them that fences this memory
     4 |     out[get_local_id(0)] = tile[0];
-      |                                ^
+      |                            ^
     in kernel 'k', work-item (1, 0, 0); 3 times in this launch
 program.cl:3:27: note: the other write is here
     3 |     tile[get_local_id(0)] = 1;
       |                           ^
-cranecl: 6 times in all: races: program.cl:4:32
+cranecl: 6 times in all: races: program.cl:4:28
 cranecl: checking found 1 fault
 ";
     assert_eq!((text(&output.stderr).as_str(), output.status.code()), (expected, Some(1)));
@@ -106,7 +106,7 @@ fn a_fault_in_any_process_fails_the_run_and_is_found_in_its_file() {
         serde_json::from_slice(&std::fs::read(folder.path().join("faults.sarif")).unwrap()).unwrap();
     let result = &log["runs"][0]["results"][0];
     assert_eq!((&result["ruleId"], &result["occurrenceCount"]), (&"races".into(), &3.into()));
-    for (key, line, column) in [("locations", 5, 32), ("relatedLocations", 4, 27)] {
+    for (key, line, column) in [("locations", 5, 28), ("relatedLocations", 4, 27)] {
         let place = &result[key][0]["physicalLocation"];
         assert_eq!(place["artifactLocation"]["uri"], "my%20test.py");
         assert_eq!((&place["region"]["startLine"], &place["region"]["startColumn"]), (&line.into(), &column.into()));

@@ -24,6 +24,8 @@ impl Record {
     pub const OTHER_GROUPS: u64 = 1 << 62;
     /// A read that starts a compare-and-swap loop, or an atomic that only reads.
     pub const MILD: u64 = 1 << 63;
+    /// A write whose digest is not stored yet. No write is mild, so the two share a bit.
+    pub const CLAIMED: u64 = Self::MILD;
 
     pub fn new(epoch: Epoch, item: u64, place: PlaceId, flags: u64) -> Self {
         const { assert!(Epoch::BITS + Self::ITEM_BITS + PlaceId::BITS <= 61) };

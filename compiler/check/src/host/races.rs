@@ -7,7 +7,7 @@ use super::faults::bytes;
 use super::worker::{Culprit, Worker};
 use crate::Kind;
 use crate::protocol::{Code, Extent, Hook};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Who made an earlier access that nothing puts before this one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,33 +116,47 @@ impl Access<'_> {
     /// Records the access before it looks at the others, so that of two threads at least one sees both.
     #[inline(always)]
     fn enter(&mut self, table: &Table, index: u64) {
-        let cell = table.cell(self.column, index);
-        let mut earlier = Record(cell.load(Ordering::Acquire));
-        loop {
-            let rival = self.rival(earlier);
-            let merged = rival.map_or(self.record, |rival| self.merged(earlier, rival));
-            if self.column == Column::Write {
-                if let Some(rival) = rival {
-                    self.judge(
-                        table,
-                        index,
-                        Conflict { verdict: Verdict::Race, rival, column: self.column, record: earlier },
-                    );
-                }
-                table.cell(Column::Digest, index).store(self.digest, Ordering::Relaxed);
-            }
-            if merged == earlier || self.is_local {
-                if merged != earlier {
-                    cell.store(merged.0, Ordering::Relaxed);
-                }
-                break;
-            }
-            match cell.compare_exchange(earlier.0, merged.0, Ordering::SeqCst, Ordering::Acquire) {
-                Ok(_) => break,
-                Err(now) => earlier = Record(now),
+        if self.column == Column::Write {
+            self.enter_write(table, index);
+        } else {
+            let cell = table.cell(self.column, index);
+            let update = |earlier| {
+                let merged = self.rival(Record(earlier)).map_or(self.record, |rival| self.merged(Record(earlier), rival));
+                (merged.0 != earlier).then_some(merged.0)
+            };
+            if !self.is_local {
+                _ = cell.fetch_update(Ordering::SeqCst, Ordering::Acquire, update);
+            } else if let Some(merged) = update(cell.load(Ordering::Relaxed)) {
+                cell.store(merged, Ordering::Relaxed);
             }
         }
         self.compare_others(table, index);
+    }
+
+    /// A write's record and its digest must change as one, or a thread could compare its value with its own.
+    #[inline(always)]
+    fn enter_write(&mut self, table: &Table, index: u64) {
+        let cell = table.cell(Column::Write, index);
+        let earlier = if self.is_local { Record(cell.load(Ordering::Relaxed)) } else { self.claim(cell) };
+        let mut record = self.record;
+        if let Some(rival) = self.rival(earlier) {
+            self.judge(table, index, Conflict { verdict: Verdict::Race, rival, column: Column::Write, record: earlier });
+            record = self.merged(earlier, rival);
+        }
+        table.cell(Column::Digest, index).store(self.digest, Ordering::Relaxed);
+        cell.store(record.0, Ordering::Release);
+    }
+
+    /// Puts this write in the cell, marked so that other writers wait. Gives what was there.
+    #[inline(always)]
+    fn claim(&self, cell: &AtomicU64) -> Record {
+        let claim = |earlier| (!Record(earlier).has(Record::CLAIMED)).then_some(self.record.0 | Record::CLAIMED);
+        loop {
+            match cell.fetch_update(Ordering::SeqCst, Ordering::Acquire, claim) {
+                Ok(earlier) => return Record(earlier),
+                Err(_) => std::thread::yield_now(),
+            }
+        }
     }
 
     /// One record for two accesses that are not ordered. A mild one can't stand for the other.
