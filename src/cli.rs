@@ -132,7 +132,7 @@ pub struct Places {
     /// The library's place is DIR/lib/cranecl
     #[arg(long, value_name = "DIR", default_value = crate::os::DEFAULT_PREFIX)]
     pub prefix: PathBuf,
-    /// The folder for cranecl.icd [default: /etc/OpenCL/vendors; to uninstall, wherever `install` put it]
+    /// The folder for cranecl.icd [default: /etc/OpenCL/vendors, or on Windows the registry; to uninstall, wherever `install` put it]
     #[arg(long, value_name = "DIR")]
     pub vendors: Option<PathBuf>,
 }
@@ -151,6 +151,7 @@ pub enum EnvFormat {
     /// For sh, bash and zsh
     Sh,
     Fish,
+    Powershell,
     /// NAME=VALUE lines, for $GITHUB_ENV and Docker's --env-file
     File,
 }

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 use tempfile::TempDir;
 
 pub const ICD_FILE: &str = "cranecl.icd";
@@ -12,6 +13,8 @@ pub const ICD_FILE: &str = "cranecl.icd";
 pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 /// Names more drivers to Khronos's loader.
 pub const FILENAMES_VARIABLE: &str = "OCL_ICD_FILENAMES";
+/// Names the library that a parent wrote out for this process.
+const LENT_VARIABLE: &str = "_CRANECL_LENT_LIBRARY";
 
 #[cfg(embedded_driver)]
 pub fn library() -> Result<Cow<'static, [u8]>> {
@@ -31,9 +34,29 @@ pub fn icd_text(library: &Path) -> Result<String> {
     Ok(format!("{}\n", line.with_context(|| format!("an .icd file can't name {library:?}"))?))
 }
 
-/// Some loaders put a file's name straight after the variable's value, so it ends with a separator.
-pub fn vendors_value(folder: &Path) -> PathBuf {
-    folder.join("")
+/// The variable that selects a library, its value, and the variable to clear.
+pub fn selection(library: &Path, vendors: &Path) -> (&'static str, PathBuf, &'static str) {
+    if cfg!(windows) {
+        (FILENAMES_VARIABLE, library.into(), VENDORS_VARIABLE)
+    } else {
+        // Some loaders put a file's name straight after the value, so it ends with a separator.
+        (VENDORS_VARIABLE, vendors.join(""), FILENAMES_VARIABLE)
+    }
+}
+
+pub fn lent_library() -> Option<PathBuf> {
+    std::env::var_os(LENT_VARIABLE).map(PathBuf::from)
+}
+
+/// Windows can't remove a library that is loaded. So there a command that loads the driver runs as a child, and this
+/// process cleans up after it and gives its status.
+pub fn rerun_with_lent_library() -> Result<Option<ExitCode>> {
+    if !cfg!(windows) || lent_library().is_some() {
+        return Ok(None);
+    }
+    let (driver, mut child) = (TemporaryDriver::new()?, Command::new(std::env::current_exe()?));
+    let status = os::run_in_foreground(child.args(std::env::args_os().skip(1)).env(LENT_VARIABLE, driver.library()))?;
+    Ok(Some(os::exit_code(status).into()))
 }
 
 /// A folder with the library and a vendors folder that names it. Dropping it removes them.

@@ -3,6 +3,8 @@
 use crate::cli::Places;
 use crate::driver::{self, ICD_FILE};
 use crate::os;
+#[cfg(windows)]
+use crate::registry;
 use crate::text::plain;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -11,6 +13,18 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf, absolute};
 use std::{fs, io};
 use tempfile::TempPath;
+
+pub const WHY_NEEDED: &str =
+    "the loader ignores OCL_ICD_FILENAMES in an elevated process, as this is; use `cranecl install`";
+
+/// Whether programs can't be pointed at the driver, and won't find it by themselves.
+pub fn is_needed() -> bool {
+    #[cfg(windows)]
+    if registry::enabled_libraries().iter().any(|library| library.ends_with(os::LIBRARY_FILE) && library.exists()) {
+        return false;
+    }
+    os::loader_ignores_variables()
+}
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,7 +51,7 @@ impl Installation {
         Ok(installation)
     }
 
-    fn library(&self) -> PathBuf {
+    pub fn library(&self) -> PathBuf {
         self.folder.join(os::LIBRARY_FILE)
     }
 
@@ -45,28 +59,62 @@ impl Installation {
         self.folder.join("receipt.json")
     }
 
-    /// Writes the library and registers it. A failure leaves things as they were.
-    pub fn register(&mut self, vendors: &Path) -> Result<PathBuf> {
-        let icd = absolute(vendors.join(ICD_FILE))?;
+    /// Writes the library and registers it, by default with the system. Gives the place of the registration. A failure
+    /// leaves things as they were.
+    pub fn register(&mut self, vendors: Option<&Path>) -> Result<PathBuf> {
         let mut made = BTreeSet::new();
-        self.write_files(&icd, &mut made).inspect_err(|_| remove_empty_folders(&made))?;
-        Ok(icd)
+        let place = match vendors {
+            Some(vendors) => self.register_in_folder(vendors, &mut made),
+            None => self.register_with_system(&mut made),
+        };
+        place.inspect_err(|_| remove_empty_folders(&made))
     }
 
-    fn write_files(&mut self, icd: &Path, made: &mut BTreeSet<PathBuf>) -> Result<()> {
-        let text = driver::icd_text(&self.library())?;
-        make_parent_folders(&self.library(), made)?;
-        make_parent_folders(icd, made)?;
+    #[cfg(not(windows))]
+    fn register_with_system(&mut self, made: &mut BTreeSet<PathBuf>) -> Result<PathBuf> {
+        self.register_in_folder(os::SYSTEM_VENDORS.as_ref(), made)
+    }
+
+    #[cfg(windows)]
+    fn register_with_system(&mut self, made: &mut BTreeSet<PathBuf>) -> Result<PathBuf> {
+        // The loader passes over a name that it can't load, and the registry is the likelier to refuse.
+        let was_there = registry::enabled_libraries().contains(&self.library());
+        registry::add(&self.library()).map_err(|error| failure("write", registry::NAME.as_ref(), error))?;
+        let written = self.write_files(None, made);
+        if written.is_err() && !was_there {
+            _ = registry::remove(&self.library());
+        }
+        written.map(|()| registry::NAME.into())
+    }
+
+    fn register_in_folder(&mut self, vendors: &Path, made: &mut BTreeSet<PathBuf>) -> Result<PathBuf> {
+        let icd = absolute(vendors.join(ICD_FILE))?;
+        self.write_files(Some(&icd), made).map(|()| icd)
+    }
+
+    fn write_files(&mut self, icd: Option<&Path>, made: &mut BTreeSet<PathBuf>) -> Result<()> {
+        let (library, receipt_file) = (self.library(), self.receipt_file());
+        let text = driver::icd_text(&library)?;
+        [&*library].into_iter().chain(icd).try_for_each(|file| make_parent_folders(file, made))?;
         ensure!(!os::forbids_code(&self.folder), "{} is mounted noexec", self.folder.display());
         self.receipt.folders_made.extend(made.iter().cloned());
-        let previous = read_if_present(icd)?.filter(|previous| *previous != text);
-        self.receipt.registrations.entry(icd.into()).or_insert(previous);
-        // The library is in place before anything names it.
-        replace_files(&[
-            (&self.receipt_file(), &serde_json::to_vec_pretty(&self.receipt)?),
-            (&self.library(), &driver::library()?),
-            (icd, text.as_bytes()),
-        ])
+        if let Some(icd) = icd {
+            let previous = read_if_present(icd)?.filter(|previous| *previous != text);
+            self.receipt.registrations.entry(icd.into()).or_insert(previous);
+        }
+        let (receipt, code) = (serde_json::to_vec_pretty(&self.receipt)?, driver::library()?);
+        // The library is in place before a file names it.
+        let files = [(&*receipt_file, &*receipt), (&*library, &*code)];
+        replace_files(&Vec::from_iter(files.into_iter().chain(icd.map(|icd| (icd, text.as_bytes())))))
+    }
+
+    /// A place that names the library.
+    fn registration(&self) -> Option<&Path> {
+        #[cfg(windows)]
+        if registry::enabled_libraries().contains(&self.library()) {
+            return Some(registry::NAME.as_ref());
+        }
+        self.receipt.registrations.keys().next().map(PathBuf::as_path)
     }
 
     /// A file that has since been made to name another library is left alone.
@@ -91,8 +139,13 @@ impl Installation {
 
 pub fn install(places: Places, out: &mut impl Write) -> Result<()> {
     let mut installation = Installation::at(&places.prefix)?;
-    let icd = installation.register(places.vendors.as_deref().unwrap_or(os::SYSTEM_VENDORS.as_ref()))?;
-    writeln!(out, "Installed {}\nRegistered it in {}", plain(installation.library().display()), plain(icd.display()))?;
+    let place = installation.register(places.vendors.as_deref())?;
+    writeln!(
+        out,
+        "Installed {}\nRegistered it in {}",
+        plain(installation.library().display()),
+        plain(place.display())
+    )?;
     Ok(())
 }
 
@@ -101,6 +154,13 @@ pub fn uninstall(places: Places, out: &mut impl Write) -> Result<()> {
     if !installation.receipt_file().exists() {
         return Ok(writeln!(out, "`cranecl install` has put nothing in {}", plain(installation.folder.display()))?);
     }
+    #[cfg(windows)]
+    if places.vendors.is_none()
+        && registry::remove(&installation.library())
+            .map_err(|error| failure("write", registry::NAME.as_ref(), error))?
+    {
+        writeln!(out, "Removed it from {}", registry::NAME)?;
+    }
     let chosen = match places.vendors {
         Some(vendors) => vec![absolute(vendors.join(ICD_FILE))?],
         None => installation.receipt.registrations.keys().cloned().collect(),
@@ -108,9 +168,9 @@ pub fn uninstall(places: Places, out: &mut impl Write) -> Result<()> {
     for icd in chosen {
         installation.unregister(&icd, out)?;
     }
-    if let Some(icd) = installation.receipt.registrations.keys().next() {
+    if let Some(place) = installation.registration() {
         replace_files(&[(&installation.receipt_file(), &serde_json::to_vec_pretty(&installation.receipt)?)])?;
-        writeln!(out, "Kept the library, which {} names", plain(icd.display()))?;
+        writeln!(out, "Kept the library, which {} names", plain(place.display()))?;
     } else {
         remove(&installation.library(), out)?;
         remove(&installation.receipt_file(), &mut io::sink())?;
@@ -126,10 +186,8 @@ fn library_may_exist(library: &Path) -> bool {
 
 fn failure(action: &str, path: &Path, error: io::Error) -> anyhow::Error {
     let advice = match error.kind() {
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
-            "; use sudo, or choose other places with --prefix and --vendors (`cranecl run` needs neither)"
-        }
-        _ => "",
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => format!("; {}", os::IF_NOT_WRITABLE),
+        _ => String::new(),
     };
     anyhow::anyhow!("can't {action} {}: {error}{advice}", path.display())
 }
@@ -142,8 +200,12 @@ fn read_if_present(path: &Path) -> Result<Option<String>> {
     }
 }
 
+fn clear_way(path: &Path) -> io::Result<()> {
+    if path.ends_with(os::LIBRARY_FILE) { os::clear_way_for_library(path) } else { Ok(()) }
+}
+
 fn remove(path: &Path, out: &mut impl Write) -> Result<()> {
-    match fs::remove_file(path) {
+    match clear_way(path).and_then(|()| fs::remove_file(path)) {
         Ok(()) => Ok(writeln!(out, "Removed {}", plain(path.display()))?),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         Err(error) => Err(failure("remove", path, error)),
@@ -180,7 +242,8 @@ fn replace_files(files: &[(&Path, &[u8])]) -> Result<()> {
     let staged =
         files.iter().map(|(path, bytes)| write_aside(path, bytes).map_err(|error| failure("write", path, error)));
     for (file, (path, _)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(files) {
-        file.persist(path).map_err(|error| failure("write", path, error.error))?;
+        let placed = clear_way(path).and_then(|()| file.persist(path).map_err(|error| error.error));
+        placed.map_err(|error| failure("write", path, error))?;
     }
     Ok(())
 }

@@ -9,6 +9,8 @@ mod env;
 mod install;
 mod opencl;
 mod os;
+#[cfg(windows)]
+mod registry;
 mod run;
 mod text;
 
@@ -28,6 +30,11 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
     let out = &mut std::io::stdout();
+    if matches!(command, Command::Build(_) | Command::Doctor | Command::Demo)
+        && let Some(status) = driver::rerun_with_lent_library()?
+    {
+        return Ok(status);
+    }
     match command {
         Command::Run(arguments) => return run::run(arguments),
         Command::Report(arguments) => return run::report(arguments, out),

@@ -3,7 +3,7 @@
 //! Nothing is released: the process ends soon.
 
 use crate::cli::Listing;
-use crate::driver::TemporaryDriver;
+use crate::driver::{self, TemporaryDriver};
 use anyhow::{Context as _, Result, ensure};
 use libloading::Library;
 use opencl_sys::cl_icd::_cl_icd_dispatch;
@@ -120,7 +120,11 @@ pub struct Kernel(cl_kernel);
 
 impl Device {
     pub fn open() -> Result<Self> {
-        let provider = Provider::load(&TemporaryDriver::new()?.library()).context("can't load the driver")?;
+        let provider = match driver::lent_library() {
+            Some(library) => Provider::load(&library),
+            None => Provider::load(&TemporaryDriver::new()?.library()),
+        };
+        let provider = provider.context("can't load the driver")?;
         let platform = *provider.platforms()?.first().context("the driver offers no platform")?;
         let mut id = null_mut();
         check!(platform, clGetDeviceIDs(platform.id, CL_DEVICE_TYPE_DEFAULT, 1, &mut id, null_mut()))?;

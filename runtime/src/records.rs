@@ -3,6 +3,7 @@
 //! Nothing is buffered and nothing waits for an exit handler, so the file is right however the process ends. A
 //! kernel's counts are fields of fixed width, changed in place through a shared mapping, which costs no system call.
 
+use crate::os::FILE_WINDOW_BYTES;
 use crate::process::{PerProcess, lock};
 use crate::settings::Settings;
 use cranecl_compiler::check::{Finding, Place};
@@ -19,7 +20,6 @@ const FORMAT: u32 = 1;
 const SOURCE_BYTES: usize = 64 << 10;
 /// The digits of `u64::MAX`.
 const FIELD_WIDTH: usize = 20;
-const WINDOW_BYTES: usize = 1 << 20;
 
 /// Calls `write` if records are wanted. After an error, which is reported once, there are no more.
 fn with_journal<T>(write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Option<T> {
@@ -166,11 +166,11 @@ impl Journal {
         Ok(journal)
     }
 
-    fn append(&mut self, line: &str) -> io::Result<File> {
+    fn append(&mut self, line: &str) -> io::Result<()> {
         let mut file = OpenOptions::new().read(true).append(true).open(&self.path)?;
         file.write_all(format!("{line}\n").as_bytes())?;
         self.length = file.metadata()?.len() as usize;
-        Ok(file)
+        Ok(())
     }
 
     fn add_kernel(&mut self, name: &str) -> io::Result<usize> {
@@ -181,11 +181,13 @@ impl Journal {
         });
         let fields_bytes = line.len();
         line += &format!(r#","name":{}}}"#, Json(name));
-        let file = self.append(&line)?;
+        self.append(&line)?;
         let start = self.length - line.len() - 1;
-        if self.windows.last().is_none_or(|(offset, _)| start + fields_bytes > offset + WINDOW_BYTES) {
+        if self.windows.last().is_none_or(|(offset, window)| start + fields_bytes > offset + window.len()) {
+            let file = OpenOptions::new().read(true).write(true).open(&self.path)?;
+            let bytes = fields_bytes.max(FILE_WINDOW_BYTES);
             // SAFETY: only this process writes the file, and only bytes that it has appended are touched.
-            let window = unsafe { MmapOptions::new().offset(start as u64).len(WINDOW_BYTES).map_mut(&file)? };
+            let window = unsafe { MmapOptions::new().offset(start as u64).len(bytes).map_mut(&file)? };
             self.windows.push((start, window));
         }
         let window = self.windows.len() - 1;
@@ -260,7 +262,7 @@ mod tests {
         let folder = std::env::temp_dir().join(format!("cranecl-records-{}", std::process::id()));
         let mut journal = Journal::create(&folder).unwrap();
         let first = journal.start("first").unwrap();
-        journal.append(&" ".repeat(WINDOW_BYTES)).unwrap();
+        journal.append(&" ".repeat(FILE_WINDOW_BYTES)).unwrap();
         for _ in 0..12 {
             journal.start("second").unwrap();
         }

@@ -1,5 +1,7 @@
 //! `cranecl doctor`: follows the way from a program to a running kernel, and says how to mend each break in it.
 
+#[cfg(not(windows))]
+mod icd_files;
 mod probe;
 mod vendors;
 
@@ -8,12 +10,9 @@ pub use probe::probe;
 use crate::driver::{FILENAMES_VARIABLE, VENDORS_VARIABLE};
 use crate::opencl::Device;
 use crate::text::{count, plain};
-use crate::{demo, os};
+use crate::{demo, install, os};
 use std::io::{self, Write};
 use std::process::ExitCode;
-
-const USE_CRANECL: &str =
-    "start your program with `cranecl run -- COMMAND`, or register the driver with `sudo cranecl install`";
 
 /// Variables that change what one loader or another finds.
 const LOADER_VARIABLES: [&str; 6] =
@@ -29,6 +28,14 @@ type Check = fn() -> Vec<Finding>;
 
 fn problem(what: impl Into<String>, fix: impl Into<String>) -> Finding {
     Finding::Problem { what: what.into(), fix: fix.into() }
+}
+
+fn use_cranecl() -> String {
+    let register = format!("register the driver with {}", os::INSTALL_COMMAND);
+    if os::loader_ignores_variables() {
+        return register;
+    }
+    format!("start your program with `cranecl run -- COMMAND`, or {register}")
 }
 
 pub fn examine(out: &mut impl Write) -> anyhow::Result<ExitCode> {
@@ -66,6 +73,7 @@ fn variables() -> Vec<Finding> {
         .map(|(name, value)| format!("{}={}", name.display(), value.display()))
         .collect();
     set.sort();
+    set.extend(install::is_needed().then(|| install::WHY_NEEDED.into()));
     if set.is_empty() {
         return vec![Finding::Fine("none changes the search for drivers".into())];
     }
@@ -76,25 +84,25 @@ fn loader() -> Vec<Finding> {
     let found = match probe::in_child(os::LOADER.as_ref()) {
         Ok(found) => found,
         Err(probe::Failure::Refused(reason)) => {
-            let fix = "install one: ocl-icd-libopencl1 (Debian, Ubuntu) or ocl-icd (Fedora, conda-forge); PyOpenCL's wheel has its own";
-            return vec![problem(format!("no OpenCL loader: {reason}"), fix)];
+            return vec![problem(format!("no OpenCL loader: {reason}"), os::IF_NO_LOADER)];
         }
         Err(probe::Failure::Died(reason)) => {
             return vec![problem(format!("the loader {reason}"), "remove the registered driver that does the same")];
         }
     };
     let platforms = match found.platforms.join(", ") {
-        names if names.is_empty() => problem("programs find no OpenCL platform", USE_CRANECL),
+        names if names.is_empty() => problem("programs find no OpenCL platform", use_cranecl()),
         names if found.platforms.iter().any(|name| name == "cranecl") => {
             Finding::Fine(format!("programs find: {names}"))
         }
-        names => Finding::Note(format!("programs find: {names}; to use cranecl, {USE_CRANECL}")),
+        names => Finding::Note(format!("programs find: {names}; to use cranecl, {}", use_cranecl())),
     };
     vec![Finding::Fine(found.file), platforms]
 }
 
 fn own_driver() -> Vec<Finding> {
-    if let Err(error) = os::try_executable_memory() {
+    // As the driver does with its machine code.
+    if let Err(error) = memmap2::MmapMut::map_anon(1).and_then(memmap2::MmapMut::make_exec) {
         return vec![problem(
             format!("memory can't be made executable: {error}"),
             "allow it (SELinux's execmem, systemd's MemoryDenyWriteExecute=no), or set CRANECL_BACKEND=interpreter",

@@ -7,9 +7,9 @@ mod sarif;
 mod summary;
 
 use crate::cli::{ReportArguments, RunArguments};
-use crate::driver::{self, FILENAMES_VARIABLE, TemporaryDriver, VENDORS_VARIABLE};
-use crate::os;
+use crate::driver::{self, TemporaryDriver};
 use crate::text::complain;
+use crate::{install, os};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use records::Records;
@@ -30,7 +30,11 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
     let records_folder = records_folder(driver.folder())?;
     let mut child = Command::new(&command[0]);
     child.args(&command[1..]).env(RECORDS_VARIABLE, &records_folder);
-    child.env(VENDORS_VARIABLE, driver::vendors_value(&driver.vendors())).env_remove(FILENAMES_VARIABLE);
+    let (variable, value, other_variable) = driver::selection(&driver.library(), &driver.vendors());
+    child.env(variable, value).env_remove(other_variable);
+    if install::is_needed() {
+        complain(install::WHY_NEEDED);
+    }
     set_checking(&mut child, &arguments)?;
     let status = match os::run_in_foreground(&mut child) {
         Ok(status) => status,

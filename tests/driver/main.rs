@@ -3,9 +3,15 @@
 #[macro_use]
 pub mod harness;
 
+#[cfg(unix)]
 #[macro_use]
 pub mod api;
+#[cfg(unix)]
 mod checks;
+#[cfg(unix)]
 mod clients;
+#[cfg(unix)]
 mod command;
 mod kernels;
+#[cfg(windows)]
+mod windows;

@@ -35,16 +35,27 @@ pub fn vendors() -> &'static Path {
     &FOLDER
 }
 
+/// The variable that selects the driver under test, its value, and the variable to clear.
+pub fn selection() -> (&'static str, &'static Path, &'static str) {
+    if cfg!(windows) {
+        ("OCL_ICD_FILENAMES", DRIVER.as_ref(), "OCL_ICD_VENDORS")
+    } else {
+        ("OCL_ICD_VENDORS", vendors(), "OCL_ICD_FILENAMES")
+    }
+}
+
 /// The loader's function of this name, with the type that the dispatch table gives it.
 pub fn function<F: Copy>(name: &str, _slot: fn(&_cl_icd_dispatch) -> Option<F>) -> F {
     static LOADER: LazyLock<Library> = LazyLock::new(|| {
         // SAFETY: Rust's readers of the environment take a lock, and the C code that reads it is not loaded yet.
         unsafe {
             if !super::is_own_process() {
-                std::env::set_var("OCL_ICD_VENDORS", vendors());
-                std::env::remove_var("OCL_ICD_FILENAMES");
+                let (variable, value, other_variable) = selection();
+                std::env::set_var(variable, value);
+                std::env::remove_var(other_variable);
             }
-            Library::new("libOpenCL.so.1").expect("an OpenCL loader is installed; .ci/run installs Debian's")
+            Library::new(if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" })
+                .expect("an OpenCL loader is installed; .ci/run installs Debian's")
         }
     });
     // SAFETY: the type is that of the function's slot.

@@ -1,16 +1,21 @@
 //! Tests that need a new process. The test binary runs again with only the calling test, and in that process the
 //! function here runs the body and exits. So whatever a test does before the call is done twice.
 
-use super::{Session, vendors};
+use super::{Session, selection};
 use std::cell::Cell;
 use std::ffi::OsStr;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 /// Which of the test's calls of [`in_own_process`] this process is for.
 const CALL_VARIABLE: &str = "TEST_OWN_PROCESS";
 const READS_VARIABLE: &str = "TEST_READS_FILE";
+/// The command that runs this program, if the machine can't by itself.
+const EMULATOR_VARIABLE: &str = "TEST_EMULATOR";
+/// A folder in which to keep the bits that each kernel test read, to compare machines by.
+const BITS_VARIABLE: &str = "TEST_BITS_FOLDER";
 /// Follows what the test runner prints.
 const START_MARK: &str = "\n-- the test's own output --\n";
 /// Ends a hang. It is no measure of speed.
@@ -25,7 +30,8 @@ pub fn is_own_process() -> bool {
 /// A program that sees only the driver under test.
 pub fn client(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env("OCL_ICD_VENDORS", vendors()).env_remove("OCL_ICD_FILENAMES");
+    let (variable, value, other_variable) = selection();
+    command.env(variable, value).env_remove(other_variable);
     command
 }
 
@@ -67,7 +73,10 @@ pub fn success(output: Output) -> String {
 
 /// Runs the current test again, for the call of [`in_own_process`] that has this number.
 pub fn own_process_command(call: &str) -> Command {
-    let mut command = client(std::env::current_exe().unwrap());
+    let emulator = std::env::var(EMULATOR_VARIABLE).unwrap_or_default();
+    let mut words = emulator.split_whitespace().map(PathBuf::from).chain([std::env::current_exe().unwrap()]);
+    let mut command = client(words.next().unwrap());
+    command.args(words);
     command.arg(std::thread::current().name().unwrap()).env(CALL_VARIABLE, call);
     command.args(["--exact", "--include-ignored", "--nocapture", "--test-threads=2"]);
     command
@@ -108,6 +117,11 @@ pub fn on_every_backend(body: impl Fn(&Session)) -> Vec<String> {
         assert!(output.status.success(), "CRANECL_BACKEND={backend}: {}\n{}", output.status, text(&output.stderr));
         runs.push((text(&output.stdout), reads.map(|file| std::fs::read(file).unwrap())));
         assert!(runs[0].1 == runs[runs.len() - 1].1, "CRANECL_BACKEND={backend} gives other bits than the interpreter");
+    }
+    if let (Some(folder), Some(bits)) = (std::env::var_os(BITS_VARIABLE), &runs[0].1) {
+        let test = std::thread::current().name().unwrap().replace("::", "-");
+        let file = std::fs::File::options().append(true).create(true).open(PathBuf::from(folder).join(test));
+        file.unwrap().write_all(bits).unwrap();
     }
     runs.into_iter().map(|(printed, _)| printed).collect()
 }

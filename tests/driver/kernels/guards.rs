@@ -4,15 +4,13 @@ use super::*;
 
 /// Whole pages of words, between pages that fault. They stay until the process ends.
 fn fenced_words() -> &'static mut [u32] {
-    // SAFETY: the mapping is new, and only its accessible part is handed out.
+    let page = region::page::size();
+    let pages = Box::leak(Box::new(region::alloc(9 * page, region::Protection::NONE).unwrap()));
+    // SAFETY: the pages are new, and only the accessible one is handed out.
     unsafe {
-        let page = libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        let start =
-            libc::mmap(std::ptr::null_mut(), 9 * page, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0);
-        assert_ne!(start, libc::MAP_FAILED);
-        let middle = start.byte_add(4 * page);
-        assert_eq!(libc::mprotect(middle, page, libc::PROT_READ | libc::PROT_WRITE), 0);
-        std::slice::from_raw_parts_mut(middle.cast(), page / 4)
+        let middle = pages.as_mut_ptr::<u32>().byte_add(4 * page);
+        region::protect(middle, page, region::Protection::READ_WRITE).unwrap();
+        std::slice::from_raw_parts_mut(middle, page / 4)
     }
 }
 

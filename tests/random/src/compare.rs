@@ -7,7 +7,7 @@ use cranecl_compiler::check::{Finding, Kinds};
 use cranecl_compiler::ir::DeviceDescription;
 use cranecl_compiler::{Backend, CodegenSettings, Compiler, Workspace};
 use std::fmt::{self, Display, Formatter};
-use std::os::unix::process::ExitStatusExt;
+use std::hash::{DefaultHasher, Hasher};
 use std::process::ExitStatus;
 
 /// The child writes this before it starts on each back end.
@@ -37,7 +37,7 @@ impl Failure {
     /// Any mistake makes a build fail, and each step of shrinking a hang would take long.
     pub fn is_worth_shrinking(&self) -> bool {
         let is_refused = self.backend.is_none() && self.status.success() && !self.message.contains("internal error");
-        !is_refused && self.status.signal() != Some(libc::SIGALRM)
+        !is_refused && !isolate::is_hang(self.status)
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
@@ -84,6 +84,17 @@ pub fn check(case: &Case, backends: &[Way]) -> Result<(), Failure> {
         return Ok(());
     }
     Err(Failure { backend: started.checked_sub(1).map(|index| backends[index]), status, message })
+}
+
+/// Sums up the interpreter's results, or says why there are none.
+pub fn digest(case: &Case) -> String {
+    let of_results = |memories: Vec<Memory>| {
+        let mut hasher = DefaultHasher::new();
+        memories.iter().flat_map(Memory::lanes).for_each(|bits| hasher.write_u64(bits));
+        format!("{:016x}", hasher.finish())
+    };
+    let results = || run(case, Way(Backend::Interpreter, Kinds::default())).map_or_else(|error| error, of_results);
+    isolate::in_child(|out| out.write_all(results().as_bytes()).expect("the parent listens")).0
 }
 
 fn run(case: &Case, Way(backend, checks): Way) -> Result<Vec<Memory>, String> {

@@ -1,13 +1,14 @@
 //! Running code that may crash or hang.
 
-use std::io::{Read, Write};
-use std::os::unix::process::ExitStatusExt;
+use std::io::Write;
 use std::process::ExitStatus;
 
-const PATIENCE_SECONDS: u32 = 120;
-
-/// Runs `work` in a copy of this process. Gives what it wrote, and how it ended; `SIGALRM` means a hang.
+/// Runs `work` in a copy of this process. Gives what it wrote, and how it ended.
+#[cfg(unix)]
 pub fn in_child(work: impl FnOnce(&mut dyn Write)) -> (String, ExitStatus) {
+    use std::io::Read;
+    use std::os::unix::process::ExitStatusExt;
+    const PATIENCE_SECONDS: u32 = 120;
     let (mut reader, mut writer) = std::io::pipe().expect("a pipe can be made");
     // SAFETY: this process has one thread, as only its children compile.
     let child = unsafe { libc::fork() };
@@ -28,4 +29,22 @@ pub fn in_child(work: impl FnOnce(&mut dyn Write)) -> (String, ExitStatus) {
     // SAFETY: the call writes only the status.
     unsafe { libc::waitpid(child, &mut status, 0) };
     (String::from_utf8_lossy(&written).into(), ExitStatus::from_raw(status))
+}
+
+#[cfg(unix)]
+pub fn is_hang(status: ExitStatus) -> bool {
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGALRM)
+}
+
+/// Windows can't copy a process, so there a crash ends the whole run.
+#[cfg(windows)]
+pub fn in_child(work: impl FnOnce(&mut dyn Write)) -> (String, ExitStatus) {
+    let mut written = Vec::new();
+    work(&mut written);
+    (String::from_utf8_lossy(&written).into(), ExitStatus::default())
+}
+
+#[cfg(windows)]
+pub fn is_hang(_status: ExitStatus) -> bool {
+    false
 }

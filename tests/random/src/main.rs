@@ -41,6 +41,9 @@ struct Arguments {
     /// Run with these checks, which must find nothing and change no result
     #[arg(long, value_name = "KINDS", value_parser = |text: &str| Kinds::parse(text).ok_or("no such kind"))]
     check: Option<Kinds>,
+    /// Print a digest of each kernel's results, to compare machines by
+    #[arg(long)]
+    digests: bool,
     /// Print the first seed's kernel, and run nothing
     #[arg(long)]
     print: bool,
@@ -79,6 +82,9 @@ fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
             eprintln!("at seed {seed}: {passed} passed, {failed} failed");
         }
         let mut kernel = generate::kernel(seed);
+        if arguments.digests {
+            println!("{seed} {}", compare::digest(&kernel.case()));
+        }
         let Err(mut failure) = compare::check(&kernel.case(), ways) else {
             passed += 1;
             continue;

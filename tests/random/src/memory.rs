@@ -5,6 +5,8 @@ use crate::types::{Type, UINT};
 use cranecl_compiler::Argument;
 use cranecl_compiler::ir::{AddressSpace, KernelParam, ParamKind};
 use fastrand::Rng;
+use region::Protection;
+use std::mem::ManuallyDrop;
 
 /// No page is larger.
 const FENCE_BYTES: usize = 1 << 16;
@@ -20,17 +22,13 @@ pub struct Memory {
 }
 
 fn fenced_pages(bytes: usize) -> &'static mut [u8] {
-    use libc::{MAP_ANONYMOUS, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
-    // SAFETY: the mapping is new, and only its accessible part is handed out.
+    let bytes = bytes.next_multiple_of(region::page::size());
+    let pages = region::alloc(bytes + 2 * FENCE_BYTES, Protection::NONE).expect("there is memory");
+    // SAFETY: the pages are new and never freed, and only the accessible ones are handed out.
     unsafe {
-        let bytes = bytes.next_multiple_of(libc::sysconf(libc::_SC_PAGESIZE) as usize);
-        let start =
-            libc::mmap(std::ptr::null_mut(), bytes + 2 * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        assert!(
-            start != libc::MAP_FAILED
-                && libc::mprotect(start.byte_add(FENCE_BYTES), bytes, PROT_READ | PROT_WRITE) == 0
-        );
-        std::slice::from_raw_parts_mut(start.byte_add(FENCE_BYTES).cast(), bytes)
+        let start = ManuallyDrop::new(pages).as_mut_ptr::<u8>().add(FENCE_BYTES);
+        region::protect(start, bytes, Protection::READ_WRITE).expect("there is memory");
+        std::slice::from_raw_parts_mut(start, bytes)
     }
 }
 
@@ -78,17 +76,20 @@ impl Memory {
         }
     }
 
-    /// Describes the first lane that differs. All NaNs are alike.
+    /// The bits of each lane, the slack's too. All NaNs are alike.
+    pub fn lanes(&self) -> impl Iterator<Item = u64> {
+        let Self { element, pages, .. } = self;
+        pages.chunks(element.lane_bytes).map(|lane| {
+            let bits = lane.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let value = if lane.len() == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
+            if element.is_float() && value.is_nan() { u64::MAX } else { bits }
+        })
+    }
+
+    /// Describes the first lane that differs.
     pub fn difference(&self, expected: &Self) -> Option<String> {
-        let lane_bytes = self.element.lane_bytes;
-        let bits = |lane: &[u8]| lane.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let is_nan = |bits: u64| {
-            if lane_bytes == 4 { f32::from_bits(bits as u32).is_nan() } else { f64::from_bits(bits).is_nan() }
-        };
-        let lanes = self.pages.chunks(lane_bytes).map(bits).zip(expected.pages.chunks(lane_bytes).map(bits));
-        let differs =
-            |&(_, (a, b)): &(isize, (u64, u64))| a != b && !(self.element.is_float() && is_nan(a) && is_nan(b));
-        let (lane, (found, expected)) = (-((self.used.start / lane_bytes) as isize)..).zip(lanes).find(differs)?;
+        let first = -((self.used.start / self.element.lane_bytes) as isize);
+        let (lane, (found, expected)) = (first..).zip(self.lanes().zip(expected.lanes())).find(|(_, (a, b))| a != b)?;
         Some(format!("lane {lane} of {} is {found:#x}, not {expected:#x}", self.name))
     }
 }

@@ -121,7 +121,8 @@ impl Access<'_> {
         } else {
             let cell = table.cell(self.column, index);
             let update = |earlier| {
-                let merged = self.rival(Record(earlier)).map_or(self.record, |rival| self.merged(Record(earlier), rival));
+                let merged =
+                    self.rival(Record(earlier)).map_or(self.record, |rival| self.merged(Record(earlier), rival));
                 (merged.0 != earlier).then_some(merged.0)
             };
             if !self.is_local {
@@ -140,7 +141,11 @@ impl Access<'_> {
         let earlier = if self.is_local { Record(cell.load(Ordering::Relaxed)) } else { self.claim(cell) };
         let mut record = self.record;
         if let Some(rival) = self.rival(earlier) {
-            self.judge(table, index, Conflict { verdict: Verdict::Race, rival, column: Column::Write, record: earlier });
+            self.judge(
+                table,
+                index,
+                Conflict { verdict: Verdict::Race, rival, column: Column::Write, record: earlier },
+            );
             record = self.merged(earlier, rival);
         }
         table.cell(Column::Digest, index).store(self.digest, Ordering::Relaxed);

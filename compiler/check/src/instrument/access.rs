@@ -140,11 +140,11 @@ impl Writer {
     }
 
     fn clear(&mut self, pointer: Tracked, bytes: u32, access: Access) {
-    self.emit(Op::Clear(bytes, access), Type::VOID, &[pointer.value]);
-    self.mark_written(pointer, bytes, access);
-}
+        self.emit(Op::Clear(bytes, access), Type::VOID, &[pointer.value]);
+        self.mark_written(pointer, bytes, access);
+    }
 
-fn mark_written(&mut self, pointer: Tracked, bytes: u32, access: Access) {
+    fn mark_written(&mut self, pointer: Tracked, bytes: u32, access: Access) {
         const INLINE_BYTES: u32 = 256;
         if !self.has_shadows() {
             return;
@@ -256,12 +256,16 @@ impl Copier<'_> {
         });
         // Like any bad read it gives zeros, so that one fault is not followed by others.
         if self.out.space(to) == AddressSpace::Private {
-            self.out.usually(is_done[0], |_| Values::new(), |out| {
-                let limit = out.limit(writing(to), bytes);
-                let fits = out.compare(Condition::ULt, to.offset, limit);
-                out.when(fits, false, |out| out.clear(to, bytes, access));
-                Values::new()
-            });
+            self.out.usually(
+                is_done[0],
+                |_| Values::new(),
+                |out| {
+                    let limit = out.limit(writing(to), bytes);
+                    let fits = out.compare(Condition::ULt, to.offset, limit);
+                    out.when(fits, false, |out| out.clear(to, bytes, access));
+                    Values::new()
+                },
+            );
         }
     }
 

@@ -1,4 +1,4 @@
-//! What differs by operating system.
+//! Linux.
 
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::fs::{File, Permissions};
@@ -14,6 +14,21 @@ pub const LIBRARY_FILE: &str = "libcranecl.so";
 pub const LOADER: &str = "libOpenCL.so.1";
 pub const DEFAULT_PREFIX: &str = "/usr/local";
 pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
+pub const INSTALL_COMMAND: &str = "`sudo cranecl install`";
+pub const IF_NO_LOADER: &str =
+    "install one: ocl-icd-libopencl1 (Debian, Ubuntu) or ocl-icd (Fedora, conda-forge); PyOpenCL's wheel has its own";
+pub const IF_NOT_WRITABLE: &str =
+    "use sudo, or choose other places with --prefix and --vendors (`cranecl run` needs neither)";
+
+/// Whether the loader ignores its variables in this process and its children.
+pub fn loader_ignores_variables() -> bool {
+    false
+}
+
+/// Makes it possible to replace or remove a library that is in use.
+pub fn clear_way_for_library(_library: &Path) -> io::Result<()> {
+    Ok(())
+}
 
 fn absolute_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
@@ -42,22 +57,6 @@ pub fn forbids_code(path: &Path) -> bool {
     // SAFETY: the path is a C string, and the status is read only once the call has filled it.
     unsafe {
         libc::statvfs(path.as_ptr(), status.as_mut_ptr()) == 0 && status.assume_init().f_flag & libc::ST_NOEXEC != 0
-    }
-}
-
-/// Tries what the driver does with its machine code: write a page, then make it executable.
-pub fn try_executable_memory() -> io::Result<()> {
-    use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_EXEC, PROT_READ, PROT_WRITE};
-    // SAFETY: the page is new, and nothing else refers to it.
-    unsafe {
-        let page = libc::mmap(std::ptr::null_mut(), 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if page == MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let outcome =
-            if libc::mprotect(page, 1, PROT_READ | PROT_EXEC) == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
-        libc::munmap(page, 1);
-        outcome
     }
 }
 

@@ -1,8 +1,11 @@
-//! All that depends on the operating system.
+//! Linux.
 
 use std::io::{self, Write};
 use std::mem::MaybeUninit;
 use std::path::Path;
+
+/// How far a mapping of a file should reach, though the file is still shorter.
+pub const FILE_WINDOW_BYTES: usize = 1 << 20;
 
 /// A clock that never goes back.
 pub fn clock_nanoseconds() -> u64 {

@@ -1,0 +1,7 @@
+//! All that depends on the operating system.
+
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(windows), path = "linux.rs")]
+mod system;
+
+pub use system::*;
