@@ -42,6 +42,7 @@ pub struct Kernel {
 #[derive(Clone, Copy)]
 pub(crate) struct Weight {
     item_nanos: f32,
+    is_free_of_loops: bool,
     pub optimising_time: Duration,
 }
 
@@ -104,6 +105,12 @@ impl Kernel {
         })
     }
 
+    /// The most time that a launch should take, whatever its data. It is known only once the kernel has been prepared,
+    /// and not for one with loops.
+    pub fn longest_time(&self, range: &NdRange) -> Option<Duration> {
+        self.weight.get().filter(|weight| weight.is_free_of_loops).map(|weight| weight.running_time(range))
+    }
+
     /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`.
     pub fn prepare(self: &Arc<Self>, range: NdRange, arguments: &[Argument<'_>]) -> Result<Launch, LaunchError> {
         let mut checker = self.checker(range, arguments)?;
@@ -149,6 +156,7 @@ impl Kernel {
         crate::host::isolated(|| {
             *self.weight.get_or_init(|| Weight {
                 item_nanos: program.item_cost(self.function) * INSTRUCTION_NANOS,
+                is_free_of_loops: program.is_free_of_loops(self.function),
                 optimising_time: OPTIMISING_TIME
                     + OPTIMISING_TIME_PER_INSTRUCTION * program.code_size(self.function) as u32,
             })

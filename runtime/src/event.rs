@@ -241,7 +241,19 @@ impl Event {
         is_ready
     }
 
-    /// Runs the command of an event taken from a ready list.
+    /// For the thread that enqueues the command, in place of [`Self::unblock`]: runs it if nothing else blocks it.
+    pub(crate) fn run_if_ready(&self) -> bool {
+        let is_ready = self.blockers.load(Ordering::Acquire) == 1;
+        if is_ready {
+            self.advance(Ok(Stage::Submitted));
+            self.run();
+            // This thread will not go on to a command that another has enqueued meanwhile.
+            self.place.iter().for_each(|place| place.queue.flush());
+        }
+        is_ready
+    }
+
+    /// Runs the command of an event that is ready.
     pub(crate) fn run(&self) {
         let command = lock(&self.state).command.take();
         let (Some(place), Some(command)) = (&self.place, command) else { return };

@@ -74,14 +74,15 @@ impl Queue {
         &self.ready
     }
 
-    /// The command starts when someone waits for it or flushes the queue, and otherwise within a few milliseconds.
+    /// The command starts when someone waits for it or flushes the queue, and otherwise within a few milliseconds. A
+    /// brief one that need not wait runs here.
     pub fn enqueue<'a>(
         self: &Arc<Self>,
         command: Command,
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
-        let warm_up = command.warm_up();
+        let (warm_up, is_brief) = (command.warm_up(), command.is_brief());
         let (event, earlier) = self.append(command, wait_list.clone().into_iter(), ordering);
         let mut failed = false;
         for prerequisite in wait_list {
@@ -92,6 +93,9 @@ impl Queue {
             if event.follow(&earlier) == Err(Failure::Command(Error::Forked)) {
                 self.note_fault(Error::Forked);
             }
+        }
+        if is_brief && !failed && event.run_if_ready() {
+            return event;
         }
         // While it waits its turn, another thread can compile it.
         if !event.unblock(failed)

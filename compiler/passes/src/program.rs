@@ -64,6 +64,12 @@ impl Program {
         costs[&kernel]
     }
 
+    /// Whether a work-item's time is bounded by the size of the code. The library's rare paths are taken to be short.
+    pub fn is_free_of_loops(&self, kernel: FunctionId) -> bool {
+        let flows = self.reached_from(kernel).into_iter().filter(|&function| !self.is_rare(function));
+        flows.map(|function| &self.prepared(function).flow).all(|flow| flow.reducible && flow.loops.is_empty())
+    }
+
     /// The instructions of a kernel and of all that it reaches, each function counted once.
     pub fn code_size(&self, kernel: FunctionId) -> usize {
         self.reached_from(kernel).into_iter().map(|function| cost::size(&self.prepared(function).body)).sum()

@@ -14,6 +14,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// Handing a command to another thread costs about this much.
+const BRIEF: Duration = Duration::from_micros(2);
+
 /// A kernel with its arguments as they were when it was enqueued.
 pub(crate) struct KernelLaunch {
     pub code: Arc<compiler::Kernel>,
@@ -58,6 +61,10 @@ impl KernelLaunch {
             // The launch itself will meet any error again, and report it.
             move || drop(prepare(&code, range, &values, Argument::clone))
         })
+    }
+
+    pub fn is_brief(&self) -> bool {
+        self.code.longest_time(&self.range).is_some_and(|time| time <= BRIEF)
     }
 
     pub fn touches(&self) -> Vec<Touch> {

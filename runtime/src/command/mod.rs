@@ -83,6 +83,11 @@ impl Command {
         }
     }
 
+    /// Whether it is certain to be over before another thread could have been given it.
+    pub(crate) fn is_brief(&self) -> bool {
+        matches!(&*self.0, Action::Launch(launch) if launch.is_brief())
+    }
+
     /// Runs the command at once, outside any queue.
     pub fn run_now(self, device: &Device) -> Result<(), Error> {
         self.perform(device, || {})

@@ -104,3 +104,33 @@ fn a_work_group_may_wait_for_the_one_before_it() {
     s.kernel(source).run(Range::groups(300, 1), &[&turn]);
     assert_eq!(turn.read(), [300]);
 }
+
+#[test]
+fn a_brief_launch_runs_as_it_is_enqueued_but_keeps_its_place() {
+    let s = Session::new();
+    let (kernel, data) = (s.kernel("kernel void k(global int *p) { *p = 2 * *p + 1; }"), s.zeros::<i32>(1));
+    kernel.run(1, &[&data]);
+    assert_eq!(data.read(), [1]);
+    assert_eq!(status(launch(s.queue, kernel.handle, 1, &[]).unwrap()), CL_COMPLETE);
+    let gate = user_event(&s);
+    enqueue!(clEnqueueFillBuffer(s.queue, data.handle, from(&[10]), 4, 0, 4), after[gate]).unwrap();
+    assert_eq!(status(launch(s.queue, kernel.handle, 1, &[]).unwrap()), CL_QUEUED);
+    ok(cl!(clSetUserEventStatus(gate, CL_COMPLETE)));
+    assert_eq!(data.read(), [21]);
+}
+
+#[test]
+fn a_kernel_that_was_once_short_can_still_wait_for_the_host() {
+    let (s, mut flag) = (Session::new(), [1_i32]);
+    let address = flag.as_mut_ptr();
+    let (kernel, buffer) =
+        (s.kernel("kernel void k(volatile global int *p) { while (!*p); }"), s.buffer_over(&mut flag));
+    kernel.run(1, &[&buffer]);
+    ok(cl!(clFinish(s.queue)));
+    // SAFETY: the word is alive, and the kernel reads it afresh each time.
+    let set_flag = |value| unsafe { address.write_volatile(value) };
+    set_flag(0);
+    let event = launch(s.queue, kernel.handle, 1, &[]);
+    set_flag(1);
+    finished(event);
+}

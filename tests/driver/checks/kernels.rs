@@ -38,7 +38,11 @@ fn expect_marked_lines(kind: &str, source: &str) {
             let fields = Vec::from_iter(headline.split(':'));
             format!("{}{}:{}", fields[1], fields[3], fields[4])
         }));
-        let differences = Vec::from_iter(found.symmetric_difference(&expected));
+        // A read that wins a race may also meet memory that was never written.
+        let follows_a_race = |line: &&String| {
+            kinds == "all" && line.ends_with("uninit") && expected.contains(&line.replace("uninit", "races"))
+        };
+        let differences = Vec::from_iter(found.symmetric_difference(&expected).filter(|line| !follows_a_race(line)));
         let is_right = differences.is_empty() && output.status.code() == Some(1);
         assert!(is_right || is_own_process(), "{kinds} on {backend:?}: {differences:?}\n{}", text(&output.stderr));
     }
