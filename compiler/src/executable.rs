@@ -1,6 +1,7 @@
 //! A linked program: its constant data and its kernels.
 
 use crate::Kernel;
+use crate::host::Denormals;
 use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{ConstantData, DeviceDescription, FunctionId, Module};
 use cranecl_passes::Program;
@@ -32,6 +33,8 @@ pub enum Backend {
 pub struct CodegenSettings {
     pub backend: Backend,
     pub checks: Kinds,
+    /// A build sets this from its options.
+    pub denormals: Denormals,
     /// Gets a line for each choice made and each stage timed.
     pub log: Option<fn(&str)>,
 }

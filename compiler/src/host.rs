@@ -36,11 +36,24 @@ pub fn isolated<T>(work: impl FnOnce() -> T) -> Result<T, LaunchError> {
 /// its former mode and exception flags.
 pub struct DefaultFloatMode(float_state::State);
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Denormals {
+    #[default]
+    Kept,
+    /// Results become zero, on processors where denormals are slow.
+    MayBeFlushed,
+}
+
 impl DefaultFloatMode {
     pub fn enter() -> Self {
+        Self::with(Denormals::Kept)
+    }
+
+    pub fn with(denormals: Denormals) -> Self {
         let saved = float_state::read();
-        if !float_state::is_default(saved) {
-            float_state::write(float_state::DEFAULT);
+        let wanted = if denormals == Denormals::Kept { float_state::DEFAULT } else { float_state::FLUSHING };
+        if !float_state::has_same_mode(saved, wanted) {
+            float_state::write(wanted);
         }
         Self(saved)
     }
@@ -62,12 +75,14 @@ mod float_state {
     /// MXCSR.
     pub type State = u32;
     pub const DEFAULT: State = 0x1f80;
+    /// Operands are left alone, as the built-in functions scale denormal arguments up.
+    pub const FLUSHING: State = DEFAULT | 0x8000;
     const EXCEPTION_FLAGS: State = 0x3f;
     #[cfg(test)]
     pub const ROUND_UP: State = DEFAULT | 0x4000;
 
-    pub fn is_default(state: State) -> bool {
-        state & !EXCEPTION_FLAGS == DEFAULT
+    pub fn has_same_mode(state: State, other: State) -> bool {
+        (state ^ other) & !EXCEPTION_FLAGS == 0
     }
 
     pub fn read() -> State {
@@ -78,7 +93,7 @@ mod float_state {
     }
 
     pub fn write(state: State) {
-        // SAFETY: the value is the default or one that the register held before.
+        // SAFETY: the value is one of those above, or one that the register held before.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const state, options(nostack)) };
     }
 }
@@ -90,11 +105,12 @@ mod float_state {
     /// FPCR and FPSR.
     pub type State = (u64, u64);
     pub const DEFAULT: State = (0, 0);
+    pub const FLUSHING: State = DEFAULT;
     #[cfg(test)]
     pub const ROUND_UP: State = (1 << 22, 0);
 
-    pub fn is_default((control, _): State) -> bool {
-        control == DEFAULT.0
+    pub fn has_same_mode((control, _): State, (other, _): State) -> bool {
+        control == other
     }
 
     pub fn read() -> State {
@@ -105,7 +121,7 @@ mod float_state {
     }
 
     pub fn write((control, status): State) {
-        // SAFETY: the values are the defaults or ones that the registers held before.
+        // SAFETY: the values are those above, or ones that the registers held before.
         unsafe { asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) control, in(reg) status, options(nostack)) };
     }
 }

@@ -86,7 +86,7 @@ impl Launch {
     /// # Safety
     /// The arguments' buffers and images must be alive. The kernel can do whatever its source says.
     pub unsafe fn run(&self, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
-        let _mode = DefaultFloatMode::enter();
+        let _mode = DefaultFloatMode::with(self.kernel.shared.settings.denormals);
         // SAFETY: the caller's promise is all that these need.
         unsafe {
             match &self.engine {

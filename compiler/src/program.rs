@@ -1,6 +1,7 @@
 //! Building programs: the front end for each unit, the linker, the built-in library, and then an [`Executable`].
 
 use crate::binary::Unit;
+use crate::host::Denormals;
 use crate::{Binary, BinaryKind, CodegenSettings, Executable, Header, LaunchError, host};
 use cranecl_clc::{Files, Input, Options, SourceFile, Stage};
 use cranecl_ir::{DeviceDescription, Module};
@@ -158,7 +159,9 @@ impl Job<'_> {
         let mut module = self.link(&mut units)?;
         cranecl_ir::check_executable(&module).map_err(|message| self.fail(message))?;
         cranecl_builtins::link(&mut module).map_err(|error| self.fail(format!("error: {error}")))?;
-        let Compiler { device, codegen } = self.compiler;
+        let Compiler { device, mut codegen } = self.compiler;
+        let may_flush = |unit: &Unit| Options::parse(&unit.options, Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
+        codegen.denormals = if units.iter().all(may_flush) { Denormals::MayBeFlushed } else { Denormals::Kept };
         let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
         Ok(Product { binary: Binary { kind: BinaryKind::Executable, units }, executable: Some(executable) })
     }

@@ -231,6 +231,7 @@ fn codegen_settings() -> CodegenSettings {
         backend: Settings::get().backend,
         checks: Settings::get().checks,
         log: Level::Info.is_on().then_some(log),
+        ..CodegenSettings::default()
     }
 }
 

@@ -62,6 +62,7 @@ pub(crate) enum MacroOption {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub create_library: bool,
+    pub denormals_are_zero: bool,
     /// Whether bodies get [`cranecl_ir::SourceNotes`]. No option in the text sets it.
     pub wants_notes: bool,
 
@@ -110,8 +111,8 @@ impl Options {
         match word {
             "-cl-fast-relaxed-math" => (self.fast_relaxed_math, self.finite_math_only) = (true, true),
             "-cl-finite-math-only" => self.finite_math_only = true,
-            "-cl-denorms-are-zero"
-            | "-cl-no-signed-zeros"
+            "-cl-denorms-are-zero" => self.denormals_are_zero = true,
+            "-cl-no-signed-zeros"
             | "-cl-no-signed-zeroes"
             | "-cl-unsafe-math-optimizations"
             | "-cl-no-subgroup-ifp" => {}

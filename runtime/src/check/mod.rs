@@ -5,6 +5,7 @@ mod report;
 mod suppressions;
 
 pub(crate) use order::{History, QueueOrder, Stamp, Touch};
+pub(crate) use report::is_suppressed;
 pub use report::{report, watch_exit};
 
 use crate::settings::Settings;

@@ -36,8 +36,12 @@ pub fn watch_exit(last_checks: fn()) {
     }
 }
 
+pub fn is_suppressed(kind: Kind, kernel: &str) -> bool {
+    SUPPRESSIONS.cover(kind, kernel)
+}
+
 pub fn report(finding: Finding) {
-    if SUPPRESSIONS.cover(&finding) {
+    if is_suppressed(finding.kind, finding.kernel.as_deref().unwrap_or_default()) {
         return;
     }
     let key = (finding.place.clone().ok_or_else(|| finding.message.clone()), finding.kind, finding.is_warning);

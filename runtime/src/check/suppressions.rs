@@ -1,6 +1,6 @@
 //! The file of known faults: a kind and a kernel's name on each line, either of which may use `*`.
 
-use cranecl_compiler::check::{Finding, Kind};
+use cranecl_compiler::check::Kind;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Suppressions(Vec<(String, String)>);
@@ -24,9 +24,8 @@ impl Suppressions {
         (Self(rules), complaints)
     }
 
-    pub fn cover(&self, finding: &Finding) -> bool {
-        let name = finding.kernel.as_deref().unwrap_or_default();
-        self.0.iter().any(|(kind, kernel)| matches(kind, finding.kind.name()) && matches(kernel, name))
+    pub fn cover(&self, kind: Kind, kernel: &str) -> bool {
+        self.0.iter().any(|(kinds, kernels)| matches(kinds, kind.name()) && matches(kernels, kernel))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::kernel::Value;
 use crate::log::Level;
 use crate::records::{BuildRecord, Running};
 use crate::{Device, Error, Memory, os};
-use cranecl_compiler::check::BufferAccess;
+use cranecl_compiler::check::{Buffer, BufferAccess, Kind};
 use cranecl_compiler::ir::NdRange;
 use cranecl_compiler::{self as compiler, Argument, Launch};
 use smallvec::SmallVec;
@@ -34,6 +34,13 @@ fn describe(memory: &Arc<Memory>) -> Argument<'static> {
     }
 }
 
+/// A known write to a read-only buffer harms nothing, and its application counts on it.
+fn allow_all_access(argument: &mut Argument) {
+    if let Argument::Watched(Buffer { access, .. }) = argument {
+        *access = BufferAccess::ReadWrite;
+    }
+}
+
 fn prepare<M>(
     code: &Arc<compiler::Kernel>,
     range: NdRange,
@@ -49,6 +56,9 @@ fn prepare<M>(
         Value::Local { bytes } => Argument::Local { bytes: *bytes },
         Value::Sampler(bits) => Argument::Sampler(*bits),
     }));
+    if code.checked().is_some() && check::is_suppressed(Kind::Memory, &code.name) {
+        arguments.iter_mut().for_each(allow_all_access);
+    }
     with_workspace(|_| code.prepare(range, &arguments).map(Box::new))
 }
 

@@ -121,3 +121,17 @@ fn image_coordinates_are_checked_unless_a_sampler_handles_them() {
     );
     assert!(reports[2].ends_with("write at (-1, 2, 0) of the argument 'out', an image of 8 x 4 x 1"), "{reports:?}");
 }
+
+#[test]
+fn a_suppressed_write_to_a_read_only_buffer_is_performed() {
+    let known = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&known, "memory k").unwrap();
+    success(checked("memory", &[("CRANECL_SUPPRESS", known.path().to_str().unwrap())], |cl| {
+        let mut memory = [0; 2];
+        let flags = CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR;
+        let first_word = create!(clCreateBuffer(cl.context, flags, 4, to(&mut memory))).unwrap();
+        cl.kernel("kernel void k(global int *p) { p[get_global_id(0)] = 1; }").run(2, &[&first_word]);
+        ok(cl!(clFinish(cl.queue)));
+        assert_eq!(memory, [1, 0]);
+    }));
+}

@@ -11,6 +11,7 @@ KERNEL(overlapping_vectors) { if (ID < 8) vstore4((int4)ID, 0, out + 3 * ID); } 
 KERNEL(struct_copy) { Pair p = {ID, 0}; *(global Pair *)out = p; } // error: races
 KERNEL(plain_read_of_a_counter) { atomic_inc(out); more[ID] = *out; } // error: races
 KERNEL(reset_in_one_group) { if (ID == 0) *out = 0; barrier(CLK_GLOBAL_MEM_FENCE); atomic_inc(out); } // error: races
+KERNEL(one_updates_what_all_read) { more[ID] = *out; if (ID == 0) *out = n; } // error: races
 KERNEL(same_value) { if (in[ID] & 1) *out = 1; } // warning: races
 
 KERNEL(missing_second_barrier) {

@@ -14,6 +14,7 @@ KERNEL(one_lane) { int2 v; v.x = 1; if (ID < 32) vstore2(v, ID, out); } // error
 KERNEL(one_byte) { int x; *(char *)&x = 1; out[ID] = x; } // error: uninit
 KERNEL(struct_member) { if (ID < 32) ((global Padded *)out)[ID] = half_made(); } // error: uninit
 KERNEL(buffer) { out[ID] += fresh[ID]; } // error: uninit
+KERNEL(buffer_in_a_branch) { if (fresh[ID] - in[ID] > n) out[ID] = 1; } // error: uninit
 KERNEL(counter) { atomic_inc(fresh); } // error: uninit
 KERNEL(local_counter) { atomic_inc(tile); LOCAL_BARRIER; out[ID] = *tile; } // error: uninit
 KERNEL(left_by_another_group) { if (ID < 32) tile[ME] = 1; out[ID] = tile[ME]; } // error: uninit
