@@ -158,13 +158,12 @@ fn the_first_releases_binary_runs_and_damaged_ones_are_refused() {
 #[test]
 fn denormal_results_are_flushed_only_on_request() {
     let s = Session::new();
-    let source =
-        "kernel void k(global float *p) { p[0] /= 4; p[1] = log2(p[1]); p[2] = vload_half(0, (global half *)&p[2]); }";
+    let source = "kernel void k(global float *p) { p[0] /= 4; p[1] = log2(p[1]); p[2] = vload_half(0, (global half *)&p[2]); p[3] = fmod(p[3], 0x1.35206p-124f); }";
     let (least, quarter) = (f32::from_bits(1), f32::MIN_POSITIVE / 4.0);
     let flushed = if cfg!(target_arch = "x86_64") { 0.0 } else { quarter };
     for (options, expected) in [("-cl-denorms-are-zero", flushed), ("", quarter)] {
-        let data = s.buffer(&[f32::MIN_POSITIVE, least, least]);
+        let data = s.buffer(&[f32::MIN_POSITIVE, least, least, f32::from_bits(0x6575_570f)]);
         s.build(source, options).unwrap().kernel("k").run(1, &[&data]);
-        assert_eq!(data.read(), [expected, -149.0, 2f32.powi(-24)]);
+        assert_eq!(data.read(), [expected, -149.0, 2f32.powi(-24), f32::from_bits(0x0199_d570)]);
     }
 }

@@ -3,10 +3,9 @@
 // Gives the remainder and the quotient of a / b, rounded down, for magnitudes whose quotient is below WHOLE / 2.
 static real2 short_division(real a, real b) {
     real quotient = __ir_trunc(a / b);
-    real rest = choose(a < b, a, fused(-quotient, b, a));
-    // The division may have rounded up to a whole number.
-    bool over = rest < 0;
-    return (real2)(choose(over, rest + b, rest), choose(over, quotient - 1, quotient));
+    // The division may have rounded up to a whole number. The sign bit tells, even of a rest that was flushed to zero.
+    quotient = choose((real_int)bits_of(fused(-quotient, b, a)) < 0, quotient - 1, quotient);
+    return (real2)(choose(a < b, a, fused(-quotient, b, a)), choose(a < b, 0, quotient));
 }
 
 static bool needs_long_division(real a, real b) { return a / b >= WHOLE / 2; }
