@@ -28,7 +28,7 @@ fn registered() -> Vec<Finding> {
     use crate::registry;
     match registry::enabled_libraries() {
         libraries if libraries.is_empty() => vec![Finding::Note(format!("{} names no driver", registry::NAME))],
-        libraries => libraries.iter().map(|path| library(path, &format!("an entry in {}", registry::NAME))).collect(),
+        libraries => libraries.iter().map(|path| library(path, &format!("a value in {}", registry::NAME))).collect(),
     }
 }
 

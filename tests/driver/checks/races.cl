@@ -6,6 +6,7 @@ KERNEL(between_groups) { if (ME == 0) *out = ID; } // error: races
 KERNEL(read_and_write_between_groups) { if (ID == 63) *out = 1; if (ID == 0) *more = *out; } // error: races
 KERNEL(fence_is_no_barrier) { tile[ME] = 1; mem_fence(CLK_LOCAL_MEM_FENCE); out[ID] = tile[ME ^ 1]; } // error: races
 KERNEL(wrong_fence) { tile[ME] = 1; barrier(CLK_GLOBAL_MEM_FENCE); out[ID] = tile[ME ^ 1]; } // error: races
+KERNEL(local_fence_for_global_data) { more[ID] = 1; LOCAL_BARRIER; if (ME == 0) out[ID] = more[ID + 31]; } // error: races
 KERNEL(byte_in_a_word) { if (ID == 0) *out = 5; if (ID == 9) ((global char *)out)[2] = 1; } // error: races
 KERNEL(overlapping_vectors) { if (ID < 8) vstore4((int4)ID, 0, out + 3 * ID); } // error: races
 KERNEL(struct_copy) { Pair p = {ID, 0}; *(global Pair *)out = p; } // error: races

@@ -18,6 +18,7 @@ KERNEL(buffer_in_a_branch) { if (fresh[ID] - in[ID] > n) out[ID] = 1; } // error
 KERNEL(counter) { atomic_inc(fresh); } // error: uninit
 KERNEL(local_counter) { atomic_inc(tile); LOCAL_BARRIER; out[ID] = *tile; } // error: uninit
 KERNEL(left_by_another_group) { if (ID < 32) tile[ME] = 1; out[ID] = tile[ME]; } // error: uninit
+KERNEL(flags_past_the_tail) { if (ID < 50) tile[ME] = 0; LOCAL_BARRIER; if (tile[ME]) out[ID] = 1; } // error: uninit
 KERNEL(loop_count) { int count; for (int i = 0; i < (count & 1); i++) out[ID] = 1; } // error: uninit
 KERNEL(chosen_by_it) { int x; out[ID] = select(1, 2, x); } // error: uninit
 

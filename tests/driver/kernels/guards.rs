@@ -5,9 +5,10 @@ use super::*;
 /// Whole pages of words, between pages that fault. They stay until the process ends.
 fn fenced_words() -> &'static mut [u32] {
     let page = region::page::size();
-    let pages = Box::leak(Box::new(region::alloc(9 * page, region::Protection::NONE).unwrap()));
+    let pages = Box::leak(Box::new(region::alloc(9 * page, region::Protection::READ_WRITE).unwrap()));
     // SAFETY: the pages are new, and only the accessible one is handed out.
     unsafe {
+        region::protect(pages.as_ptr::<u8>(), 9 * page, region::Protection::NONE).unwrap();
         let middle = pages.as_mut_ptr::<u32>().byte_add(4 * page);
         region::protect(middle, page, region::Protection::READ_WRITE).unwrap();
         std::slice::from_raw_parts_mut(middle, page / 4)

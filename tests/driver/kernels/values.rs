@@ -53,7 +53,8 @@ fn floats_convert_with_saturation() {
 fn a_product_is_fused_only_within_an_expression() {
     check_function(
         "uint f(uint x, uint id) { float a = x, p = a * a, fused = a * a - p, apart = p - p; return as_uint(fused + apart); }",
-        |x, _| (x as f32).mul_add(x as f32, -(x as f32 * x as f32)).to_bits(),
+        // Exact in doubles. Some C libraries round `fmaf` twice.
+        |x, _| ((f64::from(x as f32) * f64::from(x as f32) - f64::from(x as f32 * x as f32)) as f32).to_bits(),
     );
 }
 

@@ -23,9 +23,10 @@ pub struct Memory {
 
 fn fenced_pages(bytes: usize) -> &'static mut [u8] {
     let bytes = bytes.next_multiple_of(region::page::size());
-    let pages = region::alloc(bytes + 2 * FENCE_BYTES, Protection::NONE).expect("there is memory");
+    let pages = region::alloc(bytes + 2 * FENCE_BYTES, Protection::READ_WRITE).expect("there is memory");
     // SAFETY: the pages are new and never freed, and only the accessible ones are handed out.
     unsafe {
+        region::protect(pages.as_ptr::<u8>(), pages.len(), Protection::NONE).expect("there is memory");
         let start = ManuallyDrop::new(pages).as_mut_ptr::<u8>().add(FENCE_BYTES);
         region::protect(start, bytes, Protection::READ_WRITE).expect("there is memory");
         std::slice::from_raw_parts_mut(start, bytes)
