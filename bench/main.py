@@ -9,6 +9,7 @@ from pathlib import Path
 
 import chart
 import common
+import growth
 import measure
 import varied
 from measure import TIMED, Driver, Table
@@ -32,7 +33,7 @@ def with_mean(table: Table, names: list[str]) -> Table:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("drivers", nargs="+", metavar="NAME=ICD[,VAR=VALUE...]")
-    parser.add_argument("--only", nargs="+", help="suites or workloads to run; 'overhead' names the fixed costs")
+    parser.add_argument("--only", nargs="+", help="suites or workloads to run; 'overhead' and 'growth' are two more")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--json", type=Path, help="write every figure to this file")
     parser.add_argument("--chart", type=Path, help="draw the leads in run time into this SVG file")
@@ -51,10 +52,13 @@ def main() -> int:
                     rows = measure.workload(file, getattr(suite, file.stem)(), drivers, options.rounds)
                     for figure, row in zip(TIMED, rows, strict=True):
                         timed.setdefault((suite.__name__, figure), {})[file.stem] = row
+        # Other drivers take very long over these.
+        growth_tables = growth.tables(drivers) if "growth" in (options.only or []) else {}
 
     names = [driver.name for driver in drivers]
     tables = {f"{suite}: {figure}": with_mean(table, names) for (suite, figure), table in timed.items()}
     tables |= {"overhead": overheads} if overheads else {}
+    tables |= growth_tables
     for title, table in tables.items():
         show(title, table, names)
     if options.json:

@@ -33,6 +33,12 @@ class Driver:
     def environment(self) -> dict[str, str]:
         return {"XDG_CACHE_HOME": tempfile.mkdtemp(dir=self.scratch), **self.settings}
 
+    def stop(self) -> None:
+        """The next request starts a new process."""
+        if self.pipe is not None:
+            self.pipe.close()
+        self.pipe = None
+
     def ask(self, *request: object) -> Any:
         if self.pipe is None:
             spawn = multiprocessing.get_context("spawn")

@@ -2,11 +2,16 @@
 
 import time
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 from workload import Argument, Array, Image, Local, Size
+
+
+def peak_mebibytes() -> float:
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 class Worker:
@@ -39,6 +44,18 @@ class Worker:
             self.kernel.set_arg(index, arg)
         self.launch(local_size or (16,) * len(global_size))
         return (time.perf_counter() - start) * 1e3
+
+    def build_and_launch_all(self, source: str) -> tuple[float, float]:
+        """Milliseconds, and the rise in peak memory, for a program whose kernels take one buffer of 128 words."""
+        bare: Any = cl._cl
+        buffer, before, start = self.to_device(np.zeros(128, np.uint32)), peak_mebibytes(), time.perf_counter()
+        program = bare._Program(self.context, source)
+        program._build(b"", self.context.devices)
+        for kernel in program.all_kernels():
+            kernel.set_arg(0, buffer)
+            cl.enqueue_nd_range_kernel(self.queue, kernel, (64,), (64,))
+        self.queue.finish()
+        return (time.perf_counter() - start) * 1e3, peak_mebibytes() - before
 
     def launch(self, global_size: Size) -> float:
         start = time.perf_counter()

@@ -5,7 +5,7 @@ pub mod harness;
 
 #[cfg(unix)]
 #[macro_use]
-pub mod api;
+mod api;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
