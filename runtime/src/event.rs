@@ -262,9 +262,9 @@ impl Event {
             drop(command);
             return self.finish(Err(Failure::Prerequisite));
         }
-        let outcome = command.run(&place.queue, || drop(self.advance(Ok(Stage::Running))));
+        let outcome = command.run(place.queue.device(), || drop(self.advance(Ok(Stage::Running))));
         if let Err(error) = &outcome {
-            place.queue.note_fault(error.clone());
+            place.queue.report_fault(error);
         }
         self.finish(outcome.map_err(Failure::Command));
     }

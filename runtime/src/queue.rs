@@ -4,7 +4,7 @@ use crate::check::{self, QueueOrder};
 use crate::event::Place;
 use crate::executor::{self, ReadyList};
 use crate::process::{Generation, lock};
-use crate::{Command, Context, Device, Error, Event, Failure};
+use crate::{Command, Context, Device, Error, Event, Failure, Stage};
 use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
 use std::sync::{Arc, Mutex, Weak};
@@ -82,7 +82,7 @@ impl Queue {
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
-        let (warm_up, is_brief) = (command.warm_up(), command.is_brief());
+        let (warm_up, is_brief) = (command.warm_up(), command.as_brief_launch().is_some());
         let (event, earlier) = self.append(command, wait_list.clone().into_iter(), ordering);
         let mut failed = false;
         for prerequisite in wait_list {
@@ -104,6 +104,21 @@ impl Queue {
             executor::in_background(warm_up);
         }
         event
+    }
+
+    /// For a command with no wait list, whose event nobody wants. A brief launch that finds the queue idle runs here
+    /// and never gets an event. Any other command is given back.
+    pub fn run_in_passing(&self, command: Command) -> Option<Command> {
+        let Some(launch) = command.as_brief_launch() else { return Some(command) };
+        let mut state = lock(&self.state);
+        if state.order.is_some() || !state.is_idle() {
+            return Some(command);
+        }
+        // The lock keeps other threads' commands back. It goes before any callback can be called.
+        let outcome = launch.run(&self.device, || {});
+        drop(state);
+        outcome.unwrap_or_else(|error| self.report_fault(&error));
+        None
     }
 
     /// Gives the command its event, and the commands of this queue that it must follow.
@@ -167,12 +182,26 @@ impl Queue {
         lock(&self.state).fault.take().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn note_fault(&self, error: Error) {
+    pub(crate) fn report_fault(&self, error: &Error) {
+        self.context.report(format_args!("a command failed: {error}"));
+        self.note_fault(error.clone());
+    }
+
+    fn note_fault(&self, error: Error) {
         lock(&self.state).fault.get_or_insert(error);
     }
 }
 
 impl State {
+    /// Whether every command so far has completed.
+    fn is_idle(&mut self) -> bool {
+        let is_complete = |event: Arc<Event>| event.status() == Ok(Stage::Complete);
+        while self.frontier.last().is_some_and(|event| event.upgrade().is_none_or(is_complete)) {
+            self.frontier.pop();
+        }
+        self.frontier.is_empty()
+    }
+
     /// Keeps an out-of-order queue that never sees a barrier from growing.
     fn prune(&mut self) {
         if self.frontier.len() >= self.prune_at {

@@ -55,7 +55,11 @@ fn launch(
     let device = &queue.device.core;
     let range = request()?.check(kernel.core.compiled_for(device)?, device.description().max_group_size)?;
     let command = kernel.core.launch(device, range)?;
-    submission.submit(command_type, command)
+    let command = match submission.event.is_null() && submission.wait_list.is_empty() {
+        true => queue.core.run_in_passing(command),
+        false => Some(command),
+    };
+    command.map_or(Ok(()), |command| submission.submit(command_type, command))
 }
 
 /// A range as the application asked for it.

@@ -1,7 +1,7 @@
 //! Running a kernel over a range.
 
 use crate::check::{self, Touch};
-use crate::executor::{Watch, Work, share, with_workspace};
+use crate::executor::{Watch, Work, run_whole, share, with_workspace};
 use crate::kernel::Value;
 use crate::log::Level;
 use crate::records::{BuildRecord, Running};
@@ -97,7 +97,7 @@ impl KernelLaunch {
             Level::Debug.write(format_args!("launch of {name:?}: global size {global:?}, local size {local:?}"));
             started();
             let _guards = (Running::start(name), Watch::start(name));
-            share(launch, device)
+            if self.is_brief() { run_whole(launch) } else { share(launch, device) }
         });
         result.map_err(|error| {
             let log = &format!("kernel {name:?} could not run: {error}");

@@ -6,7 +6,7 @@ mod transfer;
 pub(crate) use launch::KernelLaunch;
 
 use crate::check::Touch;
-use crate::{Device, Error, MapIntent, Memory, Queue, Region};
+use crate::{Device, Error, MapIntent, Memory, Region};
 use std::sync::Arc;
 
 /// Boxed, as it is handed on several times before it runs.
@@ -83,23 +83,21 @@ impl Command {
         }
     }
 
-    /// Whether it is certain to be over before another thread could have been given it.
-    pub(crate) fn is_brief(&self) -> bool {
-        matches!(&*self.0, Action::Launch(launch) if launch.is_brief())
+    /// The launch, if it is certain to be over before another thread could have been given it.
+    pub(crate) fn as_brief_launch(&self) -> Option<&KernelLaunch> {
+        match &*self.0 {
+            Action::Launch(launch) if launch.is_brief() => Some(launch),
+            _ => None,
+        }
     }
 
     /// Runs the command at once, outside any queue.
     pub fn run_now(self, device: &Device) -> Result<(), Error> {
-        self.perform(device, || {})
+        self.run(device, || {})
     }
 
     /// Calls `started` when preparations are over and the work itself begins.
-    pub(crate) fn run(self, queue: &Queue, started: impl FnOnce()) -> Result<(), Error> {
-        self.perform(queue.device(), started)
-            .inspect_err(|error| queue.context().report(format_args!("a command failed: {error}")))
-    }
-
-    fn perform(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
+    pub(crate) fn run(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
         if let Action::Launch(launch) = &*self.0 {
             return launch.run(device, started);
         }

@@ -11,7 +11,7 @@ mod watchdog;
 pub(crate) use ready::ReadyList;
 pub(crate) use scheduler::start_now;
 pub(crate) use scratch::with_workspace;
-pub(crate) use share::{Work, share};
+pub(crate) use share::{Work, run_whole, share};
 pub(crate) use watchdog::Watch;
 
 /// Runs a job that nobody depends on, if a thread can be spared for it.

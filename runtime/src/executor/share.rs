@@ -44,6 +44,13 @@ pub fn share(work: impl Work, device: &Device) -> Result<(), Error> {
     }
 }
 
+/// For work that is known to be too brief even to be timed.
+pub fn run_whole(work: impl Work) -> Result<(), Error> {
+    let result = work.run(0..work.tasks());
+    work.finish();
+    result
+}
+
 /// Runs the tasks that are not worth sharing, and gives their number.
 fn run_alone(work: &impl Work, device: &Device) -> Result<u64, Error> {
     let (tasks, mut done) = (work.tasks(), 0);

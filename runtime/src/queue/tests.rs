@@ -1,5 +1,4 @@
 use super::*;
-use crate::Stage;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::mpsc;
 use std::time::Duration;

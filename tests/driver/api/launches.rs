@@ -120,6 +120,24 @@ fn a_brief_launch_runs_as_it_is_enqueued_but_keeps_its_place() {
 }
 
 #[test]
+fn brief_launches_without_events_keep_their_places_and_never_overlap() {
+    let s = Session::new();
+    let (kernel, data) = (s.kernel("kernel void k(global int *p) { *p += 1; }"), s.zeros::<i32>(1));
+    kernel.run(1, &[&data]);
+    let (queue, kernel) = (s.queue as usize, kernel.handle as usize);
+    let add_one = move || {
+        ok(cl!(clEnqueueNDRangeKernel(queue as _, kernel as _, 1, null(), &1, null(), 0, null(), null_mut())));
+    };
+    let gate = user_event(&s);
+    enqueue!(clEnqueueFillBuffer(s.queue, data.handle, from(&[10]), 4, 0, 4), after[gate]).unwrap();
+    add_one();
+    ok(cl!(clSetUserEventStatus(gate, CL_COMPLETE)));
+    assert_eq!(data.read(), [11]);
+    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| (0..25_000).for_each(|_| add_one())))));
+    assert_eq!(data.read(), [100_011]);
+}
+
+#[test]
 fn a_kernel_that_was_once_short_can_still_wait_for_the_host() {
     let (s, mut flag) = (Session::new(), [1_i32]);
     let address = flag.as_mut_ptr();
