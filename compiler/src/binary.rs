@@ -104,35 +104,4 @@ mod tests {
             assert_eq!(Binary::from_bytes(&bytes), None, "bit {bit}");
         }
     }
-
-    /// Mutates the payload and repairs the checksum, so that the damage reaches the decoder.
-    /// `FUZZ_ROUNDS` makes the run longer.
-    #[test]
-    fn fuzzed_payloads_are_refused_or_survive_a_round_trip() {
-        let rounds = std::env::var("FUZZ_ROUNDS").map_or(20_000_u64, |rounds| rounds.parse().unwrap());
-        let mut seed = 1_u64;
-        let mut below = |limit: usize| {
-            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            (seed >> 33) as usize % limit
-        };
-        let mut opened = 0;
-        for _ in 0..rounds {
-            let mut bytes = VERSION_1[..VERSION_1.len() - CHECKSUM_BYTES].to_vec();
-            for _ in 0..=below(4) {
-                let at = below(bytes.len());
-                match below(4) {
-                    0 => bytes[at] = below(256) as u8,
-                    1 => drop(bytes.splice(at..at, std::iter::repeat_n(0xff, below(10)))),
-                    2 => drop(bytes.remove(at)),
-                    _ => bytes.extend_from_within(at..),
-                }
-            }
-            bytes.extend(Sha256::digest(&bytes));
-            if let Some(binary) = Binary::from_bytes(&bytes) {
-                assert_eq!(Binary::from_bytes(&binary.to_bytes()), Some(binary));
-                opened += 1;
-            }
-        }
-        assert!(0 < opened && opened < rounds, "{opened} of {rounds} opened");
-    }
 }

@@ -1,4 +1,5 @@
-//! What the passes make of OpenCL C, and how launches choose their code.
+//! What the passes make of OpenCL C, how launches choose their code, and what damaged binaries do.
 
 mod choices;
+mod fuzz;
 mod launches;
