@@ -8,24 +8,22 @@ from numpy import int32 as i32
 from workload import Array, Image, Launch, Local, integers, uniform
 
 
-def saxpy() -> Launch:
-    n = 1 << 24
+def saxpy(n: int = 1 << 24) -> Launch:
     x, y = uniform(n), uniform(n, seed=1)
     return Launch([x, y, f32(3), i32(n)], (n,), None, lambda: 3 * x + y)
 
 
-def gemm_naive() -> Launch:
-    n = 528
+def gemm_naive(n: int = 528) -> Launch:
     a, b = uniform(n, n), uniform(n, n, seed=1)
     return Launch([a, b, i32(n)], (n, n), (16, 16), lambda: a @ b)
 
 
-def gemm_tiled() -> Launch:
-    return gemm_naive()
+def gemm_tiled(n: int = 528) -> Launch:
+    return gemm_naive(n)
 
 
-def reduce_tree() -> Launch:
-    x = uniform(1 << 14, 256)
+def reduce_tree(groups: int = 1 << 14) -> Launch:
+    x = uniform(groups, 256)
     return Launch([x, Local(1024)], (x.size,), (256,), lambda: x.sum(1))
 
 
@@ -48,8 +46,8 @@ def nbody() -> Launch:
     return Launch([body, i32(n)], (n,), (64,), expected)
 
 
-def mandelbrot() -> Launch:
-    side, limit = 768, 256
+def mandelbrot(side: int = 768) -> Launch:
+    limit = 256
 
     def expected() -> Array:
         axis = f32(3) * np.arange(side, dtype=f32) / f32(side)
@@ -65,8 +63,8 @@ def mandelbrot() -> Launch:
     return Launch([i32(side), i32(limit)], (side, side), (16, 4), expected, outliers=0.01)
 
 
-def black_scholes() -> Launch:
-    n, rate, vol = 1 << 21, 0.02, 0.3
+def black_scholes(n: int = 1 << 21) -> Launch:
+    rate, vol = 0.02, 0.3
     spot, strike = uniform(n, low=5, high=30), uniform(n, low=1, high=100, seed=1)
     years = uniform(n, low=0.25, high=10, seed=2)
 
@@ -130,8 +128,7 @@ def chacha() -> Launch:
     return Launch([key], (n,), (256,), expected)
 
 
-def transpose() -> Launch:
-    n = 2000
+def transpose(n: int = 2000) -> Launch:
     x = uniform(n, n)
     return Launch([x, i32(n)], (n, n), (16, 16), lambda: x.T)
 

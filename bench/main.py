@@ -13,8 +13,18 @@ import growth
 import measure
 import varied
 from measure import TIMED, Driver, Table
+from workload import Launch
 
 KERNELS = Path(__file__).with_name("kernels")
+# Sizes of some common workloads that an interpreter can finish.
+SMALL = {
+    "black_scholes": 1 << 14,
+    "gemm_tiled": 48,
+    "mandelbrot": 64,
+    "reduce_tree": 32,
+    "saxpy": 1 << 16,
+    "transpose": 256,
+}
 
 
 def show(title: str, table: Table, names: list[str]) -> None:
@@ -33,7 +43,7 @@ def with_mean(table: Table, names: list[str]) -> Table:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("drivers", nargs="+", metavar="NAME=ICD[,VAR=VALUE...]")
-    parser.add_argument("--only", nargs="+", help="suites or workloads to run; 'overhead' and 'growth' are two more")
+    parser.add_argument("--only", nargs="+", help="suites or workloads to run; also 'overhead', 'growth' and 'small'")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--json", type=Path, help="write every figure to this file")
     parser.add_argument("--chart", type=Path, help="draw the leads in run time into this SVG file")
@@ -46,12 +56,17 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         drivers = [Driver(spec, Path(scratch)) for spec in options.drivers]
         overheads = measure.overheads(drivers, Path(scratch), options.rounds) if is_wanted("overhead") else {}
+
+        def time(suite: str, file: Path, launch: Launch) -> None:
+            for figure, row in zip(TIMED, measure.workload(file, launch, drivers, options.rounds), strict=True):
+                timed.setdefault((suite, figure), {})[file.stem] = row
+
         for suite in common, varied:
             for file in sorted((KERNELS / suite.__name__).glob("*.cl")):
                 if is_wanted(suite.__name__, file.stem):
-                    rows = measure.workload(file, getattr(suite, file.stem)(), drivers, options.rounds)
-                    for figure, row in zip(TIMED, rows, strict=True):
-                        timed.setdefault((suite.__name__, figure), {})[file.stem] = row
+                    time(suite.__name__, file, getattr(suite, file.stem)())
+        for name, size in SMALL.items() if "small" in (options.only or []) else ():
+            time("small", KERNELS / "common" / f"{name}.cl", getattr(common, name)(size))
         # Other drivers take very long over these.
         growth_tables = growth.tables(drivers) if "growth" in (options.only or []) else {}
 
