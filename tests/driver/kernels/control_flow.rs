@@ -123,3 +123,31 @@ fn values_swap_in_a_loop() {
         },
     );
 }
+
+/// Vector code guesses that such an index does not wrap, and starts the vector again where it does.
+#[test]
+fn an_effect_happens_once_when_an_index_wraps_in_the_other_arm() {
+    let arms = [
+        "if (in[id] & 1) counts[id] += 1; else x = in[id % width];",
+        "if (~in[id] & 1) x = in[id % width]; else counts[id] += 1;",
+        "if (in[id] & 1) { counts[id] += 1; return; } x = in[id % width];",
+        "if (~in[id] & 1) { out[id] = in[id % width]; return; } counts[id] += 1;",
+        "if (in[id] & 1) atomic_inc(counts + id); else x = in[id - id / width * width];",
+    ];
+    let (length, width) = (4096, 301);
+    let input = noise(length);
+    on_every_backend(|cl| {
+        for arms in arms {
+            let kernel = cl.kernel(&format!(
+                "kernel void k(global const uint *in, global uint *counts, global uint *out, uint width) {{
+                    uint id = get_global_id(0), x = 0; {arms} out[id] = x;
+                }}"
+            ));
+            let (counts, out) = (cl.buffer(&vec![0u32; length]), cl.buffer(&vec![0u32; length]));
+            kernel.run(Range::groups(length / 256, 256), &[&cl.buffer(&input), &counts, &out, &(width as u32)]);
+            assert_eq!(counts.read(), Vec::from_iter(input.iter().map(|x| x & 1)), "{arms}");
+            let wanted = (0..length).map(|id| if input[id] & 1 == 1 { 0 } else { input[id % width] });
+            assert_eq!(out.read(), Vec::from_iter(wanted), "{arms}");
+        }
+    });
+}

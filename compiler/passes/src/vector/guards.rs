@@ -1,8 +1,8 @@
 //! What vector code takes for granted because it nearly always holds: that the lanes agree on `if (id < n)`, and that
 //! an index like `min(x, last)` or `id % width` goes on rising across them.
 //!
-//! Before a work-item has had any effect, it can be started again. So vector code checks such a guess, and hands the
-//! few lanes where it fails to the scalar code. That spares all that follows its masks and gathers.
+//! Until one of a vector's work-items has had an effect, all can be started again. So vector code checks such a guess,
+//! and hands the few vectors where it fails to the scalar code. That spares all that follows its masks and gathers.
 
 use super::divergence::Divergence;
 use super::shape::Shape;
@@ -34,6 +34,8 @@ pub struct GuardFinder<'a> {
     checks_state: bool,
     /// By the end of each block.
     has_had_effect: SecondaryMap<Block, bool>,
+    /// The position of the earliest block with an effect. Lanes that wait elsewhere may have been through it.
+    first_effect: Option<usize>,
     /// The parts of addresses that are computed before any effect.
     early_indices: SecondaryMap<Value, bool>,
     homes: SecondaryMap<Value, Option<Block>>,
@@ -57,7 +59,18 @@ impl<'a> GuardFinder<'a> {
             costs
                 .push(costs[costs.len() - 1] + cost::frequency(body, flow, block) * cost::of_block(body, block) as f32);
         }
-        Self { body, flow, rows, checks_state, has_had_effect, early_indices, homes: homes(body, flow), costs }
+        let first_effect = flow.order().iter().position(has_effect);
+        Self {
+            body,
+            flow,
+            rows,
+            checks_state,
+            has_had_effect,
+            first_effect,
+            early_indices,
+            homes: homes(body, flow),
+            costs,
+        }
     }
 
     /// Whether to take a branch as uniform. No lanes may be waiting elsewhere.
@@ -74,7 +87,9 @@ impl<'a> GuardFinder<'a> {
     /// The shape to take for granted for a value that would otherwise vary.
     pub fn speculate(&self, divergence: &Divergence, block: Block, value: Value) -> Option<Shape> {
         use BinaryOp::*;
-        if !self.early_indices[value] {
+        let others_may_have_acted = !divergence.waiting[block].is_empty()
+            && self.first_effect.is_some_and(|position| position < self.flow.position(block));
+        if !self.early_indices[value] || others_may_have_acted {
             return None;
         }
         let Instruction { op, ty, ref args, .. } = self.body[value];
