@@ -151,3 +151,31 @@ fn an_effect_happens_once_when_an_index_wraps_in_the_other_arm() {
         }
     });
 }
+
+#[test]
+fn a_vector_that_a_loop_got_last_is_used_after_it() {
+    let length = 200;
+    let input = noise(4 * (length + 8));
+    on_every_backend(|cl| {
+        for (read, start, stride) in [("in[i]", "id", 1), ("in[i]", "0", 0), ("fetch(in + i)", "id", 1)] {
+            let kernel = cl.kernel(&format!(
+                "__attribute__((noinline)) uint4 fetch(global const uint4 *from) {{ return *from; }}
+                kernel void k(global const uint4 *in, global uint4 *whole, global uint *part) {{
+                    uint id = get_global_id(0), i = {start};
+                    uint4 last;
+                    do last = {read}; while (++i < {start} + 8 && (last.w + id) % 3);
+                    whole[id] = last;
+                    part[id] = last.y;
+                }}"
+            ));
+            let (whole, part) = (cl.buffer(&vec![0u32; 4 * length]), cl.buffer(&vec![0u32; length]));
+            kernel.run(Range::groups(2, length / 2), &[&cl.buffer(&input), &whole, &part]);
+            let wanted = (0..length).map(|id| {
+                let tried = &input.as_chunks::<4>().0[id * stride..][..8];
+                *tried.iter().find(|last| last[3].wrapping_add(id as u32).is_multiple_of(3)).unwrap_or(&tried[7])
+            });
+            assert_eq!(whole.read(), Vec::from_iter(wanted.clone().flatten()), "{read} from {start}");
+            assert_eq!(part.read(), Vec::from_iter(wanted.map(|last| last[1])), "{read} from {start}");
+        }
+    });
+}

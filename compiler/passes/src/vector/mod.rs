@@ -161,6 +161,8 @@ impl Analysed {
         let analyse = |body: &mut Body| {
             let flow = loop_form::canonicalise_loops(body);
             loop_form::close_loops(body, &flow);
+            // A vector that a loop loads, or gets from a call, has only now become a parameter of its exits.
+            scalarise::split_params(body);
             let guards = GuardFinder::new(body, &flow, rows, request.checks_state);
             let divergence = Divergence::new(body, &flow, &lanes, Some(&guards));
             Ok((flow, divergence.ok_or("its control flow is irreducible, or branches too many ways")?))

@@ -15,7 +15,8 @@ pub fn scalarise(module: &Module, mut body: Body) -> Body {
     copier::rewrite(module, &body, &Flow::new(&body), &mut by_lanes)
 }
 
-fn split_params(body: &mut Body) {
+/// Gives blocks a parameter for each lane of a vector. The flow stays as it is.
+pub fn split_params(body: &mut Body) {
     let mut out = Builder { block: body.entry(), body: std::mem::take(body), location: None };
     for block in out.body.blocks.keys() {
         out.block = block;
