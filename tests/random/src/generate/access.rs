@@ -26,7 +26,7 @@ pub(super) const LAYOUTS: [Layout; 8] = {
 const IDS: [&str; 3] = ["gi", "gu", "gs"];
 
 impl Generator {
-    fn any_input(&mut self) -> Option<(String, Type)> {
+    pub(super) fn any_input(&mut self) -> Option<(String, Type)> {
         self.any_memory(|shape| if let Shape::Input(ty) = *shape { Some(ty) } else { None })
     }
 

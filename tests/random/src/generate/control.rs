@@ -1,6 +1,7 @@
 //! Branches, loops and jumps. Every loop has a small counter of its own, so all kernels end.
 
 use super::{Exit, Feature, Generator, Shape, Spread};
+use crate::case::ELEMENTS_PER_ITEM;
 use crate::tree::{Node, Role};
 use crate::types::{INT, LONG, UINT};
 
@@ -63,6 +64,31 @@ impl Generator {
             4 => compound(format!("for ({ty} {i} = 1; {i} < 2 * $; {i} *= 2) $"), [bound, body]),
             _ => compound(format!("for ({ty} {i} = 0; {i} < $; {i}++) $"), [bound, body]),
         }
+    }
+
+    /// A loop whose last value is used after it, and so leaves it without passing through its header.
+    pub(super) fn search_loop(&mut self) -> Option<Node> {
+        self.has(Feature::Loops).then_some(())?;
+        let (control, i) = (self.inner_control(), self.fresh("i"));
+        let (ty, parts) = self.scoped(|this| {
+            this.declare(&i, Shape::Value(INT), control, false);
+            let spread = this.pick(&[Spread::Uniform, Spread::Varying]);
+            let (ty, found) = match this.any_input().filter(|_| this.chance(50)) {
+                Some((name, ty)) => {
+                    (ty, Node::expression(ty, format!("{name}[{i} * count + $]"), [this.index("count", spread)]))
+                }
+                None => {
+                    let ty = this.any_type();
+                    (ty, this.value(ty, spread))
+                }
+            };
+            let goes_on = this.decision(control);
+            this.offer_exit("break;", control);
+            this.offer_exit("continue;", control);
+            (ty, [found, this.block(control), goes_on])
+        });
+        let search = format!("do {{ last_{i} = $; $ }} while (++{i} < {ELEMENTS_PER_ITEM} && $);");
+        compound(format!("{{ int {i} = 0; {ty} last_{i}; {search} h = h * 31 + fold_{ty}(last_{i}); }}"), parts)
     }
 
     pub(super) fn switch(&mut self) -> Option<Node> {

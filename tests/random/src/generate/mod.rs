@@ -121,6 +121,8 @@ struct Generator {
     scope: Scope,
     names: u32,
     statements_left: u32,
+    /// How many indices the expression being made lies in.
+    open_indices: u32,
 }
 
 /// From here on, the vectoriser speculates that a clamped or divided id stays linear.
@@ -134,8 +136,18 @@ pub fn kernel(seed: u64) -> RandomKernel {
     let scope =
         Scope { variables: Vec::new(), exits: Vec::new(), control: Spread::Uniform, depth: 0, is_in_kernel: true };
     let (palette, fields, helpers) = Default::default();
-    let mut generator =
-        Generator { random, range, features, palette, fields, helpers, scope, names: 0, statements_left: 0 };
+    let mut generator = Generator {
+        random,
+        range,
+        features,
+        palette,
+        fields,
+        helpers,
+        scope,
+        names: 0,
+        statements_left: 0,
+        open_indices: 0,
+    };
     generator.choose_palette();
     RandomKernel { seed, range, root: generator.program() }
 }

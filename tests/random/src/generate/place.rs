@@ -25,12 +25,20 @@ impl Variable {
 impl Generator {
     /// An index below `length`, which is source text.
     pub(super) fn index(&mut self, length: impl std::fmt::Display, spread: Spread) -> Node {
+        // An index may read several elements, each by an index of its own, and that need never end.
+        const MOST_OPEN_INDICES: u32 = 4;
+        if self.open_indices == MOST_OPEN_INDICES {
+            return Node::fixed(format!("{}u % {length}", self.random.u16(..)), []);
+        }
         let want = Want {
             ty: UINT,
             spread: if self.chance(30) { Spread::Uniform } else { spread },
             depth: self.random.u32(..2),
         };
-        Node::fixed(format!("$ % {length}"), [self.expression(want)])
+        self.open_indices += 1;
+        let value = self.expression(want);
+        self.open_indices -= 1;
+        Node::fixed(format!("$ % {length}"), [value])
     }
 
     /// A scalar or vector inside a private variable. Any index in it has this spread.

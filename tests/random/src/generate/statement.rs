@@ -23,9 +23,10 @@ const SIMPLE: [(u32, Maker); 14] = [
     (1, Generator::early_return),
 ];
 
-const COMPOUND: [(u32, Maker); 5] = [
+const COMPOUND: [(u32, Maker); 6] = [
     (8, Generator::branch),
     (7, Generator::counted_loop),
+    (2, Generator::search_loop),
     (3, Generator::switch),
     (2, Generator::forward_goto),
     (2, Generator::goto_loop),
