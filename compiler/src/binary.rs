@@ -23,6 +23,9 @@ pub enum BinaryKind {
 pub struct Binary {
     pub(crate) kind: BinaryKind,
     pub(crate) units: Vec<Unit>,
+    /// The warnings of what Clang refuses, in the step that made it.
+    #[serde(skip)]
+    pub(crate) unportable: u32,
 }
 
 /// All that is needed to repeat one run of the front end.
@@ -84,7 +87,7 @@ mod tests {
             disk_headers: header("include/unused.h", "#define UNUSED\n"),
             module: None,
         };
-        Binary { kind: BinaryKind::Executable, units: vec![unit] }
+        Binary { kind: BinaryKind::Executable, units: vec![unit], unportable: 0 }
     }
 
     #[test]

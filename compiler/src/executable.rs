@@ -3,7 +3,7 @@
 use crate::Kernel;
 use crate::host::Denormals;
 use cranecl_check::{Catalogue, Kinds, instrument};
-use cranecl_ir::{ConstantData, DeviceDescription, FunctionId, Module};
+use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Module};
 use cranecl_passes::Program;
 use std::sync::Arc;
 
@@ -33,6 +33,8 @@ pub enum Backend {
 pub struct CodegenSettings {
     pub backend: Backend,
     pub checks: Kinds,
+    /// Whether what Clang refuses is an error, not a warning.
+    pub pedantic: bool,
     /// A build sets this from its options.
     pub denormals: Denormals,
     /// Gets a line for each choice made and each stage timed.
@@ -47,10 +49,12 @@ pub(crate) struct Shared {
     /// Absent unless something is checked.
     pub catalogue: Option<Arc<Catalogue>>,
     pub printf_buffer_bytes: u64,
+    pub sub_group_size: u8,
 }
 
 pub struct Executable {
     kernels: Vec<Arc<Kernel>>,
+    variable_bytes: u64,
 }
 
 impl Executable {
@@ -58,6 +62,8 @@ impl Executable {
     /// later, at launch. The error is text for the build log.
     pub fn new(mut module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
         let own_functions = module.functions.len();
+        let variables = module.globals.values().filter(|global| global.space == AddressSpace::Global);
+        let variable_bytes = variables.map(|variable| variable.bytes).fold(0, u64::saturating_add);
         let catalogue = (!settings.checks.is_empty()).then(|| Arc::new(instrument(&mut module, settings.checks)));
         let constants = ConstantData::new(&module).ok_or("error: there is no memory for the program's constants\n")?;
         let program = Program::new(module);
@@ -67,6 +73,7 @@ impl Executable {
             settings,
             catalogue,
             printf_buffer_bytes: device.printf_buffer_bytes,
+            sub_group_size: device.sub_group_size,
         });
         let functions = shared.program.module().functions.iter().take(own_functions);
         let defined = functions.filter(|(_, function)| function.body.is_some());
@@ -76,7 +83,12 @@ impl Executable {
             errors.extend(broken_limits(&shared.program, id, &kernel, device));
             kernels.push(Arc::new(kernel));
         }
-        if errors.is_empty() { Ok(Self { kernels }) } else { Err(errors) }
+        if errors.is_empty() { Ok(Self { kernels, variable_bytes }) } else { Err(errors) }
+    }
+
+    /// The size of the program-scope variables. They live in the executable, so programs can't share one that has any.
+    pub fn variable_bytes(&self) -> u64 {
+        self.variable_bytes
     }
 
     pub fn kernels(&self) -> &[Arc<Kernel>] {

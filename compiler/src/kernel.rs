@@ -72,6 +72,11 @@ impl Kernel {
         }
     }
 
+    /// The size of all sub-groups but a group's last. It does not depend on the host or the launch.
+    pub fn sub_group_size(&self) -> u8 {
+        self.info.required_sub_group_size.unwrap_or(self.shared.sub_group_size)
+    }
+
     pub(crate) fn summary(&self) -> &Summary {
         self.shared.program.summary(self.function)
     }

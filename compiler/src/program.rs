@@ -28,6 +28,13 @@ pub struct Outcome {
     pub result: Result<Product, BuildError>,
 }
 
+impl Outcome {
+    /// How many of a successful step's warnings [`CodegenSettings::pedantic`] would make errors.
+    pub fn unportable(&self) -> u32 {
+        self.result.as_ref().map_or(0, |product| product.binary.unportable)
+    }
+}
+
 /// Its methods may be called on any thread, whatever its stack and floating-point mode, and never panic.
 #[derive(Clone, Copy)]
 pub struct Compiler<'a> {
@@ -48,7 +55,7 @@ impl Compiler<'_> {
     pub fn compile(self, source: &[u8], options: &str, headers: &[Header]) -> Outcome {
         self.run(|job| {
             let units = vec![job.compile(source, options, Stage::Compile, headers)?];
-            Ok(Product { binary: Binary { kind: BinaryKind::Object, units }, executable: None })
+            Ok(Product { binary: job.binary(BinaryKind::Object, units), executable: None })
         })
     }
 
@@ -70,12 +77,12 @@ impl Compiler<'_> {
             }
             // Linking finds clashes now. The units are linked again with whatever uses the library.
             job.link(&mut units.clone())?;
-            Ok(Product { binary: Binary { kind: BinaryKind::Library, units }, executable: None })
+            Ok(Product { binary: job.binary(BinaryKind::Library, units), executable: None })
         })
     }
 
     fn run(self, steps: impl FnOnce(&mut Job<'_>) -> Result<Product, BuildError>) -> Outcome {
-        let mut job = Job { compiler: self, log: String::new() };
+        let mut job = Job { compiler: self, log: String::new(), unportable: 0 };
         let result = host::isolated(|| steps(&mut job)).unwrap_or_else(|error| match error {
             LaunchError::OutOfMemory => {
                 job.fail("error: there is no room for the compiler's stack");
@@ -90,6 +97,7 @@ impl Compiler<'_> {
 struct Job<'a> {
     compiler: Compiler<'a>,
     log: String,
+    unportable: u32,
 }
 
 impl Job<'_> {
@@ -98,12 +106,17 @@ impl Job<'_> {
         BuildError::Failed
     }
 
+    fn binary(&self, kind: BinaryKind, units: Vec<Unit>) -> Binary {
+        Binary { kind, units, unportable: self.unportable }
+    }
+
     fn parse(&mut self, options: &str, stage: Stage) -> Result<Options, BuildError> {
         let mut options = Options::parse(options, stage).map_err(|error| {
             self.fail(error.to_string());
             BuildError::InvalidOptions
         })?;
         options.wants_notes = !self.compiler.codegen.checks.is_empty();
+        options.pedantic = self.compiler.codegen.pedantic;
         Ok(options)
     }
 
@@ -143,6 +156,7 @@ impl Job<'_> {
             builtins: cranecl_builtins::declarations(),
         });
         self.log += &output.log;
+        self.unportable += output.unportable;
         Ok((output.module.ok_or(BuildError::Failed)?, output.files))
     }
 
@@ -163,7 +177,7 @@ impl Job<'_> {
         let may_flush = |unit: &Unit| Options::parse(&unit.options, Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
         codegen.denormals = if units.iter().all(may_flush) { Denormals::MayBeFlushed } else { Denormals::Kept };
         let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
-        Ok(Product { binary: Binary { kind: BinaryKind::Executable, units }, executable: Some(executable) })
+        Ok(Product { binary: self.binary(BinaryKind::Executable, units), executable: Some(executable) })
     }
 }
 

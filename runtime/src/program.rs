@@ -147,8 +147,9 @@ impl Program {
                 _ => {
                     let start = Instant::now();
                     let outcome = run(Compiler { device: task.0, codegen: codegen_settings() }, &task.1);
+                    let unportable = outcome.unportable();
                     let (log, ok, source) = (&outcome.log, outcome.result.is_ok(), self.source().unwrap_or_default());
-                    report(BuildRecord { step, ok, time: start.elapsed(), options, log, source });
+                    report(BuildRecord { step, ok, time: start.elapsed(), options, log, source, unportable });
                     result = result.and(outcome.result.as_ref().map(drop).map_err(BuildError::clone));
                     Build::new(options, outcome)
                 }
@@ -230,6 +231,7 @@ fn codegen_settings() -> CodegenSettings {
     CodegenSettings {
         backend: Settings::get().backend,
         checks: Settings::get().checks,
+        pedantic: Settings::get().pedantic,
         log: Level::Info.is_on().then_some(log),
         ..CodegenSettings::default()
     }

@@ -43,6 +43,7 @@ pub struct BuildRecord<'a> {
     pub options: &'a str,
     pub log: &'a str,
     pub source: &'a [u8],
+    pub unportable: u32,
 }
 
 impl BuildRecord<'_> {
@@ -51,11 +52,14 @@ impl BuildRecord<'_> {
     }
 
     fn line(self) -> String {
-        let Self { step, ok, time, options, log, source } = self;
+        let Self { step, ok, time, options, log, source, unportable } = self;
         let (nanoseconds, options, log) = (time.as_nanos(), Json(options), Json(log));
         let mut line = format!(
             r#"{{"record":"build","step":"{step}","ok":{ok},"nanoseconds":{nanoseconds},"options":{options},"log":{log}"#
         );
+        if unportable > 0 {
+            line += &format!(r#","unportable":{unportable}"#);
+        }
         if !ok {
             let source = String::from_utf8_lossy(&source[..source.len().min(SOURCE_BYTES)]);
             line += &format!(r#","source":{}"#, Json(&source));
@@ -244,6 +248,7 @@ mod tests {
     #[test]
     fn a_failed_builds_text_is_escaped() {
         let record = BuildRecord {
+            unportable: 0,
             step: "build",
             ok: false,
             time: Duration::from_nanos(5),

@@ -35,6 +35,7 @@ pub struct Settings {
     pub suppressions: Option<PathBuf>,
     /// Whether faults leave the exit status alone.
     pub only_reports: bool,
+    pub pedantic: bool,
 }
 
 impl Settings {
@@ -63,6 +64,7 @@ impl Settings {
                 .unwrap_or_default(),
             suppressions: reader.path("CRANECL_SUPPRESS"),
             only_reports: reader.one_of("CRANECL_ON_FAULT", &[("fail", false), ("report", true)]),
+            pedantic: reader.one_of("CRANECL_PEDANTIC", &[("0", false), ("1", true)]),
             timeout: reader.parsed("CRANECL_TIMEOUT", "a number of seconds above 0", |text| {
                 Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|timeout| !timeout.is_zero())
             }),
@@ -121,6 +123,7 @@ mod tests {
             ("CRANECL_CHECK", "races, api"),
             ("CRANECL_SUPPRESS", "/known"),
             ("CRANECL_ON_FAULT", "report"),
+            ("CRANECL_PEDANTIC", "1"),
         ]);
         let expected = Settings {
             threads: Some(3),
@@ -131,6 +134,7 @@ mod tests {
             checks: [Kind::Races, Kind::Api].into_iter().collect(),
             suppressions: Some("/known".into()),
             only_reports: true,
+            pedantic: true,
         };
         assert_eq!((settings, complaints), (expected, vec![]));
     }

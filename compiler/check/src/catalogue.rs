@@ -71,7 +71,8 @@ impl Catalogue {
         let adjective = match space {
             AddressSpace::Private => "private",
             AddressSpace::Local => "local",
-            AddressSpace::Global | AddressSpace::Constant => "constant",
+            AddressSpace::Global | AddressSpace::Generic => "global",
+            AddressSpace::Constant => "constant",
         };
         let title = match name {
             "" => format!("an unnamed {adjective} object"),

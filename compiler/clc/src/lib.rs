@@ -74,6 +74,8 @@ pub struct Output {
     /// Absent if there were errors.
     pub module: Option<Module>,
     pub log: String,
+    /// How many warnings [`Options::pedantic`] would make errors.
+    pub unportable: u32,
     /// The headers that were read from [`Input::files`].
     pub files: Vec<SourceFile>,
     /// From [`compile_library`]: the text for [`Builtins::new`].

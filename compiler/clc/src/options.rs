@@ -65,6 +65,8 @@ pub struct Options {
     pub denormals_are_zero: bool,
     /// Whether bodies get [`cranecl_ir::SourceNotes`]. No option in the text sets it.
     pub wants_notes: bool,
+    /// Whether what Clang refuses is an error, not a warning. No option in the text sets it.
+    pub pedantic: bool,
 
     pub(crate) stage: Stage,
     pub(crate) version: Version,

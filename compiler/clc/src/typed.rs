@@ -140,6 +140,9 @@ pub enum Primitive {
     Barrier(ir::MemoryScope),
     Query(ir::Query, u8),
     ImageFormat,
+    InSpace(ir::AddressSpace),
+    CrossLane(ir::CrossLane, ir::Attendance),
+    Clock,
 }
 
 pub enum Statement {

@@ -123,6 +123,8 @@ pub struct BlockData {
     pub location: Option<Location>,
     /// Rarely run, so best kept out of the way.
     pub cold: bool,
+    /// If the terminator is a `break`, `return` or `goto` in a loop of the source: where a `continue` would go.
+    pub continuation: Option<Block>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,28 +10,29 @@ impl Function {
     fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.body.iter().flat_map(|body| body.instructions().map(|value| &body[value]))
     }
+}
 
-    fn calls(&self) -> impl Iterator<Item = (FunctionId, Option<Location>)> {
-        self.instructions().filter_map(|instruction| match instruction.op {
-            Op::Call(callee) | Op::CallEachLane(callee) => Some((callee, instruction.location)),
-            _ => None,
-        })
+impl Body {
+    /// One for each call.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> + '_ {
+        self.instructions().filter_map(|value| self[value].op.callee())
     }
 }
 
-/// The roots and all that they reach, each function after those that it calls. Recursion is an error.
-pub fn callees_first(module: &Module, roots: impl IntoIterator<Item = FunctionId>) -> Result<Vec<FunctionId>, String> {
+/// The roots and all that they reach, each function after those that it calls. The error is a cycle of calls, which
+/// starts and ends with the same function.
+pub fn order_calls<Callees: IntoIterator<Item = FunctionId>>(
+    roots: impl IntoIterator<Item = FunctionId>,
+    mut callees_of: impl FnMut(FunctionId) -> Callees,
+) -> Result<Vec<FunctionId>, Vec<FunctionId>> {
     let mut order = Vec::new();
     let mut finished = FxHashMap::default();
-    let mut roots = roots.into_iter().map(|root| (root, None));
-    // Each function on the way down, with where it was called, and the calls that it has left.
-    let mut path = Vec::new();
-    let mut remaining_calls = Vec::new();
+    let mut roots = roots.into_iter();
+    // Each function on the way down, and the calls that it has left.
+    let mut path: Vec<(FunctionId, Callees::IntoIter)> = Vec::new();
     loop {
-        let call = remaining_calls.last_mut().map_or_else(|| roots.next(), Iterator::next);
-        let Some((callee, location)) = call else {
+        let Some(callee) = path.last_mut().map_or_else(|| roots.next(), |(_, calls)| calls.next()) else {
             let Some((function, _)) = path.pop() else { return Ok(order) };
-            remaining_calls.pop();
             finished.insert(function, true);
             order.push(function);
             continue;
@@ -39,28 +40,34 @@ pub fn callees_first(module: &Module, roots: impl IntoIterator<Item = FunctionId
         match finished.get(&callee) {
             Some(true) => {}
             Some(false) => {
-                path.push((callee, location));
-                let start = path.iter().position(|&(function, _)| function == callee).unwrap_or(0);
-                return Err(describe_cycle(module, &path[start..]));
+                let callers = path.iter().map(|&(function, _)| function);
+                return Err(callers.skip_while(|&function| function != callee).chain([callee]).collect());
             }
             None => {
                 finished.insert(callee, false);
-                path.push((callee, location));
-                remaining_calls.push(module.functions[callee].calls());
+                path.push((callee, callees_of(callee).into_iter()));
             }
         }
     }
 }
 
-/// The cycle starts and ends with the same function.
-fn describe_cycle(module: &Module, cycle: &[(FunctionId, Option<Location>)]) -> String {
+/// [`order_calls`] of a module's own bodies. Recursion is an error.
+pub fn callees_first(module: &Module, roots: impl IntoIterator<Item = FunctionId>) -> Result<Vec<FunctionId>, String> {
+    order_calls(roots, |function| module.functions[function].body.iter().flat_map(Body::callees))
+        .map_err(|cycle| describe_cycle(module, &cycle))
+}
+
+fn describe_cycle(module: &Module, cycle: &[FunctionId]) -> String {
     let name = |function: FunctionId| &module.functions[function].name;
-    let (function, location) = cycle[cycle.len() - 1];
-    let message = format!("recursion is not allowed in OpenCL C, but '{}' calls itself", name(function));
-    let mut log = module.log_line(location, "error", &message);
+    let place = |caller: FunctionId, callee: FunctionId| {
+        module.functions[caller].instructions().find(|call| call.op.callee() == Some(callee))?.location
+    };
+    let message = format!("recursion is not allowed in OpenCL C, but '{}' calls itself", name(cycle[0]));
+    let mut log = module.log_line(place(cycle[cycle.len() - 2], cycle[0]), "error", &message);
     if cycle.len() > 2 {
-        for (&(caller, _), &(callee, location)) in cycle.iter().zip(&cycle[1..]).take(MOST_CALLS_SHOWN) {
-            log += &module.log_line(location, "note", &format!("'{}' calls '{}'", name(caller), name(callee)));
+        for &[caller, callee] in cycle.array_windows().take(MOST_CALLS_SHOWN) {
+            let note = format!("'{}' calls '{}'", name(caller), name(callee));
+            log += &module.log_line(place(caller, callee), "note", &note);
         }
     }
     log

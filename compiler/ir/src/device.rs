@@ -1,11 +1,12 @@
 //! The one description of what kernels may use. Device queries, predefined macros and build checks all read it.
 
+use crate::Feature;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceDescription {
-    /// Extensions of the language. Each is also a predefined macro.
-    pub extensions: Vec<&'static str>,
-    /// OpenCL C 3.0's `__opencl_c_*` features.
-    pub features: Vec<&'static str>,
+    pub features: Vec<Feature>,
+    /// For a kernel that requires none.
+    pub sub_group_size: u8,
     /// Work-items in a group, and along each of its dimensions.
     pub max_group_size: u64,
     pub local_memory_bytes: u64,
@@ -20,35 +21,34 @@ impl DeviceDescription {
     /// The host's CPU as a device. It is the same on every host.
     pub fn cpu() -> Self {
         Self {
-            extensions: vec![
-                "cl_khr_byte_addressable_store",
-                "cl_khr_fp64",
-                "cl_khr_global_int32_base_atomics",
-                "cl_khr_global_int32_extended_atomics",
-                "cl_khr_local_int32_base_atomics",
-                "cl_khr_local_int32_extended_atomics",
-                "cl_khr_int64_base_atomics",
-                "cl_khr_int64_extended_atomics",
-                "cl_khr_3d_image_writes",
-                "cl_khr_depth_images",
-                "cl_khr_image2d_from_buffer",
-                "cl_amd_media_ops",
-                "cl_amd_media_ops2",
-                "cl_amd_popcnt",
-                "cl_amd_printf",
-                "cl_amd_vec3",
-                "cl_amd_fp64",
-            ],
             features: vec![
-                "__opencl_c_fp64",
-                "__opencl_c_int64",
-                "__opencl_c_atomic_order_acq_rel",
-                "__opencl_c_atomic_order_seq_cst",
-                "__opencl_c_atomic_scope_device",
-                "__opencl_c_images",
-                "__opencl_c_3d_image_writes",
-                "__opencl_c_read_write_images",
+                Feature::ByteAddressableStore,
+                Feature::Fp64,
+                Feature::GlobalInt32BaseAtomics,
+                Feature::GlobalInt32ExtendedAtomics,
+                Feature::LocalInt32BaseAtomics,
+                Feature::LocalInt32ExtendedAtomics,
+                Feature::Int64BaseAtomics,
+                Feature::Int64ExtendedAtomics,
+                Feature::Image3dWrites,
+                Feature::DepthImages,
+                Feature::Image2dFromBuffer,
+                Feature::AmdMediaOps,
+                Feature::AmdMediaOps2,
+                Feature::AmdPopcnt,
+                Feature::AmdPrintf,
+                Feature::AmdVec3,
+                Feature::AmdFp64,
+                Feature::DoubleType,
+                Feature::Int64,
+                Feature::AtomicOrderAcqRel,
+                Feature::AtomicOrderSeqCst,
+                Feature::AtomicScopeDevice,
+                Feature::Images,
+                Feature::WritableImage3d,
+                Feature::ReadWriteImages,
             ],
+            sub_group_size: 16,
             max_group_size: 4096,
             local_memory_bytes: 256 << 10,
             private_memory_bytes: 16 << 20,
@@ -57,8 +57,21 @@ impl DeviceDescription {
         }
     }
 
-    /// Whether this extension or feature is present.
+    pub fn supports(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    /// Whether the extension or feature of this name is present.
     pub fn has(&self, name: &str) -> bool {
-        self.extensions.contains(&name) || self.features.contains(&name)
+        Feature::named(name).is_some_and(|feature| self.supports(feature))
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = Feature> + '_ {
+        self.features.iter().copied().filter(|feature| feature.is_extension())
+    }
+
+    /// OpenCL C 3.0's `__opencl_c_*`.
+    pub fn language_features(&self) -> impl Iterator<Item = Feature> + '_ {
+        self.features.iter().copied().filter(|feature| !feature.is_extension())
     }
 }

@@ -4,6 +4,7 @@
 //! floating-point mode.
 
 use crate::{BinaryOp, CastOp, Condition, Scalar, UnaryOp};
+use half::f16;
 
 /// A lane as a signed number.
 pub fn signed(ty: Scalar, bits: u64) -> i64 {
@@ -13,15 +14,32 @@ pub fn signed(ty: Scalar, bits: u64) -> i64 {
 
 /// A float lane as an `f64`, exactly.
 pub fn float(ty: Scalar, bits: u64) -> f64 {
-    if ty == Scalar::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    match ty {
+        Scalar::F16 => f16::from_bits(bits as u16).to_f64_const(),
+        Scalar::F32 => f32::from_bits(bits as u32).into(),
+        Scalar::F64 => f64::from_bits(bits),
+        _ => unreachable!("{ty:?} is no float"),
+    }
 }
 
 /// The nearest float lane.
 pub fn float_bits(ty: Scalar, value: f64) -> u64 {
-    if ty == Scalar::F32 { (value as f32).to_bits().into() } else { value.to_bits() }
+    match ty {
+        Scalar::F16 => f16::from_f32_const(rounded_to_odd(value)).to_bits().into(),
+        Scalar::F32 => (value as f32).to_bits().into(),
+        Scalar::F64 => value.to_bits(),
+        _ => unreachable!("{ty:?} is no float"),
+    }
 }
 
-// Computing these in `f64` and rounding again is exact for `f32`, as 53 > 2 * 24 + 2.
+/// An inexact result gets its last bit set, so that rounding it again gives what rounding once would.
+fn rounded_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    let towards_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    f32::from_bits(towards_zero | u32::from(f64::from(nearest) != value))
+}
+
+// Computing these in `f64` and rounding again is exact for `f32` and `f16`, as 53 > 2 * 24 + 2.
 pub fn unary(op: UnaryOp, ty: Scalar, a: u64) -> u64 {
     let sign = 1 << (ty.bits() - 1);
     let apply = |function: fn(f64) -> f64| float_bits(ty, function(float(ty, a)));
@@ -101,9 +119,9 @@ pub fn cast(op: CastOp, from: Scalar, to: Scalar, a: u64) -> u64 {
         }
         CastOp::FloatToUnsigned => (float(from, a) as u64).min(to.ones()),
         CastOp::SignedToFloat if to == Scalar::F32 => (signed(from, a) as f32).to_bits().into(),
-        CastOp::SignedToFloat => (signed(from, a) as f64).to_bits(),
+        CastOp::SignedToFloat => float_bits(to, signed(from, a) as f64),
         CastOp::UnsignedToFloat if to == Scalar::F32 => (a as f32).to_bits().into(),
-        CastOp::UnsignedToFloat => (a as f64).to_bits(),
+        CastOp::UnsignedToFloat => float_bits(to, a as f64),
     };
     result & to.ones()
 }
@@ -113,7 +131,8 @@ pub fn fma(ty: Scalar, a: u64, b: u64, c: u64) -> u64 {
         let [a, b, c] = [a, b, c].map(|bits| f32::from_bits(bits as u32));
         libm::fmaf(a, b, c).to_bits().into()
     } else {
-        libm::fma(f64::from_bits(a), f64::from_bits(b), f64::from_bits(c)).to_bits()
+        // Wherever a finite `f16` result could be a tie, the `f64` is exact.
+        float_bits(ty, libm::fma(float(ty, a), float(ty, b), float(ty, c)))
     }
 }
 

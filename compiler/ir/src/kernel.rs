@@ -8,6 +8,10 @@ pub struct KernelInfo {
     /// One for each parameter of the function.
     pub params: Vec<KernelParam>,
     pub required_group_size: Option<[u64; 3]>,
+    /// One of [`crate::SUB_GROUP_SIZES`].
+    pub required_sub_group_size: Option<u8>,
+    /// Whether the local size need not divide the global size.
+    pub allows_non_uniform_groups: bool,
     /// As `CL_KERNEL_ATTRIBUTES` gives them.
     pub attributes: String,
 }

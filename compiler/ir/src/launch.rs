@@ -1,7 +1,7 @@
 //! What the host hands to a running kernel.
 
-/// The index space of a launch. Unused dimensions have sizes of 1 and an offset of 0, and each local size divides
-/// its global size.
+/// The index space of a launch. Unused dimensions have sizes of 1 and an offset of 0. Where a local size does not
+/// divide its global size, the last groups are smaller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NdRange {
     pub dimensions: u32,
@@ -12,7 +12,17 @@ pub struct NdRange {
 
 impl NdRange {
     pub fn group_counts(&self) -> [u64; 3] {
-        [0, 1, 2].map(|dimension| self.global[dimension] / self.local[dimension])
+        [0, 1, 2].map(|dimension| self.global[dimension].div_ceil(self.local[dimension]))
+    }
+
+    /// The local size of this group.
+    pub fn group_size(&self, group: [u64; 3]) -> [u64; 3] {
+        [0, 1, 2].map(|each| self.local[each].min(self.global[each] - group[each] * self.local[each]))
+    }
+
+    /// Whether all groups have the enqueued size.
+    pub fn is_uniform(&self) -> bool {
+        (0..3).all(|dimension| self.global[dimension].is_multiple_of(self.local[dimension]))
     }
 }
 

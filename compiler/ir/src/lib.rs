@@ -4,13 +4,20 @@
 //! in place of phi nodes. Every operation has one defined result for every input, given by [`eval`], so the
 //! interpreter and all back ends agree bit for bit.
 
+#![deny(unsafe_code)]
+
 mod body;
 mod builder;
 mod calls;
+mod clock;
+mod cross_lane;
+#[allow(unsafe_code, reason = "it owns memory that kernels reach by address")]
 mod data;
 mod device;
 pub mod eval;
+mod feature;
 mod flow;
+#[allow(unsafe_code, reason = "it makes a kernel's accesses")]
 mod interpreter;
 mod kernel;
 mod launch;
@@ -25,11 +32,14 @@ mod verify;
 
 pub use body::*;
 pub use builder::*;
-pub use calls::{callees_first, check_executable};
+pub use calls::{callees_first, check_executable, order_calls};
+pub use clock::read_clock;
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+pub use cross_lane::*;
 pub use data::ConstantData;
 pub use device::*;
-pub use flow::Dominators;
+pub use feature::Feature;
+pub use flow::{Dominators, Flow, Loop, LoopData};
 pub use interpreter::{Interpreter, PrintSink, Trap, print_packed};
 pub use kernel::*;
 pub use launch::*;
@@ -39,4 +49,4 @@ pub use notes::SourceNotes;
 pub use op::*;
 pub use text::ParseError;
 pub use types::*;
-pub use verify::{VerifyError, verify, verify_body};
+pub use verify::{VerifyError, verify, verify_body, verify_body_calling};

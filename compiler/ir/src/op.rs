@@ -1,6 +1,6 @@
 //! The operations. Unless it says otherwise, an operation works lane by lane on operands of its result's type.
 
-use crate::{FunctionId, GlobalId, Slot, Variable};
+use crate::{AddressSpace, Attendance, CrossLane, FunctionId, GlobalId, Slot, Variable};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub enum Op {
     GlobalAddress(GlobalId),
     /// `(pointer, I64 bytes)`.
     PointerAdd,
+    /// `(generic pointer)`: whether it leads into this space. Whatever is not private or local counts as global.
+    InSpace(AddressSpace),
     /// `(pointer)`: consecutive lanes from one address.
     Load(Access),
     /// `(pointer, value)`.
@@ -54,6 +56,7 @@ pub enum Op {
     Fence(MemoryOrder, MemoryScope),
     /// `(I32 cl_mem_fence_flags)`: waits for the whole work-group.
     Barrier(MemoryScope),
+    CrossLane(CrossLane, Attendance),
 
     /// An `I64` about the running work-item, in dimension 0, 1 or 2. Unused dimensions have size 1 and id 0.
     /// Passes narrow it to an `I32` where it is known to be below 2^31.
@@ -62,6 +65,8 @@ pub enum Op {
     ImageFormat,
     /// `(constant format, private packed arguments)`, giving an `I32`; see `printf`.
     Printf,
+    /// The `I64` of [`crate::read_clock`].
+    Clock,
 
     /// `(I64 offset, I64 limit)`: whether the offset is a multiple of this power of two and, unsigned, below the limit,
     /// which is below 2^62.
@@ -164,7 +169,7 @@ pub enum CastOp {
     ZeroExtend,
     /// From `Bool` (true becomes -1) or an integer to a wider integer.
     SignExtend,
-    /// Between `F32` and `F64`, to nearest even.
+    /// Between float types, to nearest even.
     FloatResize,
     /// Towards zero, saturating, NaN to 0. To any integer type.
     FloatToSigned,
@@ -247,6 +252,7 @@ pub enum MemoryOrder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum MemoryScope {
     WorkItem,
+    SubGroup,
     WorkGroup,
     Device,
     AllDevices,
@@ -259,51 +265,96 @@ pub enum Query {
     LocalId,
     GroupId,
     GlobalSize,
+    /// Of this group, which at the end of a range may be smaller than the enqueued size.
     LocalSize,
+    EnqueuedLocalSize,
+    /// Of all sub-groups but a group's last, which may be smaller. Its dimension is 0.
+    SubGroupSize,
     GroupCount,
     GlobalOffset,
     /// The number of dimensions; its own dimension is 0.
     WorkDim,
 }
 
+/// What passes may do with an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Behaviour {
+    /// The result depends on the operands alone, and computing it is always harmless.
+    Pure,
+    /// It may be dropped if its result is unused.
+    Reads,
+    Acts,
+    /// It acts, and the lanes that come to it together must stay together: it is never moved, made conditional or run
+    /// one work-item at a time.
+    CrossLane,
+}
+
 impl Op {
+    pub fn behaviour(self) -> Behaviour {
+        match self {
+            Self::Const(_)
+            | Self::Undef
+            | Self::Unary(_)
+            | Self::Binary(_)
+            | Self::Compare(_)
+            | Self::Cast(_)
+            | Self::Fma
+            | Self::Select
+            | Self::Splat
+            | Self::Build
+            | Self::Extract(_)
+            | Self::Insert(_)
+            | Self::Weave(_)
+            | Self::MaskBits
+            | Self::SlotAddress(_)
+            | Self::GlobalAddress(_)
+            | Self::PointerAdd
+            | Self::InSpace(_)
+            | Self::Query(..)
+            | Self::Within(_) => Behaviour::Pure,
+            Self::Load(Access { volatile: false, .. })
+            | Self::Param
+            | Self::Get(_)
+            | Self::ImageFormat
+            | Self::CallEachLane(_) => Behaviour::Reads,
+            Self::Load(_)
+            | Self::Store(_)
+            | Self::Copy(..)
+            | Self::Clear(..)
+            | Self::Atomic(..)
+            | Self::Fence(..)
+            | Self::Barrier(_)
+            | Self::Printf
+            | Self::Clock
+            | Self::Host(_)
+            | Self::Call(_)
+            | Self::Set(_) => Behaviour::Acts,
+            Self::CrossLane(..) => Behaviour::CrossLane,
+        }
+    }
+
     /// Whether the value is in no block.
     pub fn is_floating(self) -> bool {
         matches!(self, Self::Const(_) | Self::Undef)
     }
 
-    /// Whether the result depends on the operands alone, and computing it is always harmless.
     pub fn is_pure(self) -> bool {
-        matches!(
-            self,
-            Self::Const(_)
-                | Self::Undef
-                | Self::Unary(_)
-                | Self::Binary(_)
-                | Self::Compare(_)
-                | Self::Cast(_)
-                | Self::Fma
-                | Self::Select
-                | Self::Splat
-                | Self::Build
-                | Self::Extract(_)
-                | Self::Insert(_)
-                | Self::Weave(_)
-                | Self::MaskBits
-                | Self::SlotAddress(_)
-                | Self::GlobalAddress(_)
-                | Self::PointerAdd
-                | Self::Query(..)
-                | Self::Within(_)
-        )
+        self.behaviour() == Behaviour::Pure
     }
 
     /// Whether the instruction must stay even if its result is unused.
     pub fn has_effect(self) -> bool {
+        matches!(self.behaviour(), Behaviour::Acts | Behaviour::CrossLane)
+    }
+
+    pub fn is_cross_lane(self) -> bool {
+        self.behaviour() == Behaviour::CrossLane
+    }
+
+    pub fn callee(self) -> Option<FunctionId> {
         match self {
-            Self::Load(access) => access.volatile,
-            Self::Param | Self::Get(_) | Self::ImageFormat | Self::CallEachLane(_) => false,
-            _ => !self.is_pure(),
+            Self::Call(callee) | Self::CallEachLane(callee) => Some(callee),
+            _ => None,
         }
     }
 }

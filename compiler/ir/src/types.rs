@@ -8,6 +8,8 @@ pub enum AddressSpace {
     Global,
     Constant,
     Local,
+    /// Private, global or local. A pointer has the same address here as in its own space.
+    Generic,
 }
 
 /// The type of one lane. Signedness belongs to operations.
@@ -21,6 +23,7 @@ pub enum Scalar {
     I16,
     I32,
     I64,
+    F16,
     F32,
     F64,
     /// A 64-bit host address, in every address space.
@@ -33,7 +36,7 @@ impl Scalar {
             Self::Void => 0,
             Self::Bool => 1,
             Self::I8 => 8,
-            Self::I16 => 16,
+            Self::I16 | Self::F16 => 16,
             Self::I32 | Self::F32 => 32,
             Self::I64 | Self::F64 | Self::Pointer(_) => 64,
         }
@@ -53,7 +56,7 @@ impl Scalar {
     }
 
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
     pub const fn is_pointer(self) -> bool {
@@ -68,6 +71,16 @@ impl Scalar {
             32 => Self::I32,
             64 => Self::I64,
             _ => panic!("no integer type has this width"),
+        }
+    }
+
+    /// The float type of 16, 32 or 64 bits.
+    pub const fn float(bits: u32) -> Self {
+        match bits {
+            16 => Self::F16,
+            32 => Self::F32,
+            64 => Self::F64,
+            _ => panic!("no float type has this width"),
         }
     }
 }
@@ -86,6 +99,7 @@ impl Type {
     pub const I16: Self = Self::of(Scalar::I16);
     pub const I32: Self = Self::of(Scalar::I32);
     pub const I64: Self = Self::of(Scalar::I64);
+    pub const F16: Self = Self::of(Scalar::F16);
     pub const F32: Self = Self::of(Scalar::F32);
     pub const F64: Self = Self::of(Scalar::F64);
 

@@ -4,7 +4,6 @@
 //! merge, and a parameter that gets one value on every edge becomes that value. A [`Rewrite`] may put anything in an
 //! instruction's place, even a copy of another body.
 
-use crate::analysis::Flow;
 use crate::emitter::Emitter;
 use cranecl_ir::*;
 use smallvec::SmallVec;

@@ -6,7 +6,6 @@
 //! 4. Hoist what the loops repeat.
 
 use crate::abi::ArenaSize;
-use crate::analysis::calls::{callees, callees_first};
 use crate::emitter::Emitter;
 use crate::group::{self, context::Context};
 use crate::report::Report;
@@ -100,11 +99,12 @@ impl Program {
         let (body, functions) = report.timed("simplify", |_| {
             let body = scalar::optimise(module, body, !is_quick);
             let mut bodies = FxHashMap::default();
-            let order = callees_first(callees(&body), |function| {
+            let order = order_calls(body.callees(), |function| {
                 let body =
                     bodies.entry(function).or_insert(scalar::optimise(module, inliner.expand(function), !is_quick));
-                callees(body).collect()
+                Vec::from_iter(body.callees())
             });
+            let order = order.expect("there is no recursion");
             let bind = |function: FunctionId| {
                 (function, finish(module, context.bind_callee(function, &bodies[&function]), is_quick))
             };

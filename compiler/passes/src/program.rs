@@ -1,7 +1,6 @@
 //! A linked module, with the work on its functions that all of its kernels share.
 
-use crate::analysis::calls::{callees, callees_first};
-use crate::analysis::{Flow, cost};
+use crate::analysis::cost;
 use crate::scalar::inline::Inliner;
 use crate::scalar::{self, if_convert::if_convert, variables::promote_variables};
 use crate::summary::{Summary, summarise};
@@ -77,7 +76,7 @@ impl Program {
 
     /// Callees come first.
     pub(crate) fn reached_from(&self, root: FunctionId) -> Vec<FunctionId> {
-        callees_first([root], |function| callees(&self.prepared(function).body).collect())
+        order_calls([root], |function| self.prepared(function).body.callees()).expect("there is no recursion")
     }
 
     /// Whether this is a path that the built-in library keeps out of line, as few arguments take it.

@@ -1,6 +1,5 @@
 //! What a function and its callees use, found when the program is built and before any code is made.
 
-use crate::analysis::calls::{callees, callees_first};
 use crate::analysis::cost;
 use cranecl_ir::*;
 use std::collections::BTreeSet;
@@ -27,7 +26,7 @@ pub fn summarise(module: &Module) -> SecondaryMap<FunctionId, Summary> {
         |function: FunctionId| module.functions[function].body.as_ref().expect("kernels reach only definitions");
     let kernels = module.functions.iter().filter(|(_, function)| function.kernel.is_some() && function.body.is_some());
     let mut summaries: SecondaryMap<FunctionId, Summary> = SecondaryMap::new();
-    for function in callees_first(kernels.map(|(id, _)| id), |function| callees(body_of(function)).collect()) {
+    for function in callees_first(module, kernels.map(|(id, _)| id)).expect("there is no recursion") {
         let body = body_of(function);
         let mut summary = Summary { least_size: cost::size(body) as u64, ..Summary::default() };
         for value in body.instructions() {

@@ -50,7 +50,7 @@ pub fn info(device: Handle<Device>, query: cl_uint, room: usize, value: Bytes, s
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => reply
             .names_with_versions(&LANGUAGE_VERSIONS.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0)))),
         CL_DEVICE_OPENCL_C_FEATURES => {
-            let features = description.features.iter().map(|&feature| (feature, platform::NUMERIC_VERSION));
+            let features = description.language_features().map(|feature| (feature.name(), platform::NUMERIC_VERSION));
             reply.names_with_versions(&features.collect::<Vec<_>>())
         }
         CL_DEVICE_AVAILABLE
@@ -158,8 +158,8 @@ pub fn info(device: Handle<Device>, query: cl_uint, room: usize, value: Bytes, s
 }
 
 fn extensions(device: &Device) -> Vec<NameVersion> {
-    let own = device.core.description().extensions.iter().chain(&API_EXTENSIONS);
-    own.map(|&name| (name, EXTENSION_VERSION)).chain(platform::EXTENSIONS).collect()
+    let own = device.core.description().extensions().map(|extension| extension.name()).chain(API_EXTENSIONS);
+    own.map(|name| (name, EXTENSION_VERSION)).chain(platform::EXTENSIONS).collect()
 }
 
 fn atomic_capabilities(device: &Device) -> cl_device_atomic_capabilities {

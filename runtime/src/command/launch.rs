@@ -101,7 +101,16 @@ impl KernelLaunch {
         });
         result.map_err(|error| {
             let log = &format!("kernel {name:?} could not run: {error}");
-            BuildRecord { step: "launch", ok: false, time: Duration::ZERO, options: "", log, source: b"" }.write();
+            BuildRecord {
+                step: "launch",
+                ok: false,
+                time: Duration::ZERO,
+                options: "",
+                log,
+                source: b"",
+                unportable: 0,
+            }
+            .write();
             match error {
                 Error::Internal(message) => Error::Internal(format!("in kernel {name:?}: {message}")),
                 other => other,

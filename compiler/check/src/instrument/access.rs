@@ -89,7 +89,7 @@ impl Writer {
             _ if !self.kinds.contains(Kind::Races) => return,
             AddressSpace::Private | AddressSpace::Constant => return,
             AddressSpace::Local => self.constant(Type::BOOL, 1),
-            AddressSpace::Global => self.compare_constant(Condition::SLt, pointer.extent, 0),
+            AddressSpace::Global | AddressSpace::Generic => self.compare_constant(Condition::SLt, pointer.extent, 0),
         };
         self.when(may_race, false, |out| {
             let digest = digest(out);

@@ -18,7 +18,11 @@
 //! | `atomic_compare_exchange` | a pointer, the expected and desired values, an order and a scope |
 //! | `fence`, `barrier` | flags, an order (for `fence` only) and a scope |
 //! | `global_id local_id group_id global_size local_size group_count global_offset` | a constant dimension |
-//! | `work_dim` | none |
+//! | `enqueued_local_size` | a constant dimension |
+//! | `work_dim`, `sub_group_size`, `clock` | none |
+//! | `in_global`, `in_local`, `in_private` | a generic pointer; they give a `bool` |
+//! | `whole_` or `any_`, then `ballot shuffle barrier` | as [`CrossLane`] says; the prefix is the [`Attendance`] |
+//! | the same, then `reduce_ inclusive_scan_ exclusive_scan_` and an operation such as `add` | likewise |
 //! | `image_format`, `image_descriptor` | an image; they give a `uint` and a `constant void*` |
 //! | `sampler_bits` | a sampler; it gives a `uint` |
 
@@ -27,7 +31,7 @@ use super::operators::arithmetic_op;
 use crate::token::{Punct, TokenId};
 use crate::typed::{Kind, NodeId, Order, Primitive};
 use crate::types::{Basic, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, AtomicOp, BinaryOp, MemoryOrder, MemoryScope, Query, UnaryOp};
+use cranecl_ir::{AddressSpace, AtomicOp, Attendance, BinaryOp, CrossLane, MemoryOrder, MemoryScope, Query, UnaryOp};
 
 fn unary_op(name: &str, basic: Basic) -> Option<UnaryOp> {
     Some(match (name, basic.is_float()) {
@@ -92,6 +96,7 @@ fn query(name: &str) -> Option<Query> {
         "group_id" => Query::GroupId,
         "global_size" => Query::GlobalSize,
         "local_size" => Query::LocalSize,
+        "enqueued_local_size" => Query::EnqueuedLocalSize,
         "group_count" => Query::GroupCount,
         "global_offset" => Query::GlobalOffset,
         _ => return None,
@@ -106,6 +111,12 @@ impl Checker<'_> {
         let first = operands.first().map_or(Type::Void, |&first| self.ty(first));
         let checked = match first {
             Type::Pointer(_) => self.memory_primitive(name, operands),
+            Type::Number(basic, 1) if let Some(("whole", name)) = name.split_once('_') => {
+                self.cross_lane_primitive(name, Attendance::Whole, basic, operands)
+            }
+            Type::Number(basic, 1) if let Some(("any", name)) = name.split_once('_') => {
+                self.cross_lane_primitive(name, Attendance::Any, basic, operands)
+            }
             Type::Number(basic, _) => self.arithmetic_primitive(name, basic, operands),
             _ => None,
         };
@@ -143,6 +154,31 @@ impl Checker<'_> {
             _ => return None,
         };
         Some((kind, ty))
+    }
+
+    fn cross_lane_primitive(
+        &mut self,
+        name: &str,
+        attendance: Attendance,
+        basic: Basic,
+        operands: &[NodeId],
+    ) -> Option<(Kind, Type)> {
+        let ty = self.ty(operands[0]);
+        let combining = |prefix: &str| binary_op(name.strip_prefix(prefix)?, basic);
+        let (operation, operands, ty) = match (name, operands) {
+            ("ballot", &[condition]) => (CrossLane::Ballot, vec![condition], Type::ULONG),
+            ("barrier", &[flags]) => (CrossLane::Barrier, vec![self.operand(flags, Type::UINT)], Type::Void),
+            ("shuffle", &[value, lane]) => (CrossLane::Shuffle, vec![value, self.operand(lane, Type::UINT)], ty),
+            (_, &[value, cluster]) => {
+                (CrossLane::Reduce(combining("reduce_")?), vec![value, self.operand(cluster, Type::UINT)], ty)
+            }
+            (_, &[value]) => {
+                let inclusive = combining("inclusive_scan_").map(CrossLane::InclusiveScan);
+                (inclusive.or(combining("exclusive_scan_").map(CrossLane::ExclusiveScan))?, vec![value], ty)
+            }
+            _ => return None,
+        };
+        self.apply_primitive(Primitive::CrossLane(operation, attendance), &operands, ty)
     }
 
     fn memory_primitive(&mut self, name: &str, operands: &[NodeId]) -> Option<(Kind, Type)> {
@@ -188,6 +224,18 @@ impl Checker<'_> {
                 Some((Kind::Reinterpret(image), ty))
             }
             ("sampler_bits", &[sampler], Type::Sampler) => Some((Kind::Reinterpret(sampler), Type::UINT)),
+            ("in_global" | "in_local" | "in_private", &[pointer], Type::Pointer(_)) => {
+                let space = match name {
+                    "in_global" => AddressSpace::Global,
+                    "in_local" => AddressSpace::Local,
+                    _ => AddressSpace::Private,
+                };
+                self.apply_primitive(Primitive::InSpace(space), &[pointer], Type::BOOL)
+            }
+            ("clock", [], _) => self.apply_primitive(Primitive::Clock, &[], Type::ULONG),
+            ("sub_group_size", [], _) => {
+                self.apply_primitive(Primitive::Query(Query::SubGroupSize, 0), &[], Type::ULONG)
+            }
             ("work_dim", [], _) => self.apply_primitive(Primitive::Query(Query::WorkDim, 0), &[], Type::ULONG),
             (_, &[dimension], _) => {
                 let dimension = self.constant_operand(dimension).filter(|&dimension| dimension < 3)?;
@@ -213,7 +261,8 @@ impl Checker<'_> {
     }
 
     fn memory_scope(&self, operand: NodeId) -> Option<MemoryScope> {
-        let scopes = [MemoryScope::WorkItem, MemoryScope::WorkGroup, MemoryScope::Device, MemoryScope::AllDevices];
+        use MemoryScope::*;
+        let scopes = [WorkItem, WorkGroup, Device, AllDevices, SubGroup];
         scopes.get(self.constant_operand(operand)? as usize).copied()
     }
 }

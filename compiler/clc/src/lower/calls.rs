@@ -32,11 +32,11 @@ impl FunctionLowering<'_, '_> {
 
     pub fn primitive(&mut self, primitive: Primitive, operands: List, ty: ir::Type) -> Value {
         let operands = self.program.list(operands);
-        if let Primitive::MaskBits = primitive {
-            let mask = self.truth(operands[0]);
-            return self.emit(Op::MaskBits, ty, &[mask]);
-        }
-        let mut values: Values = operands.iter().map(|&operand| self.value(operand)).collect();
+        let takes_truth = matches!(primitive, Primitive::MaskBits | Primitive::CrossLane(ir::CrossLane::Ballot, _));
+        let mut values: Values = operands
+            .iter()
+            .map(|&operand| if takes_truth { self.truth(operand) } else { self.value(operand) })
+            .collect();
         let element_access = || {
             let element = self.program.types.pointee(self.node(operands[0]).ty).expect("the operand is a pointer");
             Access { volatile: element.qualifiers.is_volatile, ..Access::aligned(self.program.types.align(element)) }
@@ -49,6 +49,9 @@ impl FunctionLowering<'_, '_> {
             Primitive::Query(query, dimension) => Op::Query(query, dimension),
             Primitive::ImageFormat => Op::ImageFormat,
             Primitive::MaskBits => Op::MaskBits,
+            Primitive::InSpace(space) => Op::InSpace(space),
+            Primitive::CrossLane(operation, attendance) => Op::CrossLane(operation, attendance),
+            Primitive::Clock => Op::Clock,
             Primitive::Atomic(op, order, scope) => {
                 let bits = |ty: ir::Type| {
                     if ty.scalar.is_float() { ty.with_scalar(Scalar::integer(ty.scalar.bits())) } else { ty }

@@ -61,9 +61,9 @@ impl Preprocessor<'_> {
                 self.set_predefined(name, Definition::Predefined(text));
             }
         }
-        let features = device.features.iter().filter(|_| version >= Version::V3_0);
-        for name in device.extensions.iter().chain(features) {
-            self.set_predefined(name, Definition::Predefined("1"));
+        let features = device.language_features().filter(|_| version >= Version::V3_0);
+        for feature in device.extensions().chain(features) {
+            self.set_predefined(feature.name(), Definition::Predefined("1"));
         }
         if options.fast_relaxed_math {
             self.set_predefined("__FAST_RELAXED_MATH__", Definition::Predefined("1"));

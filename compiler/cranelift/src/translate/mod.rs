@@ -102,7 +102,7 @@ fn lane_type(scalar: Scalar) -> clif::Type {
     match scalar {
         Scalar::Void => types::INVALID,
         Scalar::Bool | Scalar::I8 => types::I8,
-        Scalar::I16 => types::I16,
+        Scalar::I16 | Scalar::F16 => types::I16,
         Scalar::I32 => types::I32,
         Scalar::I64 | Scalar::Pointer(_) => types::I64,
         Scalar::F32 => types::F32,

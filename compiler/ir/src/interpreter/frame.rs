@@ -18,6 +18,8 @@ pub(super) struct FrameLayout<'a> {
     variables: PrimaryMap<Variable, Range<usize>>,
     slot_offsets: PrimaryMap<Slot, u64>,
     slots: Extent,
+    /// Absent if no cross-lane operation can run during a call.
+    flow: Option<Flow>,
 }
 
 impl<'a> FrameLayout<'a> {
@@ -32,7 +34,9 @@ impl<'a> FrameLayout<'a> {
         let variables = body.variables.values().map(|&ty| allot(ty, 0)).collect();
         let mut slots = Extent::EMPTY;
         let slot_offsets = body.slots.values().map(|slot| slots.add(slot.bytes, slot.align)).collect();
-        Self { body, initial_registers: registers, values, variables, slot_offsets, slots }
+        let may_meet = |instruction: &Instruction| instruction.op.is_cross_lane() || instruction.op.callee().is_some();
+        let flow = body.values.values().any(may_meet).then(|| Flow::new(body));
+        Self { body, initial_registers: registers, values, variables, slot_offsets, slots, flow }
     }
 }
 
@@ -41,6 +45,9 @@ pub(super) struct Frame<'a> {
     registers: Vec<u64>,
     slots: Option<Allocation>,
     pub block: &'a BlockData,
+    block_id: Block,
+    /// For each loop around the block, from the outermost: how often it has been gone round.
+    iterations: Vec<u64>,
     /// The index in the block of the instruction that is running, or is next.
     pub position: usize,
     /// The lane that a `CallEachLane` at that position has got to.
@@ -56,7 +63,9 @@ impl<'a> Frame<'a> {
         registers.extend_from_slice(&layout.initial_registers);
         let slots =
             if body.slots.is_empty() { None } else { Some(Allocation::new(layout.slots).ok_or(Trap::OutOfMemory)?) };
-        let mut frame = Self { layout, registers, slots, block: &body[body.entry()], position: 0, lane: 0 };
+        let (block_id, iterations) = (body.entry(), Vec::new());
+        let mut frame =
+            Self { layout, registers, slots, block: &body[block_id], block_id, iterations, position: 0, lane: 0 };
         frame.scatter(body.params(), arguments);
         Ok(frame)
     }
@@ -89,6 +98,28 @@ impl<'a> Frame<'a> {
         self.block = &self.layout.body[edge.target];
         self.position = 0;
         self.scatter(&self.block.params, &self.gather(&edge.args));
+        let from = std::mem::replace(&mut self.block_id, edge.target);
+        if let Some(flow) = &self.layout.flow {
+            self.iterations.resize(flow.depth(edge.target) as usize, 0);
+            if let Some((headed, count)) = flow.loop_headed_by(edge.target).zip(self.iterations.last_mut()) {
+                *count = if flow.contains(headed, from) { *count + 1 } else { 0 };
+            }
+        }
+    }
+
+    /// Appends how far this call has come, in numbers that only rise as it goes on.
+    pub fn write_progress(&self, progress: &mut Vec<u64>) {
+        let flow = self.layout.flow.as_ref().expect("it is at a call or a cross-lane operation");
+        let loops: SmallVec<[Loop; 4]> = flow.loops_around(self.block_id).collect();
+        for (&around, &count) in loops.iter().rev().zip(&self.iterations) {
+            progress.extend([flow.loops[around].span.start as u64, count]);
+        }
+        progress.extend([flow.position(self.block_id) as u64, self.position as u64]);
+    }
+
+    /// Whether an address is in this call's private memory, or just past it.
+    pub fn holds(&self, address: u64) -> bool {
+        self.slots.as_ref().is_some_and(|slots| address.wrapping_sub(slots.address()) <= self.layout.slots.bytes)
     }
 
     fn each_lane(&mut self, result: Value, compute: impl Fn(&Self, usize) -> u64) {

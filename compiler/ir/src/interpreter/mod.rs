@@ -1,9 +1,11 @@
 //! Runs IR as it stands, over the host's memory. What it computes is what every back end must compute.
 //!
 //! A value is one `u64` of bits for each lane. Work-items take turns in the order of their linear local ids; a turn
-//! ends at a barrier, or after many atomic or volatile reads, since the item may be waiting for another.
+//! ends at a barrier or a cross-lane operation, or after many atomic or volatile reads, since the item may be
+//! waiting for another.
 
 mod frame;
+mod meetings;
 mod memory;
 mod work_item;
 
@@ -11,8 +13,10 @@ pub use memory::{PrintSink, print_packed};
 
 use crate::{FunctionId, GlobalId, HostFunction, Location, Module, NdRange, SecondaryMap};
 use frame::FrameLayout;
+use meetings::Meetings;
 use rustc_hash::FxHashMap;
 use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 use std::rc::Rc;
 use work_item::{Pause, WorkItem};
 
@@ -51,13 +55,26 @@ pub struct Interpreter<'a> {
     addresses: &'a SecondaryMap<GlobalId, u64>,
     sink: PrintSink<'a>,
     host: Option<HostFunction>,
+    sub_group_size: u8,
+    local_memory: Range<u64>,
     layouts: FxHashMap<FunctionId, Rc<FrameLayout<'a>>>,
 }
 
 impl<'a> Interpreter<'a> {
     /// `addresses` says where the globals are; see [`crate::ConstantData`]. Local ones must be this thread's own.
     pub fn new(module: &'a Module, addresses: &'a SecondaryMap<GlobalId, u64>) -> Self {
-        Self { module, addresses, sink: &|_| true, host: None, layouts: FxHashMap::default() }
+        let (sink, layouts) = (&|_: &[u8]| true, FxHashMap::default());
+        Self { module, addresses, sink, host: None, sub_group_size: 1, local_memory: 0..0, layouts }
+    }
+
+    /// Without this, each work-item is a sub-group of its own.
+    pub fn with_sub_groups_of(self, sub_group_size: u8) -> Self {
+        Self { sub_group_size, ..self }
+    }
+
+    /// The addresses that count as local.
+    pub fn with_local_memory(self, local_memory: Range<u64>) -> Self {
+        Self { local_memory, ..self }
     }
 
     /// Without a sink, what is printed is dropped.
@@ -76,11 +93,13 @@ impl<'a> Interpreter<'a> {
     /// As for [`Self::run_group`].
     pub unsafe fn call(&mut self, function: FunctionId, arguments: &[Vec<u64>]) -> Result<Vec<Vec<u64>>, Trap> {
         let range = NdRange { dimensions: 1, offset: [0; 3], global: [1; 3], local: [1; 3] };
-        let mut item = WorkItem::new(self, function, arguments, &range, [0; 3], [0; 3])?;
+        let mut item = WorkItem::new(self, function, arguments, &range, [0; 3], 0)?;
         loop {
             // SAFETY: the caller vouches for the function's accesses.
-            if let Pause::Returned(results) = unsafe { item.run(self) }? {
-                return Ok(results);
+            match unsafe { item.run(self) }? {
+                Pause::Returned(results) => return Ok(results),
+                Pause::Meeting => meetings::hold(std::slice::from_mut(&mut item), self.sub_group_size),
+                Pause::Barrier | Pause::Polling => {}
             }
         }
     }
@@ -96,22 +115,25 @@ impl<'a> Interpreter<'a> {
         group: [u64; 3],
         arguments: &[Vec<u64>],
     ) -> Result<(), Trap> {
-        let [width, height, depth] = range.local;
-        let mut unstarted =
-            (0..width * height * depth).map(|id| [id % width, id / width % height, id / width / height]);
-        let (mut ready, mut polling, mut at_barrier) = (Vec::new().into_iter(), Vec::new(), Vec::new());
+        let mut unstarted = 0..range.group_size(group).iter().product();
+        let (mut ready, mut polling, mut at_barrier) = (Vec::new().into_iter(), Vec::<WorkItem>::new(), Vec::new());
+        let mut meetings = Meetings::new(self.sub_group_size);
         loop {
-            let mut item = if let Some(local) = unstarted.next() {
-                WorkItem::new(self, kernel, arguments, range, group, local)?
+            let mut item = if let Some(id) = unstarted.next() {
+                WorkItem::new(self, kernel, arguments, range, group, id)?
             } else if let Some(item) = ready.next() {
                 item
+            } else if let Some(met) = meetings.hold_due(polling.iter().map(|item| item.id)) {
+                // A sub-group that polls in step must not keep the others from their turns.
+                ready = met.into_iter().chain(polling.drain(..)).collect::<Vec<_>>().into_iter();
+                continue;
             } else if !polling.is_empty() {
                 // They may be waiting for another thread.
                 std::thread::yield_now();
                 ready = std::mem::take(&mut polling).into_iter();
                 continue;
             } else if !at_barrier.is_empty() {
-                at_barrier.sort_by_key(WorkItem::order);
+                at_barrier.sort_by_key(|item: &WorkItem| item.id);
                 ready = std::mem::take(&mut at_barrier).into_iter();
                 continue;
             } else {
@@ -120,6 +142,7 @@ impl<'a> Interpreter<'a> {
             // SAFETY: the caller vouches for the kernel's accesses.
             match unsafe { item.run(self) }? {
                 Pause::Returned(_) => {}
+                Pause::Meeting => meetings.add(item),
                 Pause::Polling => polling.push(item),
                 Pause::Barrier => at_barrier.push(item),
             }

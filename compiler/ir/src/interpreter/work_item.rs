@@ -10,6 +10,8 @@ const POLLS_PER_TURN: u32 = 256;
 
 pub(super) enum Pause {
     Barrier,
+    /// At a cross-lane operation, which is not done yet.
+    Meeting,
     Polling,
     Returned(Vec<Vec<u64>>),
 }
@@ -20,6 +22,8 @@ pub(super) struct WorkItem<'a, 'r> {
     range: &'r NdRange,
     group: [u64; 3],
     local: [u64; 3],
+    /// The linear local id.
+    pub id: u64,
 }
 
 impl<'a, 'r> WorkItem<'a, 'r> {
@@ -29,7 +33,7 @@ impl<'a, 'r> WorkItem<'a, 'r> {
         arguments: &[Vec<u64>],
         range: &'r NdRange,
         group: [u64; 3],
-        local: [u64; 3],
+        id: u64,
     ) -> Result<Self, Trap> {
         let Function { name, signature, .. } = &interpreter.module.functions[function];
         if !arguments.iter().map(Vec::len).eq(signature.params.iter().map(|ty| usize::from(ty.lanes))) {
@@ -38,13 +42,30 @@ impl<'a, 'r> WorkItem<'a, 'r> {
         let lanes: Lanes = (arguments.iter().zip(&signature.params))
             .flat_map(|(lanes, ty)| lanes.iter().map(|bits| bits & ty.scalar.ones()))
             .collect();
-        Ok(Self { frame: Frame::new(interpreter.layout(function)?, &lanes)?, callers: Vec::new(), range, group, local })
+        let [width, height, _] = range.group_size(group);
+        let local = [id % width, id / width % height, id / width / height];
+        let frame = Frame::new(interpreter.layout(function)?, &lanes)?;
+        Ok(Self { frame, callers: Vec::new(), range, group, local, id })
     }
 
-    /// A key that sorts by linear local id.
-    pub fn order(&self) -> [u64; 3] {
-        let [x, y, z] = self.local;
-        [z, y, x]
+    /// Of the work-items that wait at cross-lane operations, those with the least progress go next, together.
+    pub fn progress(&self) -> Vec<u64> {
+        let mut progress = Vec::new();
+        self.callers.iter().chain([&self.frame]).for_each(|frame| frame.write_progress(&mut progress));
+        progress
+    }
+
+    /// The cross-lane operation that it waits at, with its result's type and its operands.
+    pub fn meeting(&self) -> (CrossLane, Scalar, [u64; 2]) {
+        let frame = &self.frame;
+        let Instruction { op, ty, args, .. } = &frame.layout.body[frame.block.instructions[frame.position]];
+        let Op::CrossLane(operation, _) = *op else { unreachable!("it is not waiting at `{op}`") };
+        (operation, ty.scalar, [0, 1].map(|index| args.get(index).map_or(0, |&arg| frame.lane(arg, 0))))
+    }
+
+    pub fn leave_meeting(&mut self, result: u64) {
+        self.frame.lanes_mut(self.frame.block.instructions[self.frame.position]).fill(result);
+        self.frame.position += 1;
     }
 
     /// # Safety
@@ -74,6 +95,7 @@ impl<'a, 'r> WorkItem<'a, 'r> {
                     self.frame.position += 1;
                     return Ok(Pause::Barrier);
                 }
+                Op::CrossLane(..) => return Ok(Pause::Meeting),
                 Op::Atomic(..)
                 | Op::Load(Access { volatile: true, .. })
                 | Op::Copy(_, Access { volatile: true, .. }) => {
@@ -159,7 +181,12 @@ impl<'a, 'r> WorkItem<'a, 'r> {
                     result = Some(interpreter.host.map_or(0, |host| host(a, b, c, d, e, f)));
                 }
                 Op::GlobalAddress(global) => result = Some(interpreter.addresses[global]),
-                Op::Query(query, dimension) => result = Some(self.query(query, dimension.into())),
+                Op::Query(query, dimension) => result = Some(self.query(query, dimension.into(), interpreter)),
+                Op::Clock => result = Some(read_clock()),
+                Op::InSpace(space) => {
+                    let address = scalar(frame, 0);
+                    result = Some((self.space_at(address, interpreter) == space).into());
+                }
                 _ => frame.compute(value),
             }
         }
@@ -169,7 +196,17 @@ impl<'a, 'r> WorkItem<'a, 'r> {
         Ok(())
     }
 
-    fn query(&self, query: Query, dimension: usize) -> u64 {
+    fn space_at(&self, address: u64, interpreter: &Interpreter) -> AddressSpace {
+        if self.callers.iter().chain([&self.frame]).any(|frame| frame.holds(address)) {
+            AddressSpace::Private
+        } else if interpreter.local_memory.contains(&address) {
+            AddressSpace::Local
+        } else {
+            AddressSpace::Global
+        }
+    }
+
+    fn query(&self, query: Query, dimension: usize, interpreter: &Interpreter) -> u64 {
         let NdRange { dimensions, offset, global, local } = self.range;
         match query {
             Query::GlobalId => {
@@ -178,7 +215,9 @@ impl<'a, 'r> WorkItem<'a, 'r> {
             Query::LocalId => self.local[dimension],
             Query::GroupId => self.group[dimension],
             Query::GlobalSize => global[dimension],
-            Query::LocalSize => local[dimension],
+            Query::LocalSize => self.range.group_size(self.group)[dimension],
+            Query::EnqueuedLocalSize => local[dimension],
+            Query::SubGroupSize => interpreter.sub_group_size.into(),
             Query::GroupCount => self.range.group_counts()[dimension],
             Query::GlobalOffset => offset[dimension],
             Query::WorkDim => (*dimensions).into(),

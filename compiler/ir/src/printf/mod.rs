@@ -44,7 +44,7 @@ impl Tag {
     fn read(bytes: &[u8]) -> Option<Self> {
         let &[kind, lane_bytes, lanes] = bytes.first_chunk()?;
         let kind = *[Kind::Signed, Kind::Unsigned, Kind::Float, Kind::Pointer, Kind::String].get(usize::from(kind))?;
-        let sizes: &[u8] = if kind == Kind::Float { &[4, 8] } else { &[1, 2, 4, 8] };
+        let sizes: &[u8] = if kind == Kind::Float { &[2, 4, 8] } else { &[1, 2, 4, 8] };
         (sizes.contains(&lane_bytes) && lanes > 0).then_some(Self { kind, lane_bytes, lanes })
     }
 }
@@ -72,7 +72,7 @@ impl Lane {
 
     fn float(self) -> f64 {
         match self.tag.kind {
-            Kind::Float => eval::float(if self.tag.lane_bytes == 4 { Scalar::F32 } else { Scalar::F64 }, self.bits),
+            Kind::Float => eval::float(Scalar::float(u32::from(self.tag.lane_bytes) * 8), self.bits),
             Kind::Signed => self.integer() as i64 as f64,
             Kind::Unsigned | Kind::Pointer | Kind::String => self.bits as f64,
         }

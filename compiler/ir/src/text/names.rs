@@ -29,11 +29,12 @@ macro_rules! named {
 }
 
 named! {
-    AddressSpace { Private "private" Global "global" Constant "constant" Local "local" }
+    AddressSpace { Private "private" Global "global" Constant "constant" Local "local" Generic "generic" }
     Scalar {
-        Void "void" Bool "bool" I8 "i8" I16 "i16" I32 "i32" I64 "i64" F32 "f32" F64 "f64"
+        Void "void" Bool "bool" I8 "i8" I16 "i16" I32 "i32" I64 "i64" F16 "f16" F32 "f32" F64 "f64"
         Pointer(AddressSpace::Private) "ptr.private" Pointer(AddressSpace::Global) "ptr.global"
         Pointer(AddressSpace::Constant) "ptr.constant" Pointer(AddressSpace::Local) "ptr.local"
+        Pointer(AddressSpace::Generic) "ptr.generic"
     }
     Linkage { Internal "internal" External "external" Inline "inline" Builtin "builtin" }
     InlineHint { None "may_inline" Always "always_inline" Never "never_inline" }
@@ -65,10 +66,14 @@ named! {
     MemoryOrder {
         Relaxed "relaxed" Acquire "acquire" Release "release" AcquireRelease "acq_rel" SequentiallyConsistent "seq_cst"
     }
-    MemoryScope { WorkItem "work_item" WorkGroup "work_group" Device "device" AllDevices "all_devices" }
+    MemoryScope {
+        WorkItem "work_item" SubGroup "sub_group" WorkGroup "work_group" Device "device" AllDevices "all_devices"
+    }
+    Attendance { Whole "whole" Any "any" }
     Query {
         GlobalId "global_id" LocalId "local_id" GroupId "group_id" GlobalSize "global_size" LocalSize "local_size"
         GroupCount "group_count" GlobalOffset "global_offset" WorkDim "work_dim"
+        EnqueuedLocalSize "enqueued_local_size" SubGroupSize "sub_group_size"
     }
 }
 
@@ -104,6 +109,31 @@ fn parse_access(details: &[&str]) -> Option<Access> {
     Some(access)
 }
 
+impl Display for CrossLane {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Ballot => f.write_str("ballot"),
+            Self::Shuffle => f.write_str("shuffle"),
+            Self::Reduce(op) => write!(f, "reduce.{}", op.name()),
+            Self::InclusiveScan(op) => write!(f, "inclusive_scan.{}", op.name()),
+            Self::ExclusiveScan(op) => write!(f, "exclusive_scan.{}", op.name()),
+            Self::Barrier => f.write_str("barrier"),
+        }
+    }
+}
+
+fn parse_cross_lane(parts: &[&str]) -> Option<CrossLane> {
+    Some(match *parts {
+        ["ballot"] => CrossLane::Ballot,
+        ["shuffle"] => CrossLane::Shuffle,
+        ["reduce", op] => CrossLane::Reduce(Named::from_name(op)?),
+        ["inclusive_scan", op] => CrossLane::InclusiveScan(Named::from_name(op)?),
+        ["exclusive_scan", op] => CrossLane::ExclusiveScan(Named::from_name(op)?),
+        ["barrier"] => CrossLane::Barrier,
+        _ => return None,
+    })
+}
+
 /// The operation's word, without the slot, variable, global or function that it names.
 impl Display for Op {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -136,6 +166,9 @@ impl Display for Op {
             Self::Fence(order, scope) => return write!(f, "fence.{}.{}", order.name(), scope.name()),
             Self::Barrier(scope) => return write!(f, "barrier.{}", scope.name()),
             Self::Query(query, dimension) => return write!(f, "{}.{dimension}", query.name()),
+            Self::InSpace(space) => return write!(f, "in_space.{}", space.name()),
+            Self::CrossLane(operation, attendance) => return write!(f, "lanes.{}.{operation}", attendance.name()),
+            Self::Clock => "clock",
             Self::ImageFormat => "image_format",
             Self::Printf => "printf",
             Self::Within(align) => return write!(f, "within.{align}"),
@@ -172,6 +205,11 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         }
         ["fence", order, scope] => Op::Fence(Named::from_name(order)?, Named::from_name(scope)?),
         ["barrier", scope] => Op::Barrier(Named::from_name(scope)?),
+        ["in_space", space] => Op::InSpace(Named::from_name(space)?),
+        ["lanes", attendance, ref operation @ ..] => {
+            Op::CrossLane(parse_cross_lane(operation)?, Named::from_name(attendance)?)
+        }
+        ["clock"] => Op::Clock,
         ["image_format"] => Op::ImageFormat,
         ["printf"] => Op::Printf,
         ["within", align] => Op::Within(align.parse().ok()?),
@@ -204,6 +242,7 @@ pub(super) fn implied_type(op: Op, result: Type, operand: usize) -> Option<Type>
 pub(super) fn constant_text(ty: Scalar, bits: u64) -> String {
     match ty {
         Scalar::Bool => (bits != 0).to_string(),
+        Scalar::F16 if eval::float(ty, bits).is_finite() => format!("{:?}", eval::float(ty, bits)),
         Scalar::F32 if eval::float(ty, bits).is_finite() => format!("{:?}", f32::from_bits(bits as u32)),
         Scalar::F64 if eval::float(ty, bits).is_finite() => format!("{:?}", f64::from_bits(bits)),
         _ if ty.is_integer() => eval::signed(ty, bits).to_string(),
@@ -220,6 +259,7 @@ pub(super) fn parse_constant(ty: Scalar, word: &str) -> Option<Op> {
         _ if word == "undef" => return Some(Op::Undef),
         (_, Some(digits)) => u64::from_str_radix(digits, 16).ok()?,
         (Scalar::Bool, _) => word.parse::<bool>().ok()?.into(),
+        (Scalar::F16, _) => eval::float_bits(ty, word.parse().ok()?),
         (Scalar::F32, _) => word.parse::<f32>().ok()?.to_bits().into(),
         (Scalar::F64, _) => word.parse::<f64>().ok()?.to_bits(),
         _ => word.parse::<i128>().ok()? as u64,

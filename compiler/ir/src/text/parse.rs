@@ -135,6 +135,8 @@ fn kernel_info<'a>(
     while let Some(mut line) = lines.peek().copied() {
         match line.word() {
             Ok("param") => info.params.push(kernel_param(&mut line)?),
+            Ok("required_sub_group_size") => info.required_sub_group_size = Some(line.number()?),
+            Ok("allows_non_uniform_groups") => info.allows_non_uniform_groups = true,
             Ok("attributes") => info.attributes = line.string()?,
             Ok("required_group_size") => {
                 info.required_group_size = Some([line.number()?, line.field(",")?, line.field(",")?]);

@@ -142,6 +142,12 @@ fn write_kernel_info(f: &mut Formatter, kernel: &KernelInfo) -> fmt::Result {
     if let Some(size) = kernel.required_group_size {
         writeln!(f, "    required_group_size {}", join(size))?;
     }
+    if let Some(size) = kernel.required_sub_group_size {
+        writeln!(f, "    required_sub_group_size {size}")?;
+    }
+    if kernel.allows_non_uniform_groups {
+        writeln!(f, "    allows_non_uniform_groups")?;
+    }
     if !kernel.attributes.is_empty() {
         writeln!(f, "    attributes {}", Quoted(&kernel.attributes))?;
     }

@@ -23,6 +23,7 @@ impl VerifyError {
     }
 }
 
+type Signatures<'a, 'f> = &'f dyn Fn(FunctionId) -> Option<&'a Signature>;
 type Verdict = Result<(), VerifyError>;
 
 macro_rules! require {
@@ -46,6 +47,7 @@ pub fn verify(module: &Module) -> Verdict {
 
 fn verify_global(module: &Module, global: &Global) -> Verdict {
     require!(global.space != AddressSpace::Private, "a global can't be private");
+    require!(global.space != AddressSpace::Generic, "a global can't be generic");
     require!(global.align.is_power_of_two(), "the alignment is no power of two");
     let Some(initialiser) = &global.initialiser else { return Ok(()) };
     require!(initialiser.bytes.len() as u64 <= global.bytes, "the initialiser is too long");
@@ -61,12 +63,24 @@ fn verify_function(module: &Module, function: &Function) -> Verdict {
     if let Some(kernel) = kernel {
         require!(kernel.params.len() == signature.params.len(), "the kernel's parameters differ from its signature");
         require!(signature.results.is_empty(), "a kernel has no result");
+        let size = kernel.required_sub_group_size;
+        require!(size.is_none_or(|size| SUB_GROUP_SIZES.contains(&size)), "no sub-group has the required size");
     }
     body.as_ref().map_or(Ok(()), |body| verify_body(module, signature, body))
 }
 
 /// Checks a body that refers to this module's functions and globals. It need not be in the module.
 pub fn verify_body(module: &Module, signature: &Signature, body: &Body) -> Verdict {
+    verify_body_calling(module, &|callee| Some(&module.functions.get(callee)?.signature), signature, body)
+}
+
+/// As [`verify_body`], where passes have given the functions other signatures than the module's.
+pub fn verify_body_calling<'a>(
+    module: &'a Module,
+    callees: Signatures<'a, '_>,
+    signature: &Signature,
+    body: &Body,
+) -> Verdict {
     require!(!body.blocks.is_empty(), "there is no entry block");
     for (block, data) in &body.blocks {
         for edge in data.terminator.edges() {
@@ -77,8 +91,14 @@ pub fn verify_body(module: &Module, signature: &Signature, body: &Body) -> Verdi
         require!(data.align.is_power_of_two(), "{slot}: the alignment is no power of two");
     }
     let order = body.reverse_postorder();
-    let mut verifier =
-        BodyVerifier { module, signature, body, dominators: Dominators::new(body), places: SecondaryMap::new() };
+    let mut verifier = BodyVerifier {
+        module,
+        callees,
+        signature,
+        body,
+        dominators: Dominators::new(body),
+        places: SecondaryMap::new(),
+    };
     for &block in &order {
         verifier.place_values(block).map_err(|error| error.within(block))?;
     }
@@ -93,15 +113,16 @@ struct Place {
     position: usize,
 }
 
-struct BodyVerifier<'a> {
+struct BodyVerifier<'a, 'm> {
     module: &'a Module,
+    callees: Signatures<'m, 'a>,
     signature: &'a Signature,
     body: &'a Body,
     dominators: Dominators,
     places: SecondaryMap<Value, Option<Place>>,
 }
 
-impl BodyVerifier<'_> {
+impl BodyVerifier<'_, '_> {
     fn have_types(&self, values: &[Value], types: &[Type]) -> bool {
         self.types(values).eq(types.iter().copied())
     }
@@ -150,7 +171,7 @@ impl BodyVerifier<'_> {
         let instruction @ Instruction { op, ty, args, .. } = &self.body[value];
         args.iter().try_for_each(|&arg| self.operand(arg, place))?;
         require!(
-            types::fit(self.module, self.body, instruction),
+            types::fit(self.module, self.callees, self.body, instruction),
             "`{op}` does not give {ty} from ({})",
             self.types(args).map(|ty| ty.to_string()).collect::<Vec<_>>().join(", ")
         );

@@ -1,5 +1,6 @@
 //! Which types each operation takes and gives.
 
+use super::Signatures;
 use crate::*;
 use smallvec::SmallVec;
 
@@ -16,10 +17,9 @@ fn is_storable(ty: Type) -> bool {
 }
 
 /// Whether the instruction's type and those of its operands suit its operation, and what it names exists.
-pub(super) fn fit(module: &Module, body: &Body, instruction: &Instruction) -> bool {
+pub(super) fn fit(module: &Module, signature: Signatures, body: &Body, instruction: &Instruction) -> bool {
     let ty = instruction.ty;
     let args: SmallVec<[Type; 4]> = instruction.args.iter().map(|&arg| body[arg].ty).collect();
-    let signature = |callee| module.functions.get(callee).map(|function| &function.signature);
     match (instruction.op, &args[..]) {
         (Op::Unary(UnaryOp::Clz | UnaryOp::Ctz | UnaryOp::Popcount), &[a]) => a == ty && ty.scalar.is_integer(),
         (Op::Unary(_), &[a]) => a == ty && ty.scalar.is_float(),
@@ -44,6 +44,11 @@ pub(super) fn fit(module: &Module, body: &Body, instruction: &Instruction) -> bo
         (Op::PointerAdd, &[pointer, bytes]) => {
             pointer == ty && ty.scalar.is_pointer() && bytes == ty.with_scalar(Scalar::I64)
         }
+        (Op::InSpace(AddressSpace::Private | AddressSpace::Global | AddressSpace::Local), &[pointer]) => {
+            pointer == Type::pointer(AddressSpace::Generic) && ty == Type::BOOL
+        }
+        (Op::CrossLane(operation, _), _) => cross_lane_takes(operation, &args, ty),
+        (Op::Clock, []) => ty == Type::I64,
         (Op::Load(_), &[pointer]) => is_address(pointer) && is_storable(ty),
         (Op::Store(_), &[pointer, value]) => is_address(pointer) && is_storable(value) && ty == Type::VOID,
         (Op::Copy(..), &[to, from]) => is_address(to) && is_address(from) && ty == Type::VOID,
@@ -105,4 +110,18 @@ fn atomic_takes(op: AtomicOp, values: &[Type], result: Type) -> bool {
         AtomicOp::CompareExchange => values == [word; 2] && result == word,
         _ => values == [word] && result == word,
     })
+}
+
+fn cross_lane_takes(operation: CrossLane, args: &[Type], ty: Type) -> bool {
+    let is_scalar = |value: Type| value == ty && is_storable(ty) && !ty.is_vector();
+    match (operation, args) {
+        (CrossLane::Ballot, [Type::BOOL]) => ty == Type::I64,
+        (CrossLane::Shuffle, &[value, Type::I32]) => is_scalar(value),
+        (CrossLane::Reduce(op), &[value, Type::I32])
+        | (CrossLane::InclusiveScan(op) | CrossLane::ExclusiveScan(op), &[value]) => {
+            is_scalar(value) && binary_takes(op, ty.scalar) && identity(op, ty.scalar).is_some()
+        }
+        (CrossLane::Barrier, [Type::I32]) => ty == Type::VOID,
+        _ => false,
+    }
 }

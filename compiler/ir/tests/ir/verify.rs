@@ -33,14 +33,11 @@ fn reaches_avoiding(body: &Body, goal: Block, avoided: Block) -> bool {
 
 #[test]
 fn dominance_matches_its_definition_on_random_graphs() {
-    let mut state = 1u64;
+    let mut random = fastrand::Rng::with_seed(1);
     for size in (2..14).cycle().take(500) {
         let mut builder = Builder::new(&[Type::BOOL]);
         (1..size).for_each(|_| _ = builder.body.add_block());
-        let mut target = || {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
-            Block::new(1 + (state >> 33) as usize % (size - 1))
-        };
+        let mut target = || Block::new(random.usize(1..size));
         for block in 0..size {
             builder.block = Block::new(block);
             builder.branch(Value::new(0), target(), target());

@@ -1,7 +1,6 @@
 //! Rough prices of instructions, in simple machine instructions. They don't depend on the host.
 
-use super::Flow;
-use cranecl_ir::{BinaryOp, Block, Body, CastOp, Instruction, Op, Scalar, Type, UnaryOp, Value};
+use cranecl_ir::*;
 
 const REGISTER_BYTES: u32 = 16;
 /// How often a loop is taken to run.

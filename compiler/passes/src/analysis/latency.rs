@@ -1,7 +1,7 @@
 //! The price of code on a CPU that overlaps independent instructions: a loop is no faster than the chain of results
 //! that one iteration hands to the next.
 
-use super::{Flow, Loop, cost};
+use super::cost;
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
 

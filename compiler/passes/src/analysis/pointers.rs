@@ -1,7 +1,6 @@
 //! Which private slot each pointer leads into, and which slots' addresses are put to other uses than access.
 
-use super::Flow;
-use cranecl_ir::{AddressSpace, Body, HostCalls, Op, Scalar, SecondaryMap, Slot, Value};
+use cranecl_ir::*;
 
 #[derive(Clone, Copy)]
 pub struct SlotPointer {
@@ -66,6 +65,7 @@ pub fn clobbered_spaces(body: &Body, op: Op, args: &[Value]) -> &'static [Addres
             Private => &[Private],
             Local => &[Local],
             Global | Constant => &[Global],
+            Generic => &[Private, Global, Local],
         },
         // A volatile read may be how the source waits for another's writes.
         Op::Load(access) if access.volatile => &[Global, Local],

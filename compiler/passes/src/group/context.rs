@@ -5,7 +5,6 @@
 //! their work-item queries as parameters.
 
 use super::arena::{ArenaAllocator, ArenaOffset};
-use crate::analysis::Flow;
 use crate::copier;
 use crate::emitter::{Emitter, param_types};
 use crate::scalar::inline::Answer;

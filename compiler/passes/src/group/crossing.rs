@@ -4,7 +4,7 @@
 //! array, and lets the vectoriser still see its stride.
 
 use super::cuts::{Resumption, cut_at_barriers, cut_shared_code};
-use crate::analysis::{Flow, cost};
+use crate::analysis::cost;
 use crate::scalar::inductions::split_inductions;
 use crate::scalar::variables::{homes, replace_uses};
 use crate::scalar::{dead_code, loop_form};

@@ -1,6 +1,5 @@
 //! Where regions begin: after each barrier, and where too many regions would otherwise share the code that follows.
 
-use crate::analysis::Flow;
 use crate::vector::divergence::Divergence;
 use cranecl_ir::*;
 use smallvec::SmallVec;

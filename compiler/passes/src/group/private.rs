@@ -4,7 +4,6 @@
 //! work-items lies side by side, and so a uniform index makes a plain vector access.
 
 use super::arena::ArenaOffset;
-use crate::analysis::Flow;
 use crate::analysis::pointers::SlotPointers;
 use crate::copier;
 use crate::emitter::{Emitter, param_types};

@@ -1,6 +1,5 @@
 //! Removes values that nothing needs, and block parameters that only ever get one value.
 
-use crate::analysis::Flow;
 use cranecl_ir::*;
 
 pub fn clear_unreachable(body: &mut Body, flow: &Flow) {

@@ -2,7 +2,6 @@
 //!
 //! It comes after the vectoriser, which knows what a quotient of rising ids is like.
 
-use crate::analysis::Flow;
 use crate::copier;
 use crate::emitter::Emitter;
 use crate::fold::is_non_negative;

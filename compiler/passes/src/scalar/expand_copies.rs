@@ -1,6 +1,5 @@
 //! Turns copies and clearings of memory into loads and stores.
 
-use crate::analysis::Flow;
 use crate::copier;
 use crate::emitter::{Emitter, edge};
 use cranecl_ir::*;

@@ -3,7 +3,6 @@
 use super::loop_form::canonicalise_loops;
 use super::variables::homes;
 use crate::analysis::pointers::{clobbered_spaces, space_of};
-use crate::analysis::{Flow, Loop};
 use cranecl_ir::*;
 
 pub fn hoist_invariants(body: &mut Body) {

@@ -1,6 +1,6 @@
 //! Replaces short branches with selections, and chains of `&&` and `||` with one branch.
 
-use crate::analysis::{Flow, cost};
+use crate::analysis::cost;
 use cranecl_ir::*;
 
 pub fn if_convert(body: &mut Body, max_arm_cost: u32) {

@@ -3,7 +3,6 @@
 //! In `for (i = id; i < n; i += step)` the distance is the same for all work-items, so one copy of it crosses
 //! barriers, and the vectoriser sees through the counter to the id's stride.
 
-use crate::analysis::Flow;
 use cranecl_ir::*;
 
 /// Splits the counters for which `is_worth(start, step)` holds. Loops must be canonical.

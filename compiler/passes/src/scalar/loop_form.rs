@@ -1,7 +1,6 @@
 //! The canonical form of loops, on which other passes rely.
 
 use super::variables::{demote_values, promote_with_params};
-use crate::analysis::Flow;
 use cranecl_ir::*;
 
 /// Gives each loop one preheader and one latch, each of which ends in a jump to the header.

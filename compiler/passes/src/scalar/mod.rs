@@ -14,11 +14,9 @@ pub mod split_slots;
 pub mod unroll;
 pub mod variables;
 
-use crate::analysis::Flow;
-use crate::analysis::calls::callees;
 use crate::copier;
 use crate::emitter::param_types;
-use cranecl_ir::{Body, Module, Signature, Terminator, verify_body};
+use cranecl_ir::*;
 
 /// The dearest arm of a branch that is run rather than tested for, in scalar and in vector code.
 pub const SCALAR_ARM_COST: u32 = 6;
@@ -50,7 +48,7 @@ fn verify(module: &Module, body: &Body) {
         _ => None,
     });
     let signature = Signature { params: param_types(body), results: results.unwrap_or_default() };
-    if callees(body).next().is_none()
+    if body.callees().next().is_none()
         && let Err(error) = verify_body(module, &signature, body)
     {
         panic!("{error}\n{body}");

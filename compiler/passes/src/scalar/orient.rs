@@ -1,6 +1,5 @@
 //! Makes each branch's first edge the one whose code should follow, which keeps loops in one piece.
 
-use crate::analysis::Flow;
 use cranecl_ir::*;
 
 pub fn orient_branches(body: &mut Body) {

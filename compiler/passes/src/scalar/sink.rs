@@ -1,6 +1,5 @@
 //! Moves arithmetic down into the branch that alone needs it, but never into a loop.
 
-use crate::analysis::Flow;
 use cranecl_ir::*;
 
 pub fn sink_to_users(body: &mut Body) {

@@ -3,7 +3,6 @@
 //! A slot is cut wherever an access begins or ends. An access that spans several cells, as in a union, is put
 //! together from them.
 
-use crate::analysis::Flow;
 use crate::analysis::pointers::SlotPointers;
 use crate::copier::{self, Rewrite};
 use crate::emitter::Emitter;

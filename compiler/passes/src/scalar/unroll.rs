@@ -5,7 +5,6 @@
 use super::loop_form::canonicalise_loops;
 use super::variables::{demote_values, promote_variables};
 use crate::analysis::pointers::SlotPointers;
-use crate::analysis::{Flow, Loop};
 use crate::fold::evaluate;
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;

@@ -2,7 +2,6 @@
 //!
 //! Passes that reshape the flow leave their bookkeeping to this one: they say `Set` and `Get` wherever they like.
 
-use crate::analysis::Flow;
 use cranecl_ir::*;
 use smallvec::SmallVec;
 

@@ -7,7 +7,6 @@
 
 use super::guards::GuardFinder;
 use super::shape::{Lanes, Shape};
-use crate::analysis::Flow;
 use cranecl_ir::*;
 use smallvec::SmallVec;
 

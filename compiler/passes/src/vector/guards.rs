@@ -6,7 +6,7 @@
 
 use super::divergence::Divergence;
 use super::shape::Shape;
-use crate::analysis::{Flow, cost};
+use crate::analysis::cost;
 use crate::scalar::variables::homes;
 use cranecl_ir::*;
 

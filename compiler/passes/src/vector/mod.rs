@@ -12,8 +12,7 @@ mod scalarise;
 pub mod shape;
 mod widen;
 
-use crate::analysis::calls::callees;
-use crate::analysis::{Flow, LoopData, cost, latency};
+use crate::analysis::{cost, latency};
 use crate::report::Report;
 use crate::scalar::{
     self, divisions::expand_divisions, if_convert::if_convert, inductions::split_inductions, loop_form,
@@ -68,7 +67,7 @@ pub struct Request<'a> {
 
 /// The error says why scalar code is better, or the only choice.
 pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
-    if callees(request.scalar).any(request.callee_may_wait) || may_wait(request.scalar, &Flow::new(request.scalar)) {
+    if request.scalar.callees().any(request.callee_may_wait) || may_wait(request.scalar, &Flow::new(request.scalar)) {
         return Err("a loop may wait for another work-item, on an atomic or volatile read");
     }
     if request.is_forced {

@@ -1,6 +1,6 @@
 //! How many vector registers code keeps busy.
 
-use crate::analysis::{Flow, cost};
+use crate::analysis::cost;
 use cranecl_ir::*;
 
 /// The registers in use, averaged over the instructions run. `registers` gives those that a value fills.

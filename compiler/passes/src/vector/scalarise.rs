@@ -2,7 +2,6 @@
 //!
 //! Loads, stores and calls keep their vectors, which the vectoriser transposes as a whole.
 
-use crate::analysis::Flow;
 use crate::copier;
 use crate::emitter::Emitter;
 use cranecl_ir::*;

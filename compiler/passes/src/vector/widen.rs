@@ -2,7 +2,6 @@
 
 use super::divergence::Divergence;
 use super::shape::{Lanes, Shape};
-use crate::analysis::Flow;
 use crate::emitter::Emitter;
 use crate::report::Report;
 use cranecl_ir::*;

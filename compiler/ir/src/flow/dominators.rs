@@ -1,6 +1,6 @@
 //! Predecessors and the dominator tree, by the method of Cooper, Harvey and Kennedy.
 
-use cranecl_ir::{Block, Body, SecondaryMap};
+use crate::{Block, Body, SecondaryMap};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -15,8 +15,8 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    pub(super) fn new(body: &Body) -> Self {
-        let reverse_postorder = reverse_postorder(body);
+    pub fn new(body: &Body) -> Self {
+        let reverse_postorder = body.reverse_postorder();
         let mut rank = SecondaryMap::with_capacity(body.blocks.len());
         let mut predecessors = BlockLists::with_capacity(body.blocks.len());
         for (index, &block) in reverse_postorder.iter().enumerate() {
@@ -68,25 +68,28 @@ impl Dominators {
     }
 }
 
-fn reverse_postorder(body: &Body) -> Vec<Block> {
-    let mut seen = SecondaryMap::with_capacity(body.blocks.len());
-    let mut order = Vec::with_capacity(body.blocks.len());
-    let mut stack = vec![(body.entry(), 0)];
-    seen[body.entry()] = true;
-    while let Some((block, taken)) = stack.pop() {
-        // The second edge first, so that the order follows the source.
-        match body[block].terminator.edges().iter().rev().nth(taken) {
-            Some(edge) => {
-                stack.push((block, taken + 1));
-                if !std::mem::replace(&mut seen[edge.target], true) {
-                    stack.push((edge.target, 0));
+impl Body {
+    /// The blocks that can be reached. Each comes before its successors, except along edges that close a loop, and a
+    /// branch's first target comes before its second where that is free to choose.
+    pub fn reverse_postorder(&self) -> Vec<Block> {
+        let mut seen = SecondaryMap::<Block, bool>::with_capacity(self.blocks.len());
+        let mut order = Vec::with_capacity(self.blocks.len());
+        let unvisited_edges = |block: Block| (block, self[block].terminator.edges().iter());
+        let mut path = vec![unvisited_edges(self.entry())];
+        seen[self.entry()] = true;
+        while let Some((block, edges)) = path.last_mut() {
+            match edges.next_back() {
+                Some(edge) if std::mem::replace(&mut seen[edge.target], true) => {}
+                Some(edge) => path.push(unvisited_edges(edge.target)),
+                None => {
+                    order.push(*block);
+                    path.pop();
                 }
             }
-            None => order.push(block),
         }
+        order.reverse();
+        order
     }
-    order.reverse();
-    order
 }
 
 /// A tree of blocks, flattened so that each subtree is a range.

@@ -1,7 +1,11 @@
 //! A body's control flow: its loops, and an order of its blocks in which every loop is one range.
 
-use super::dominators::{BlockLists, Dominators, Preorder};
-use cranecl_ir::{Block, Body, PrimaryMap, SecondaryMap};
+mod dominators;
+
+pub use dominators::Dominators;
+
+use crate::{Block, Body, PrimaryMap, SecondaryMap};
+use dominators::{BlockLists, Preorder};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
