@@ -5,7 +5,9 @@
 #include "work_item.cl"
 #include "synchronisation.cl"
 #include "atomic.cl"
+#pragma needs CL2.0
 #include "atomic_c11.cl"
+#pragma needs end
 #include "integer.cl"
 #include "select.cl"
 #include "math/math.cl"

@@ -3,6 +3,8 @@
 //! The front end checks calls against [`declarations`], and [`link`] then brings in the functions that were called.
 //! Nothing else is ever decoded.
 
+#![forbid(unsafe_code)]
+
 mod link;
 mod table;
 

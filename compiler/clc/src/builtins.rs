@@ -1,20 +1,29 @@
 //! The table of built-in functions. It is sorted text that is searched in place, so having it costs nothing.
 //!
-//! Each line is one overload: its mangled name, a tab, its result type, and a tab and `lanewise` if it serves vectors.
+//! Each line is one overload: its mangled name, a tab, its result type, a tab and `lanewise` if it serves vectors, and
+//! a tab and its [`Gate`] if it has one.
 
+use crate::dialect::Gate;
 use crate::types::{Signature, Types};
 
 /// The declarations of the built-in functions: the [`crate::Output::declarations`] of the library.
 #[derive(Clone, Copy, Debug)]
 pub struct Builtins<'a>(&'a str);
 
+pub(crate) struct Overload {
+    pub signature: Signature,
+    pub is_lanewise: bool,
+    pub gate: Gate,
+}
+
 impl<'a> Builtins<'a> {
     pub const fn new(declarations: &'a str) -> Self {
         Self(declarations)
     }
 
-    pub(crate) fn line(mangled: &str, result: &str, is_lanewise: bool) -> String {
-        format!("{mangled}\t{result}{}\n", if is_lanewise { "\tlanewise" } else { "" })
+    pub(crate) fn line(mangled: &str, result: &str, is_lanewise: bool, gate: &Gate) -> String {
+        let fields = [mangled, result, if is_lanewise { "lanewise" } else { "" }, &gate.to_string()];
+        Vec::from_iter(fields.into_iter().filter(|field| !field.is_empty())).join("\t") + "\n"
     }
 
     fn lines_starting_with(self, prefix: String) -> impl Iterator<Item = &'a str> {
@@ -37,13 +46,14 @@ impl<'a> Builtins<'a> {
         self.lines_starting_with(format!("{mangled}\t")).any(|line| line.split('\t').nth(1) == Some(result))
     }
 
-    /// The signature of each overload, and whether it is lanewise.
-    pub(crate) fn overloads(self, name: &str, types: &mut Types) -> Vec<(Signature, bool)> {
+    pub(crate) fn overloads(self, name: &str, types: &mut Types) -> Vec<Overload> {
         let parse = |line: &str| {
             let (parameters, rest) = line[name.len() + 1..].split_once(")\t")?;
             let parameters = parameters.split_terminator(',').map(|text| types.parse(text)).collect::<Option<_>>()?;
-            let lanewise = rest.strip_suffix("\tlanewise");
-            Some((Signature { parameters, result: types.parse(lanewise.unwrap_or(rest))? }, lanewise.is_some()))
+            let (result, rest) = rest.split_once('\t').unwrap_or((rest, ""));
+            let lanewise = rest.strip_prefix("lanewise");
+            let signature = Signature { parameters, result: types.parse(result)? };
+            Some(Overload { signature, is_lanewise: lanewise.is_some(), gate: Gate::parse(lanewise.unwrap_or(rest))? })
         };
         self.lines_starting_with(format!("{name}(")).filter_map(parse).collect()
     }

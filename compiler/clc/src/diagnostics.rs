@@ -21,8 +21,12 @@ pub struct Stop;
 pub enum Severity {
     Error,
     Warning,
+    /// What Clang refuses, and so most GPUs' compilers. It is a warning that pedantry makes an error, and `-Werror`
+    /// does not.
+    Unportable,
 }
 
+#[derive(Clone)]
 struct Diagnostic {
     severity: Severity,
     /// The log is sorted by this, whichever phase found the fault.
@@ -32,12 +36,17 @@ struct Diagnostic {
     notes: Vec<(Origin, String)>,
 }
 
+#[derive(Clone)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     /// What a warning becomes.
     warning: Option<Severity>,
+    is_pedantic: bool,
     errors: usize,
     warnings: usize,
+    pub unportable: u32,
+    /// The token of the last unportable construct, which several rules may find.
+    last_unportable: Option<TokenId>,
     /// Whether notes have something to attach to.
     kept_last: bool,
 }
@@ -45,18 +54,34 @@ pub struct Diagnostics {
 impl Diagnostics {
     pub fn new(options: &Options) -> Self {
         let warning = if options.warnings_are_errors { Severity::Error } else { Severity::Warning };
-        let warning = (!options.no_warnings).then_some(warning);
-        Self { list: Vec::new(), warning, errors: 0, warnings: 0, kept_last: false }
+        Self {
+            list: Vec::new(),
+            warning: (!options.no_warnings).then_some(warning),
+            is_pedantic: options.pedantic,
+            errors: 0,
+            warnings: 0,
+            unportable: 0,
+            last_unportable: None,
+            kept_last: false,
+        }
     }
 
-    pub fn report(&mut self, severity: Severity, order: TokenId, origin: Option<Origin>, message: String) {
+    pub fn report(&mut self, severity: Severity, order: TokenId, origin: Option<Origin>, mut message: String) {
         self.kept_last = false;
-        let Some(severity) = (if severity == Severity::Warning { self.warning } else { Some(severity) }) else {
-            return;
+        let shown = match severity {
+            Severity::Error => Some(severity),
+            Severity::Warning => self.warning,
+            Severity::Unportable if self.last_unportable.replace(order) == Some(order) => None,
+            Severity::Unportable => {
+                self.unportable += 1;
+                message += " [pedantic]";
+                if self.is_pedantic { Some(Severity::Error) } else { self.warning.and(Some(severity)) }
+            }
         };
+        let Some(severity) = shown else { return };
         let (count, most) = match severity {
             Severity::Error => (&mut self.errors, MAX_ERRORS),
-            Severity::Warning => (&mut self.warnings, MAX_WARNINGS),
+            Severity::Warning | Severity::Unportable => (&mut self.warnings, MAX_WARNINGS),
         };
         if *count < most {
             *count += 1;
@@ -70,6 +95,19 @@ impl Diagnostics {
         if let Some(last) = self.list.last_mut().filter(|_| self.kept_last) {
             last.notes.push((origin, message));
         }
+    }
+
+    /// Takes over, as unportable, the errors that a stricter reading of the same source had.
+    pub fn excuse(&mut self, stricter: Self, reason: &str) {
+        for Diagnostic { severity, order, origin, message, .. } in stricter.list {
+            if severity == Severity::Error {
+                self.report(Severity::Unportable, order, origin, format!("{message}; {reason}"));
+            }
+        }
+    }
+
+    pub fn errors(&self) -> usize {
+        self.errors
     }
 
     pub fn has_errors(&self) -> bool {

@@ -3,6 +3,8 @@
 //! The preprocessor makes a list of tokens. The parser hands each top-level declaration to the checker, which builds
 //! a typed program. The functions that are in use are then lowered to IR.
 
+#![forbid(unsafe_code)]
+
 /// Defines a typed index.
 macro_rules! entity {
     ($(#[$doc:meta])* $name:ident) => {
@@ -16,6 +18,7 @@ macro_rules! entity {
 mod builtins;
 mod check;
 mod diagnostics;
+mod dialect;
 mod lexer;
 mod limits;
 mod literals;
@@ -35,8 +38,10 @@ pub use options::{InvalidOption, Options, Stage};
 use check::Checker;
 use cranecl_ir::{DeviceDescription, Module};
 use diagnostics::Diagnostics;
-use options::Version;
+use dialect::Dialect;
+use preprocess::Unit;
 use serde::{Deserialize, Serialize};
+use typed::Program;
 
 /// The stack that [`compile`] needs for the most deeply nested source that it accepts.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -98,23 +103,18 @@ enum Mode {
     Library,
 }
 
-impl Mode {
-    fn version(self, options: &Options) -> Version {
-        if self == Self::Library { Version::V3_0 } else { options.version }
-    }
-}
-
 fn run(input: &Input, mode: Mode) -> Output {
-    let version = mode.version(input.options);
-    if !version.is_supported() {
+    let dialect = Dialect::new(input, mode);
+    if !dialect.is_supported() {
+        let version = dialect.version;
         let log = format!("error: this device has no OpenCL C {version}; use -cl-std=CL1.2 or -cl-std=CL3.0\n");
         return Output { log, ..Output::default() };
     }
     let mut diagnostics = Diagnostics::new(input.options);
-    let (unit, files) = preprocess::preprocess(input, mode, &mut diagnostics);
+    let (unit, files) = preprocess::preprocess(input, dialect, &mut diagnostics);
     let mut output = Output { files, ..Output::default() };
     if !unit.tokens.is_empty() {
-        let program = syntax::parse(&unit, Checker::new(&unit, input, mode, &mut diagnostics)).program;
+        let program = check(&unit, input, dialect, &mut diagnostics);
         if !diagnostics.has_errors() {
             let module = lower::lower(&program, &unit, input, mode, &mut diagnostics);
             output.module = (!diagnostics.has_errors()).then_some(module);
@@ -123,5 +123,32 @@ fn run(input: &Input, mode: Mode) -> Output {
             }
         }
     }
-    Output { log: diagnostics.into_log(&unit.sources), ..output }
+    Output { unportable: diagnostics.unportable, log: diagnostics.into_log(&unit.sources), ..output }
+}
+
+/// A source that fails is read again as other drivers would read its pointers. If that mends it, the first errors
+/// become warnings. If not, the reading with the fewest errors is likely the one that was meant.
+fn check(unit: &Unit, input: &Input, dialect: Dialect, diagnostics: &mut Diagnostics) -> Program {
+    let attempt = |dialect| {
+        let mut found = diagnostics.clone();
+        let checker = syntax::parse(unit, Checker::new(unit, input, dialect, &mut found));
+        let depends_on_pointers = checker.depends_on_plain_pointers;
+        (checker.program, found, depends_on_pointers)
+    };
+    let (mut program, mut best, depends_on_pointers) = attempt(dialect);
+    if best.has_errors() && depends_on_pointers && !input.options.pedantic {
+        let first = best.clone();
+        for (fallback, description) in dialect.fallbacks() {
+            let (other, found, _) = attempt(fallback);
+            if found.errors() < best.errors() {
+                (program, best) = (other, found);
+            }
+            if !best.has_errors() {
+                best.excuse(first, &format!("the program is built as if {description}"));
+                break;
+            }
+        }
+    }
+    *diagnostics = best;
+    program
 }

@@ -1,10 +1,11 @@
 //! The values of numbers, characters and strings. Errors are messages for the log.
 
 use crate::types::Basic;
+use std::cmp::Ordering;
 
 pub enum Number {
     Integer(Basic, u64),
-    /// A `float` or a `double`, and its bits.
+    /// A floating type, and its bits.
     Float(Basic, u64),
 }
 
@@ -66,17 +67,34 @@ fn float(text: &[u8], radix: u32, unsuffixed: Basic) -> Result<Number, String> {
     let ty = match suffix {
         b"" | b"l" | b"L" => unsuffixed,
         b"f" | b"F" => Basic::Float,
-        b"h" | b"H" => return Err("a 'half' constant needs cl_khr_fp16, which this device lacks".into()),
+        b"h" | b"H" => Basic::Half,
         _ => return Err(format!("invalid suffix '{}' on floating constant", suffix.escape_ascii())),
     };
     let decimal = || std::str::from_utf8(&text[..text.len() - suffix.len()]).ok();
     let bits = match (radix, ty) {
         _ if whole.is_empty() && fraction.is_empty() => None,
         (16, _) => Some(hexadecimal_float(whole, fraction, exponent, ty)),
+        (_, Basic::Half) => {
+            decimal().and_then(|text| text.parse().ok()).map(|near| decimal_half(whole, fraction, near))
+        }
         (_, Basic::Float) => decimal().and_then(|text| text.parse().ok()).map(|value: f32| value.to_bits().into()),
         _ => decimal().and_then(|text| text.parse().ok()).map(f64::to_bits),
     };
     Ok(Number::Float(ty, bits.ok_or("this number has no digits")?))
+}
+
+/// Rounds once: if the nearest `double` is a tie between two halves, the digits that it lost decide.
+fn decimal_half(whole: &[u8], fraction: &[u8], nearest: f64) -> u64 {
+    let significant = |digits: &[u8]| String::from_utf8_lossy(digits).replace('.', "").trim_matches('0').to_owned();
+    // No tie has more digits than this.
+    let printed = format!("{nearest:.40e}");
+    let kept = printed.split('e').next().unwrap_or_default();
+    let nudged = match significant(&[whole, fraction].concat()).cmp(&significant(kept.as_bytes())) {
+        Ordering::Less if nearest > 0.0 && nearest.to_bits() & 1 == 0 => nearest.next_down(),
+        Ordering::Greater if nearest.to_bits() & 1 == 0 => nearest.next_up(),
+        _ => nearest,
+    };
+    Basic::Double.convert(nudged.to_bits(), Basic::Half)
 }
 
 fn exponent(text: &[u8]) -> Result<(i64, &[u8]), &'static str> {
@@ -90,7 +108,11 @@ fn exponent(text: &[u8]) -> Result<(i64, &[u8]), &'static str> {
 
 /// Rounds once, to nearest even.
 fn hexadecimal_float(whole: &[u8], fraction: &[u8], exponent: i64, ty: Basic) -> u64 {
-    let (fraction_bits, bias) = if ty == Basic::Float { (23, 127) } else { (52, 1023) };
+    let (fraction_bits, bias) = match ty {
+        Basic::Half => (10, 15),
+        Basic::Float => (23, 127),
+        _ => (52, 1023),
+    };
     let mut exponent = exponent - 4 * fraction.len() as i64;
     let mut significand = 0u128;
     for digit in whole.iter().chain(fraction).filter_map(|&byte| char::from(byte).to_digit(16)) {

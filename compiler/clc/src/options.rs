@@ -30,16 +30,15 @@ pub(crate) struct Version(pub u32);
 
 impl Version {
     pub const V1_2: Self = Self(120);
+    pub const V2_0: Self = Self(200);
     pub const V3_0: Self = Self(300);
 
-    pub fn is_supported(self) -> bool {
-        matches!(self.0, 100 | 110 | 120 | 300)
-    }
-}
-
-impl Default for Version {
-    fn default() -> Self {
-        Self::V1_2
+    /// Reads `CL1.2`.
+    pub fn named(text: &str) -> Option<Self> {
+        let &[b'C' | b'c', b'L' | b'l', major @ b'1'..=b'3', b'.', minor @ b'0'..=b'2'] = text.as_bytes() else {
+            return None;
+        };
+        Some(Self(u32::from(major - b'0') * 100 + u32::from(minor - b'0') * 10))
     }
 }
 
@@ -69,7 +68,8 @@ pub struct Options {
     pub pedantic: bool,
 
     pub(crate) stage: Stage,
-    pub(crate) version: Version,
+    pub(crate) version: Option<Version>,
+    pub(crate) uniform_groups: bool,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_folders: Vec<String>,
     pub(crate) single_precision_constants: bool,
@@ -126,11 +126,10 @@ impl Options {
     fn compiler_option(&mut self, word: &str, rest: &mut impl Iterator<Item = String>) -> Result<bool, InvalidOption> {
         match word {
             "-cl-single-precision-constant" => self.single_precision_constants = true,
-
+            "-cl-uniform-work-group-size" => self.uniform_groups = true,
             "-w" => self.no_warnings = true,
             "-Werror" => self.warnings_are_errors = true,
             "-cl-kernel-arg-info"
-            | "-cl-uniform-work-group-size"
             | "-cl-opt-disable"
             | "-cl-mad-enable"
             | "-cl-strict-aliasing"
@@ -139,7 +138,7 @@ impl Options {
             // Other compilers' choices of warnings.
             _ if word.starts_with("-W") && word.len() > 2 => {}
             _ => match (word.strip_prefix("-cl-std="), word.split_at_checked(2)) {
-                (Some(version), _) => self.version = parse_version(version)?,
+                (Some(version), _) => self.version = Some(parse_version(version)?),
                 (_, Some((flag @ ("-D" | "-U" | "-I"), attached))) => {
                     let value = if attached.is_empty() { rest.next() } else { Some(attached.to_owned()) };
                     self.option_with_value(
@@ -169,15 +168,10 @@ impl Options {
 }
 
 fn parse_version(text: &str) -> Result<Version, InvalidOption> {
-    match text.to_ascii_uppercase().as_bytes() {
-        &[b'C', b'L', major @ b'1'..=b'3', b'.', minor @ b'0'..=b'2'] => {
-            Ok(Version(u32::from(major - b'0') * 100 + u32::from(minor - b'0') * 10))
-        }
-        _ => Err(InvalidOption(format!(
-            "'-cl-std={}' names no version of OpenCL C; use CL1.0, CL1.1, CL1.2 or CL3.0",
-            text.escape_debug()
-        ))),
-    }
+    Version::named(text).ok_or_else(|| {
+        let text = text.escape_debug();
+        InvalidOption(format!("'-cl-std={text}' names no version of OpenCL C; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0"))
+    })
 }
 
 /// Splits at white space outside double quotes, and drops the quotes. A backslash escapes a quote or a space, and

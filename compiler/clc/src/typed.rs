@@ -1,6 +1,7 @@
 //! The checked program. Names are resolved, conversions are explicit, operators are the IR's, and control flow is
 //! labels and jumps. It is kept apart from the IR so that only the functions in use need be lowered.
 
+use crate::dialect::Gate;
 use crate::symbols::Symbol;
 use crate::token::TokenId;
 use crate::types::{Layout, Qualified, Qualifiers, SignatureId, Type, Types};
@@ -152,10 +153,24 @@ pub enum Statement {
     /// Stores a value at an offset in a variable.
     Initialise(LocalId, u64, NodeId),
     Label(Label),
-    Goto(Label, TokenId),
+    Goto(Label, Departure),
     Branch(NodeId, Label, Label),
     Switch(NodeId, Box<Cases>),
-    Return(Option<NodeId>, TokenId),
+    Return(Option<NodeId>, Departure),
+}
+
+/// Where a jump or a return stands.
+#[derive(Clone, Copy)]
+pub struct Departure {
+    pub at: TokenId,
+    /// See [`ir::BlockData::continuation`].
+    pub continuation: Option<Label>,
+}
+
+impl From<TokenId> for Departure {
+    fn from(at: TokenId) -> Self {
+        Self { at, continuation: None }
+    }
 }
 
 pub struct Cases {
@@ -198,11 +213,13 @@ pub struct Function {
     pub inline: InlineHint,
     pub is_overloaded: bool,
     pub is_lanewise: bool,
+    /// What a built-in needs.
+    pub gate: Gate,
     pub kernel: Option<Box<KernelInfo>>,
     pub body: Option<Box<Body>>,
 }
 
-/// A variable in the constant or local address space, or a string literal.
+/// A variable in the global, constant or local address space, or a string literal.
 pub struct Global {
     pub name: String,
     pub at: TokenId,

@@ -6,7 +6,7 @@ use crate::syntax::AttributeKind;
 use crate::syntax::ast::{Ast, Operand, Specifier, SpecifierKind};
 use crate::token::TokenId;
 use crate::types::{Basic, Type};
-use cranecl_ir::InlineHint;
+use cranecl_ir::{Feature, InlineHint, SUB_GROUP_SIZES};
 use std::rc::Rc;
 
 /// What `aligned` means with no operand: the alignment of `long16`.
@@ -21,6 +21,7 @@ pub struct Attributes {
     pub is_lanewise: bool,
     pub inline: InlineHint,
     pub required_group_size: Option<[u64; 3]>,
+    pub required_sub_group_size: Option<u8>,
     /// Those that only kernels may have: where the first is, and all as the host is told them.
     pub for_kernels: Option<(TokenId, Rc<String>)>,
     pub vector: Option<(AttributeKind, u64, TokenId)>,
@@ -54,6 +55,16 @@ impl Checker<'_> {
                     attributes.required_group_size = Some(size);
                 }
                 self.kernel_attribute(attributes, at, &format!("{x},{y},{z}"));
+            }
+            (AttributeKind::RequiredSubGroupSize, _) if !self.dialect.has(Feature::RequiredSubGroupSize) => {}
+            (AttributeKind::RequiredSubGroupSize, &[operand]) => {
+                let size = self.positive_operand(ast, operand, at);
+                attributes.required_sub_group_size =
+                    SUB_GROUP_SIZES.into_iter().find(|&known| u64::from(known) == size);
+                if attributes.required_sub_group_size.is_none() {
+                    self.error(at, format!("this device has sub-groups of {SUB_GROUP_SIZES:?} work-items, not {size}"));
+                }
+                self.kernel_attribute(attributes, at, &size.to_string());
             }
             (AttributeKind::VectorTypeHint, &[Operand::Type(name)]) => {
                 let ty = self.type_name(ast, name).ty;

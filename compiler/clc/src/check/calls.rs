@@ -2,12 +2,14 @@
 
 use super::Checker;
 use super::names::Meaning;
+use crate::builtins::Overload;
+use crate::dialect::{Gate, Need};
 use crate::options::Version;
 use crate::syntax::ast::{Ast, ExprId, ExprKind};
 use crate::token::TokenId;
 use crate::typed::{Function, FunctionId, Kind, NodeId};
 use crate::types::Type;
-use cranecl_ir::{InlineHint, Linkage, UnaryOp};
+use cranecl_ir::{AddressSpace, Feature, InlineHint, Linkage, UnaryOp};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -31,11 +33,10 @@ impl Checker<'_> {
 
     fn call_name(&mut self, at: TokenId, arguments: &[NodeId]) -> NodeId {
         let name = self.unit.text(at);
-        // A function that shares a built-in's name is one more overload of it.
+        // A function that shares a built-in's name is one more overload of it, unless that built-in is optional.
         if let &[only] = self.own_overloads(at)
             && !self.program.functions[only].is_overloaded
-            && (self.builtin_overloads(&name, at).is_empty()
-                || (self.version < Version::V3_0 && is_newer_than_1_2(&name)))
+            && self.builtin_overloads(&name, at).iter().all(|&builtin| self.is_optional(builtin))
         {
             return self.call_function(only, 1, arguments, at);
         }
@@ -56,9 +57,15 @@ impl Checker<'_> {
         if name == "asm" && own.is_empty() {
             return self.invalid(at, "inline assembly is not supported");
         } else if own.is_empty() && builtins.is_empty() {
+            if conversion.is_some_and(|(ty, _)| !self.allows_value(ty, at)) {
+                return self.poison(at);
+            }
             return self.undeclared(at, "call to undeclared function", self.input.builtins.names().chain(["printf"]));
         }
         if arguments.iter().any(|&argument| self.ty(argument) == Type::Error) {
+            return self.poison(at);
+        }
+        if conversion.is_some_and(|(ty, _)| own.is_empty() && !self.allows_value(ty, at)) {
             return self.poison(at);
         }
         if let (Some((ty, _)), &[argument]) = (conversion, arguments)
@@ -68,9 +75,17 @@ impl Checker<'_> {
             return self.convert_lanes(argument, ty, at);
         }
         match self.resolve(&own, &builtins, arguments, at) {
-            Some((function, lanes)) => self.call_function(function, lanes, arguments, at),
-            None => self.poison(at),
+            Some((function, lanes)) if self.pass_gate(&self.program.functions[function].gate.clone(), at) => {
+                self.call_function(function, lanes, arguments, at)
+            }
+            _ => self.poison(at),
         }
+    }
+
+    /// Whether a program may have been written for a device or a version without this built-in.
+    pub(super) fn is_optional(&self, builtin: FunctionId) -> bool {
+        let gate = &self.program.functions[builtin].gate;
+        gate.names_feature() || self.dialect.lack(gate).is_some()
     }
 
     fn own_overloads(&self, name: TokenId) -> &[FunctionId] {
@@ -90,7 +105,13 @@ impl Checker<'_> {
         }
         let shared_name: Rc<str> = name.into();
         let overloads = self.input.builtins.overloads(name, &mut self.program.types).into_iter();
-        let declare = |(signature, is_lanewise)| {
+        let declare = |Overload { signature, is_lanewise, mut gate }| {
+            if signature.parameters.iter().chain([&signature.result]).any(|ty| ty.is_half()) {
+                gate = gate.and(&Need::Feature(Feature::Fp16).into());
+            }
+            if is_newer_than_1_2(name) {
+                gate = gate.and(&Gate::from(Need::Version(Version::V2_0)));
+            }
             self.program.functions.push(Function {
                 name: shared_name.clone(),
                 at,
@@ -99,6 +120,7 @@ impl Checker<'_> {
                 inline: InlineHint::None,
                 is_overloaded: true,
                 is_lanewise,
+                gate,
                 kernel: None,
                 body: None,
             })
@@ -154,6 +176,10 @@ impl Checker<'_> {
             });
         }
         match name {
+            "to_global" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Global), at)),
+            "to_local" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Local), at)),
+            "to_private" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Private), at)),
+            "get_fence" => checked(self, 1, &|this| this.query_space(arguments[0], None, at)),
             "printf" => Some(self.printf(arguments, at)),
             "__builtin_expect" => checked(self, 2, &|this| this.cast(arguments[0], Type::LONG, at)),
             "__builtin_assume" => checked(self, 1, &|this| this.add(Kind::Const(0), Type::Void, at)),
@@ -165,13 +191,9 @@ impl Checker<'_> {
     }
 }
 
-/// Older programs may use these built-ins too, unless they have their own of that name.
 fn is_newer_than_1_2(name: &str) -> bool {
-    let atomics = ["init", "load", "store", "exchange", "compare_", "fetch_", "flag_", "work_item_"];
-    name.strip_prefix("atomic_").is_some_and(|rest| atomics.iter().any(|start| rest.starts_with(start)))
-        || name.starts_with("work_group_")
-        || name.ends_with("_linear_id")
-        || matches!(name, "ctz" | "get_enqueued_local_size")
+    name.ends_with("_linear_id")
+        || matches!(name, "work_group_barrier" | "atomic_work_item_fence" | "get_enqueued_local_size")
 }
 
 /// The operation and operand type of `__builtin_clz`, `__builtin_popcountl` and their kin.

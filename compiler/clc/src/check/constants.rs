@@ -152,7 +152,7 @@ impl Checker<'_> {
     fn address(&self, id: NodeId) -> Option<Constant> {
         let node = self.node(id);
         match node.kind {
-            Kind::Global(global) if self.program.globals[global].ty.qualifiers.space() == AddressSpace::Constant => {
+            Kind::Global(global) if self.program.globals[global].ty.qualifiers.space() != AddressSpace::Local => {
                 Some(Constant::Address(global, 0))
             }
             Kind::Deref(pointer) => self.evaluate(pointer),
@@ -168,7 +168,9 @@ impl Checker<'_> {
     /// The constant data that a place is in, and its offset there.
     fn stored(&self, place: NodeId) -> Option<(&Data, u64)> {
         let Constant::Address(global, offset) = self.address(place)? else { return None };
-        let global = &self.program.globals[global];
+        let is_final = !self.tentative.contains(&global);
+        let global =
+            Some(&self.program.globals[global]).filter(|global| is_final && global.ty.qualifiers.is_read_only())?;
         let is_inside = offset.checked_add(self.program.types.bytes(self.ty(place)))? <= global.layout.bytes;
         Some((global.data.as_ref().filter(|_| is_inside)?, offset))
     }

@@ -5,13 +5,15 @@ use crate::syntax::ast::{Ast, ExprId, ExprKind, TypeNameId};
 use crate::token::TokenId;
 use crate::typed::{Kind, NodeId};
 use crate::types::{Basic, Type, Types};
-use cranecl_ir::UnaryOp;
+use cranecl_ir::{Feature, UnaryOp};
 
 /// How well a value fits a type, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
     AddsQualifiers,
+    /// A pointer into a named address space becomes generic.
+    ToGeneric,
     Promotion,
     Conversion,
     /// A scalar fills a vector of its own type, or of another.
@@ -30,7 +32,8 @@ impl Checker<'_> {
                 let element = self.program.types.array(ty).map_or(ty, |array| array.element);
                 return self.address_as(id, element, at);
             }
-            Type::Number(Basic::Half, _) => self.require_half(ty, at),
+            Type::Number(Basic::Half, _) if self.node(id).place.is_some() => self.allows_written_value(ty, at),
+            Type::Number(Basic::Half, _) => self.allows_value(ty, at),
             Type::Record(_) => self.object_layout(ty.into(), at).is_some(),
             _ => true,
         };
@@ -77,7 +80,7 @@ impl Checker<'_> {
         Some(match (from, to) {
             _ if from == to => Fit::Exact,
             (Type::Error, _) | (_, Type::Error) => Fit::Exact,
-            (_, Type::Number(Basic::Half, _)) => return None,
+            _ if to.is_half() && !self.dialect.has(Feature::Fp16) => return None,
             (Type::Number(Basic::Float, 1), Type::Number(Basic::Double, 1)) => Fit::Promotion,
             (Type::Number(old, 1), Type::INT) if old < Basic::Int => Fit::Promotion,
             (Type::Number(_, 1), Type::Number(_, 1)) | (Type::Pointer(_), Type::BOOL) => Fit::Conversion,
@@ -89,9 +92,10 @@ impl Checker<'_> {
                 let (old, new) = (self.program.types.pointee(from)?, self.program.types.pointee(to)?);
                 let is_same = self.are_compatible(old.ty, new.ty);
                 match () {
-                    _ if old.qualifiers.space != new.qualifiers.space => return None,
+                    _ if !new.qualifiers.encloses(old.qualifiers) => return None,
                     _ if !is_same && old.ty != Type::Void && new.ty != Type::Void => Fit::IncompatiblePointer,
                     _ if !new.qualifiers.includes(old.qualifiers) => Fit::DropsQualifiers,
+                    _ if is_same && old.qualifiers.space != new.qualifiers.space => Fit::ToGeneric,
                     _ if is_same => Fit::AddsQualifiers,
                     _ => Fit::Conversion,
                 }
@@ -131,7 +135,11 @@ impl Checker<'_> {
     fn conversion_hint(&self, from: Type, to: Type) -> String {
         let space = |ty| Some(Types::space_name(self.program.types.pointee(ty)?.qualifiers.space()));
         match space(from).zip(space(to)) {
-            Some((_, "private")) => "; a pointer without an address space points to private memory".into(),
+            Some(("generic", space @ ("private" | "global" | "local"))) => format!("; cast it, or use to_{space}"),
+            Some((_, "private")) if !self.dialect.has_generic() => {
+                "; a pointer without an address space points to private memory".into()
+            }
+            Some((_, "generic")) => "; a generic pointer cannot point to constant memory".into(),
             Some(_) => "; a pointer cannot change its address space".into(),
             None if from.is_vector() && from.lanes() == to.lanes() => {
                 format!("; use convert_{0} or as_{0}", self.spell(to))
@@ -142,8 +150,7 @@ impl Checker<'_> {
 
     pub(super) fn cast_expression(&mut self, ast: &Ast, ty: TypeNameId, operand: ExprId, at: TokenId) -> NodeId {
         let to = self.type_name(ast, ty).ty;
-        if let Type::Number(Basic::Half, _) = to {
-            self.require_half(to, at);
+        if !self.allows_written_value(to, at) {
             return self.poison(at);
         }
         // In `(float4)(a, b).x`, the literal is the cast with the parentheses after it.
@@ -161,11 +168,13 @@ impl Checker<'_> {
 
     pub(super) fn cast(&mut self, id: NodeId, to: Type, at: TokenId) -> NodeId {
         let from = self.ty(id);
-        let space = |ty| self.program.types.pointee(ty).map(|pointee| pointee.qualifiers.space);
+        let target = |ty| self.program.types.pointee(ty).map(|pointee| pointee.qualifiers).unwrap_or_default();
         let is_allowed = match (from, to) {
             (Type::Error, _) | (_, Type::Error) => return self.poison(at),
             (_, Type::Void) | (Type::Number(_, 1), Type::Number(..)) => true,
-            (Type::Pointer(_), Type::Pointer(_)) => space(from) == space(to) || self.is_null(id) || self.is_library(),
+            (Type::Pointer(_), Type::Pointer(_)) => {
+                target(from).overlaps(target(to)) || self.is_null(id) || self.is_library()
+            }
             (Type::Pointer(_), other) | (other, Type::Pointer(_)) => other.is_integer(),
             (Type::Event, other) | (other, Type::Event) if self.is_library() && other.is_integer() => true,
             _ => self.fit(id, to).is_some(),

@@ -11,8 +11,8 @@ use crate::symbols::Symbol;
 use crate::syntax::ast::{Ast, Declaration, DeclarationId, InitialiserId};
 use crate::token::{Keyword, TokenId};
 use crate::typed::{Data, Global, GlobalId, Kind, Local, LocalId, Statement};
-use crate::types::{Basic, Layout, Qualified, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, Linkage};
+use crate::types::{Layout, Qualified, Qualifiers, Type};
+use cranecl_ir::{AddressSpace, Feature, Linkage};
 
 /// A private array with more constant elements than this is copied from constant data, not stored one by one.
 const MAX_SEPARATE_STORES: usize = 256;
@@ -71,6 +71,9 @@ impl Checker<'_> {
             self.error(at, format!("'{}' applies only to functions", self.unit.text(at)));
         }
         let is_static = self.function.id.is_none() || specified.is(Keyword::Static) || specified.is(Keyword::Extern);
+        if is_static && ty.ty != Type::Sampler {
+            ty.qualifiers.space.get_or_insert(AddressSpace::Global);
+        }
         if ty.ty == Type::Error || !self.is_allowed_variable(name, ty, is_static, initialiser.is_some()) {
             return self.declare(name, Meaning::Error);
         }
@@ -78,7 +81,9 @@ impl Checker<'_> {
             space if ty.ty == Type::Sampler && (is_static || space == AddressSpace::Constant) => {
                 self.constant_sampler(ast, name, initialiser);
             }
-            AddressSpace::Constant => self.constant_variable(ast, name, specified, ty, initialiser),
+            AddressSpace::Constant | AddressSpace::Global => {
+                self.static_variable(ast, name, specified, ty, initialiser)
+            }
             AddressSpace::Local => {
                 let meaning = self.object_layout(ty, name).map(|layout| {
                     self.add_global(self.unit.text(name).into(), ty, layout, Some(Data::default()), name)
@@ -91,8 +96,11 @@ impl Checker<'_> {
 
     fn is_allowed_variable(&mut self, name: TokenId, ty: Qualified, is_static: bool, is_initialised: bool) -> bool {
         let in_kernel = self.function.id.is_some_and(|id| self.program.functions[id].kernel.is_some());
-        let fault = match (self.program.types.innermost(ty.ty), ty.qualifiers.space()) {
-            (Type::Number(Basic::Half, _), AddressSpace::Private) => return self.require_half(ty.ty, name),
+        let element = self.program.types.innermost(ty.ty);
+        // Halves in other memory can be used through vload_half alone.
+        let is_stored = ty.qualifiers.space() != AddressSpace::Private && !self.dialect.has(Feature::Fp16);
+        let fault = match (element, ty.qualifiers.space()) {
+            _ if !is_stored && !self.allows_written_value(element, name) => return false,
             (Type::Image(..), _) => "an image can only be a function's parameter",
             (Type::Sampler, AddressSpace::Global | AddressSpace::Local) => "a sampler cannot be global or local",
             (Type::Sampler, _) if is_static && !ty.qualifiers.is_read_only() => {
@@ -101,9 +109,15 @@ impl Checker<'_> {
             (Type::Sampler, _) => return true,
             (Type::Event, space) if space != AddressSpace::Private => "an event must be private",
             (_, AddressSpace::Constant) => return true,
-            _ if self.function.id.is_none() => "a variable at program scope must be in the constant address space",
-            _ if is_static => "a static or extern variable must be in the constant address space",
+            (_, AddressSpace::Global) if is_static => {
+                let what = "a static or program-scope variable outside the constant address space";
+                return self.require(Feature::ProgramScopeVariables, what, name) && self.require_2_0(what, name);
+            }
+            _ if is_static => "a static or program-scope variable must be in the constant or global address space",
+            (_, AddressSpace::Generic) => "a variable cannot be in the generic address space",
             (_, AddressSpace::Global) => "a function's variable cannot be in the global address space",
+            // Collective functions need scratch memory.
+            (_, AddressSpace::Local) if self.is_library() && !is_initialised => return true,
             (_, AddressSpace::Local) if !in_kernel => "only a kernel can declare a variable in the local address space",
             (_, AddressSpace::Local) if self.names.depth() > 1 => {
                 "a local variable must be in its kernel's outermost scope"
@@ -144,7 +158,7 @@ impl Checker<'_> {
         self.program.globals.push(Global { name, at, ty, layout, linkage: Linkage::Internal, data })
     }
 
-    fn constant_variable(
+    fn static_variable(
         &mut self,
         ast: &Ast,
         name: TokenId,
@@ -166,25 +180,35 @@ impl Checker<'_> {
             }
         }
         let Global { ty: old, at: previous, .. } = self.program.globals[global];
-        let Some(merged) = self.composite(old.ty, ty.ty) else { return self.report_conflict(name, previous) };
+        let merged = self.composite(old.ty, ty.ty).filter(|_| old.qualifiers.space == ty.qualifiers.space);
+        let Some(merged) = merged else { return self.report_conflict(name, previous) };
         self.program.globals[global].ty.ty = merged;
         self.declare(name, Meaning::Global(global));
+        let is_defined = self.program.globals[global].data.is_some();
         match initialiser {
-            Some(_) if self.program.globals[global].data.is_some() => self.report_redefinition(name, previous),
+            Some(_) if is_defined && !self.tentative.contains(&global) => self.report_redefinition(name, previous),
             Some(initialiser) => {
                 let Initialisation { ty: complete, entries } = self.initialise(ast, merged, initialiser);
                 let ty = Qualified { ty: complete, ..ty };
                 let Some(layout) = self.constant_layout(ty, name) else { return self.declare(name, Meaning::Error) };
                 let data = self.constant_data(&entries).unwrap_or_else(|culprit| {
                     if self.ty(culprit) != Type::Error {
-                        self.error(self.at(culprit), "a constant variable's initialiser must be known at compile time");
+                        self.error(self.at(culprit), "this variable's initialiser must be known at compile time");
                     }
                     Data::default()
                 });
+                self.tentative.remove(&global);
                 let global = &mut self.program.globals[global];
                 (global.at, global.ty, global.layout, global.data) = (name, ty, layout, Some(data));
             }
             None if specified.is(Keyword::Extern) => {}
+            None if ty.qualifiers.space() == AddressSpace::Global => {
+                if !is_defined && let Some(layout) = self.object_layout(Qualified { ty: merged, ..ty }, name) {
+                    self.tentative.insert(global);
+                    let global = &mut self.program.globals[global];
+                    (global.layout, global.data) = (layout, Some(Data::default()));
+                }
+            }
             None => self.error(name, "a variable in the constant address space must be initialised"),
         }
     }
@@ -254,7 +278,7 @@ impl Checker<'_> {
             let name = self.unit.sources.symbols.text(self.function.body.locals[local].name).into_owned();
             let qualifiers = Qualifiers::in_space(AddressSpace::Constant);
             let global = self.add_global(name, ty.qualified(qualifiers), layout, Some(data), at);
-            if is_fixed && self.function.body.locals[local].name != Symbol::EMPTY {
+            if is_fixed && self.function.body.locals[local].name != Symbol::EMPTY && !self.asks_for_spaces() {
                 // All work-items share the one table.
                 self.function.body.shared_tables.insert(local, global);
                 return;

@@ -6,7 +6,7 @@ use super::specifiers::Specified;
 use crate::limits;
 use crate::syntax::ast::{Ast, DeclaratorId, DerivationKind, ExprId, TypeNameId};
 use crate::token::{Keyword, TokenId};
-use crate::types::{Basic, Qualified, Qualifiers, Signature, Type};
+use crate::types::{Qualified, Qualifiers, Signature, Type};
 use cranecl_ir::AddressSpace;
 
 /// One declared name, or an abstract declarator.
@@ -64,11 +64,9 @@ impl Checker<'_> {
                 DerivationKind::Pointer(list) => {
                     let qualifiers =
                         inner.qualifiers.union(Qualifiers { space: implied_space.take(), ..Qualifiers::default() });
-                    self.pointer_type(Qualified { qualifiers, ..inner }, at).qualified(self.pointer_qualifiers(
-                        ast,
-                        list,
-                        &mut attributes,
-                    ))
+                    let pointer =
+                        self.declared_pointer(Qualified { qualifiers, ..inner }, self.dialect.pointee_space(), at);
+                    pointer.qualified(self.pointer_qualifiers(ast, list, &mut attributes))
                 }
                 DerivationKind::Array(length) => Qualified { ty: self.array_type(ast, inner.ty, *length, at), ..inner },
                 DerivationKind::Function { parameters: list, is_variadic } => {
@@ -136,11 +134,8 @@ impl Checker<'_> {
 
     fn function_type(&mut self, result: Qualified, parameters: &[Parameter], at: TokenId) -> Type {
         let result = match result.ty {
-            ty @ (Type::Array(_)
-            | Type::Function(_)
-            | Type::Image(..)
-            | Type::Sampler
-            | Type::Number(Basic::Half, _)) => {
+            ty if !self.allows_written_value(ty, at) => Type::Error,
+            ty @ (Type::Array(_) | Type::Function(_) | Type::Image(..) | Type::Sampler) => {
                 self.invalid_type(at, format!("a function cannot return '{}'", self.spell(ty)))
             }
             _ if result.qualifiers.space() != AddressSpace::Private => {
@@ -166,23 +161,17 @@ impl Checker<'_> {
 
     fn adjust_parameter(&mut self, ty: Qualified, at: TokenId) -> Qualified {
         if let Some(array) = self.program.types.array(ty.ty) {
-            return self.pointer_type(Qualified { ty: array.element, ..ty }, at).into();
+            let element = Qualified { ty: array.element, ..ty };
+            return self.declared_pointer(element, self.dialect.array_parameter_space(), at).into();
         }
         let adjusted = match (ty.ty, ty.qualifiers.space()) {
             (Type::Error, _) | (Type::Image(..), AddressSpace::Global) => ty.ty,
             (Type::Void, _) => self.invalid_type(at, "a parameter cannot have the type 'void'"),
             (Type::Function(_), _) => self.pointer_type(ty, at),
-            (Type::Number(Basic::Half, _), _) if !self.require_half(ty.ty, at) => Type::Error,
+            _ if !self.allows_written_value(ty.ty, at) => Type::Error,
             (_, AddressSpace::Private) => ty.ty,
             _ => self.invalid_type(at, "a parameter cannot have an address space; only what it points to can"),
         };
         adjusted.qualified(Qualifiers { space: None, ..ty.qualifiers })
-    }
-
-    /// Reports the use of a `half` type for anything but storage, and gives false.
-    pub(super) fn require_half(&mut self, ty: Type, at: TokenId) -> bool {
-        let message = "needs cl_khr_fp16, which this device lacks; use vload_half and vstore_half";
-        self.error(at, format!("a value of type '{}' {message}", self.spell(ty)));
-        false
     }
 }

@@ -7,7 +7,7 @@ use crate::syntax::ast::{Ast, Designator, ExprId, ExprKind, InitialiserId, Opera
 use crate::token::{Keyword, TokenId};
 use crate::typed::{Data, Kind, NodeId};
 use crate::types::{Basic, Layout, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, EntityRef};
+use cranecl_ir::{AddressSpace, EntityRef, Feature};
 
 impl Checker<'_> {
     /// An expression that may still be an lvalue or an array.
@@ -69,13 +69,16 @@ impl Checker<'_> {
     }
 
     fn number(&mut self, at: TokenId) -> NodeId {
-        let is_single = self.input.options.single_precision_constants || !self.input.device.has("cl_khr_fp64");
+        let is_single = self.input.options.single_precision_constants || !self.dialect.has(Feature::Fp64);
         match literals::number(self.unit.bytes(at), if is_single { Basic::Float } else { Basic::Double }) {
-            Ok(Number::Integer(basic, bits) | Number::Float(basic, bits)) => {
-                self.add(Kind::Const(bits), Type::scalar(basic), at)
-            }
+            Ok(Number::Integer(basic, bits) | Number::Float(basic, bits)) => self.literal(basic, bits, at),
             Err(message) => self.invalid(at, message),
         }
+    }
+
+    pub(super) fn literal(&mut self, basic: Basic, bits: u64, at: TokenId) -> NodeId {
+        let ty = Type::scalar(basic);
+        if self.allows_written_value(ty, at) { self.add(Kind::Const(bits), ty, at) } else { self.poison(at) }
     }
 
     fn strings(&mut self, first: TokenId, last: TokenId) -> NodeId {

@@ -62,7 +62,13 @@ impl Checker<'_> {
         if specified.kernel.is_some() || function.kernel.is_some() {
             self.declare_kernel(ast, id, name, declarator);
         } else if let Some((at, _)) = attributes.for_kernels {
-            self.error(at, format!("the attribute '{}' applies only to kernels", self.unit.text(at)));
+            let message = format!("the attribute '{}' applies only to kernels", self.unit.text(at));
+            // It has no effect on what the function does.
+            if attributes.required_sub_group_size.is_some() {
+                self.unportable(at, message)
+            } else {
+                self.error(at, message)
+            }
         }
         Some(id)
     }
@@ -96,6 +102,7 @@ impl Checker<'_> {
             inline: InlineHint::None,
             is_overloaded,
             is_lanewise: false,
+            gate: self.unit.pragmas.gate_at(at),
             kernel: None,
             body: None,
         });
@@ -135,7 +142,7 @@ impl Checker<'_> {
         if self.function.flow.is_reachable() && !matches!(result, Type::Void | Type::Error) {
             self.warning(end, format!("'{}' can reach its end without returning a value", self.unit.text(name)));
         }
-        self.emit(Statement::Return(None, end));
+        self.emit(Statement::Return(None, end.into()));
         self.check_gotos();
 
         let function = &mut self.program.functions[id];

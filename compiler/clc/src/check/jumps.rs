@@ -5,7 +5,7 @@ use crate::diagnostics::suggestion;
 use crate::symbols::Symbol;
 use crate::syntax::ast::{Ast, ExprId, StatementId};
 use crate::token::TokenId;
-use crate::typed::{CaseRange, Cases, Label, SequenceId, Statement};
+use crate::typed::{CaseRange, Cases, Departure, Label, SequenceId, Statement};
 use crate::types::{Basic, Type};
 use cranecl_ir::PrimaryMap;
 use rustc_hash::FxHashMap;
@@ -18,11 +18,18 @@ pub struct Flow {
     is_unreachable: bool,
     named: FxHashMap<Symbol, NamedLabel>,
     gotos: Vec<TokenId>,
-    pub break_to: Option<Label>,
+    pub break_to: Option<Breakable>,
     pub continue_to: Option<Label>,
     pub switch: Option<OpenSwitch>,
     /// The tokens of the innermost statement expression. No jump may enter it.
     pub enclosure: Option<Range<TokenId>>,
+}
+
+/// With the label at its end.
+#[derive(Clone, Copy)]
+pub enum Breakable {
+    Loop(Label),
+    Switch(Label),
 }
 
 struct NamedLabel {
@@ -94,7 +101,12 @@ impl Checker<'_> {
     pub(super) fn goto(&mut self, name: TokenId) {
         let label = self.named_label(name).label;
         self.function.flow.gotos.push(name);
-        self.emit(Statement::Goto(label, name));
+        self.emit(Statement::Goto(label, self.departure(name)));
+    }
+
+    /// Of a jump that may leave the loop that it is in.
+    pub(super) fn departure(&self, at: TokenId) -> Departure {
+        Departure { at, continuation: self.function.flow.continue_to }
     }
 
     pub(super) fn check_gotos(&mut self) {
@@ -128,7 +140,7 @@ impl Checker<'_> {
         self.emit(dispatch(Vec::new(), end));
 
         let outer_switch = self.function.flow.switch.replace(OpenSwitch { ty, cases: Vec::new(), default: None });
-        let outer_break = self.function.flow.break_to.replace(end);
+        let outer_break = self.function.flow.break_to.replace(Breakable::Switch(end));
         self.statement(ast, body);
         self.function.flow.break_to = outer_break;
         let switch = std::mem::replace(&mut self.function.flow.switch, outer_switch);

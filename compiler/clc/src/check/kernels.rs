@@ -34,6 +34,8 @@ impl Checker<'_> {
             info.params = params;
         }
         info.required_group_size = declarator.attributes.required_group_size.or(info.required_group_size);
+        info.required_sub_group_size = declarator.attributes.required_sub_group_size.or(info.required_sub_group_size);
+        info.allows_non_uniform_groups = self.dialect.version >= Version::V2_0 && !self.input.options.uniform_groups;
         if let Some((_, text)) = &declarator.attributes.for_kernels {
             info.attributes = text.to_string();
         }
@@ -57,9 +59,9 @@ impl Checker<'_> {
             self.error(at, format!("a kernel's parameter cannot have the type '{type_name}'; use 'ulong' or 'long'"));
         } else if let Some(obstacle) = self.host_obstacle(ty.ty) {
             self.error(at, format!("a kernel's parameter cannot be or contain '{}'", self.spell(obstacle)));
-        } else if target.space == Some(AddressSpace::Private) {
+        } else if matches!(target.space, Some(AddressSpace::Private | AddressSpace::Generic)) {
             self.error(at, "a kernel's pointer parameter must point to global, constant or local memory");
-        } else if pointee.is_some_and(|pointee| pointee.ty.is_pointer()) && self.version < Version::V3_0 {
+        } else if pointee.is_some_and(|pointee| pointee.ty.is_pointer()) && self.dialect.version < Version::V2_0 {
             self.error(at, "a kernel's parameter cannot be a pointer to a pointer");
         }
         let bytes = self.program.types.bytes(ty.ty) as u32;

@@ -2,6 +2,7 @@
 //! checked [`Program`]. Whatever has an error gets [`Type::Error`], which causes no further reports.
 
 mod attributes;
+mod availability;
 mod calls;
 mod constants;
 mod conversions;
@@ -19,13 +20,16 @@ mod places;
 mod primitives;
 mod printf;
 mod records;
+mod spaces;
 mod specifiers;
 mod statements;
 mod vectors;
 
+pub use availability::DEVICE_ENQUEUE;
+
 use crate::diagnostics::{Diagnostics, Severity};
+use crate::dialect::Dialect;
 use crate::limits::{self, Limit};
-use crate::options::Version;
 use crate::preprocess::Unit;
 use crate::source::Origin;
 use crate::symbols::{Scoped, Symbol};
@@ -44,8 +48,9 @@ const MAX_REPAIRS: usize = 40;
 pub struct Checker<'a> {
     unit: &'a Unit,
     input: &'a Input<'a>,
-    mode: Mode,
-    version: Version,
+    dialect: Dialect<'a>,
+    /// Whether another reading of pointers without an address space could change anything.
+    pub depends_on_plain_pointers: bool,
     pub diagnostics: &'a mut Diagnostics,
     pub program: Program,
     names: Scoped<Declared>,
@@ -53,6 +58,8 @@ pub struct Checker<'a> {
     /// Functions and variables with linkage, in whatever scope they were declared.
     functions: FxHashMap<Symbol, Vec<FunctionId>>,
     variables: FxHashMap<Symbol, GlobalId>,
+    /// Variables that are zero unless a later declaration initialises them.
+    tentative: FxHashSet<GlobalId>,
     builtins: FxHashMap<Box<str>, Rc<[FunctionId]>>,
     strings: FxHashMap<Vec<u8>, GlobalId>,
     constant_bytes: u64,
@@ -71,18 +78,19 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(unit: &'a Unit, input: &'a Input<'a>, mode: Mode, diagnostics: &'a mut Diagnostics) -> Self {
+    pub fn new(unit: &'a Unit, input: &'a Input<'a>, dialect: Dialect<'a>, diagnostics: &'a mut Diagnostics) -> Self {
         Self {
             unit,
             input,
-            mode,
-            version: mode.version(input.options),
+            dialect,
+            depends_on_plain_pointers: false,
             diagnostics,
             program: Program::default(),
             names: Scoped::default(),
             tags: Scoped::default(),
             functions: FxHashMap::default(),
             variables: FxHashMap::default(),
+            tentative: FxHashSet::default(),
             builtins: FxHashMap::default(),
             strings: FxHashMap::default(),
             constant_bytes: 0,
@@ -139,6 +147,13 @@ impl<'a> Checker<'a> {
 
     fn warning(&mut self, at: TokenId, message: impl Into<String>) {
         self.report(Severity::Warning, at, self.unit.tokens[at].origin, message.into());
+    }
+
+    /// Reports what Clang refuses, and is built here all the same.
+    fn unportable(&mut self, at: TokenId, message: impl Into<String>) {
+        if !self.is_library() {
+            self.report(Severity::Unportable, at, self.unit.tokens[at].origin, message.into());
+        }
     }
 
     pub fn note(&mut self, at: TokenId, message: impl Into<String>) {
@@ -208,6 +223,6 @@ impl<'a> Checker<'a> {
     }
 
     fn is_library(&self) -> bool {
-        self.mode == Mode::Library
+        self.dialect.mode == Mode::Library
     }
 }

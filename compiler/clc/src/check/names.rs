@@ -1,11 +1,13 @@
 //! What names mean, and what to say when they mean nothing.
 
 use super::Checker;
+use super::availability::absent_name_hint;
 use crate::diagnostics::suggestion;
-use crate::options::Version;
+use crate::literals::{self, Number};
 use crate::token::{KEYWORDS, TokenId};
 use crate::typed::{GlobalId, Kind, LocalId, NodeId};
-use crate::types::{Qualified, RecordId, Type};
+use crate::types::{Basic, Qualified, RecordId, Type};
+use cranecl_ir::Feature;
 
 #[derive(Clone, Copy)]
 pub enum Meaning {
@@ -33,29 +35,39 @@ pub enum TagMeaning {
     Enum(Type),
 }
 
-/// The enumerators of OpenCL C 3.0, with the feature that each needs.
-const MEMORY_CONSTANTS: [(&str, u64, Option<&str>); 10] = [
+/// The enumerators of OpenCL C 2.0, with the feature that each needs.
+const MEMORY_CONSTANTS: [(&str, u64, Option<Feature>); 11] = [
     ("memory_order_relaxed", 0, None),
     ("memory_order_acquire", 2, None),
     ("memory_order_release", 3, None),
     ("memory_order_acq_rel", 4, None),
-    ("memory_order_seq_cst", 5, Some("__opencl_c_atomic_order_seq_cst")),
+    ("memory_order_seq_cst", 5, Some(Feature::AtomicOrderSeqCst)),
     ("memory_scope_work_item", 0, None),
     ("memory_scope_work_group", 1, None),
-    ("memory_scope_device", 2, Some("__opencl_c_atomic_scope_device")),
-    ("memory_scope_all_devices", 3, Some("__opencl_c_atomic_scope_all_devices")),
-    ("memory_scope_all_svm_devices", 3, Some("__opencl_c_atomic_scope_all_devices")),
+    ("memory_scope_device", 2, Some(Feature::AtomicScopeDevice)),
+    ("memory_scope_all_devices", 3, Some(Feature::AtomicScopeAllDevices)),
+    ("memory_scope_all_svm_devices", 3, Some(Feature::AtomicScopeAllDevices)),
+    ("memory_scope_sub_group", 4, Some(Feature::SubGroups)),
 ];
 
-/// Names from optional parts of the language.
-const OPTIONAL_NAMES: [(&str, &str); 7] = [
-    ("pipe", "__opencl_c_pipes"),
-    ("reserve_id_t", "__opencl_c_pipes"),
-    ("queue_t", "__opencl_c_device_enqueue"),
-    ("clk_event_t", "__opencl_c_device_enqueue"),
-    ("ndrange_t", "__opencl_c_device_enqueue"),
-    ("generic", "__opencl_c_generic_address_space"),
-    ("memory_scope_sub_group", "__opencl_c_subgroups"),
+/// The macros of these names expand to themselves.
+const HALF_CONSTANTS: [(&str, &str); 16] = [
+    ("HALF_MAX", "0x1.ffcp15h"),
+    ("HALF_MIN", "0x1.0p-14h"),
+    ("HALF_EPSILON", "0x1.0p-10h"),
+    ("M_E_H", "2.718281828h"),
+    ("M_LOG2E_H", "1.442695041h"),
+    ("M_LOG10E_H", "0.434294482h"),
+    ("M_LN2_H", "0.693147181h"),
+    ("M_LN10_H", "2.302585093h"),
+    ("M_PI_H", "3.141592654h"),
+    ("M_PI_2_H", "1.570796327h"),
+    ("M_PI_4_H", "0.785398163h"),
+    ("M_1_PI_H", "0.318309886h"),
+    ("M_2_PI_H", "0.636619772h"),
+    ("M_2_SQRTPI_H", "1.128379167h"),
+    ("M_SQRT2_H", "1.414213562h"),
+    ("M_SQRT1_2_H", "0.707106781h"),
 ];
 
 impl Checker<'_> {
@@ -123,22 +135,18 @@ impl Checker<'_> {
             }
             _ => {}
         }
+        if let Some((_, text)) = HALF_CONSTANTS.iter().find(|constant| constant.0 == name)
+            && let Ok(Number::Float(basic, bits)) = literals::number(text.as_bytes(), Basic::Half)
+        {
+            return self.literal(basic, bits, at);
+        }
         match MEMORY_CONSTANTS.iter().find(|constant| constant.0 == name) {
-            Some(_) if self.version < Version::V3_0 => self.invalid(at, format!("'{name}' needs -cl-std=CL3.0")),
+            Some(_) if !self.require_2_0(&format!("'{name}'"), at) => self.poison(at),
             Some(&(_, _, Some(feature))) if !self.require(feature, &format!("'{name}'"), at) => self.poison(at),
             Some(&(_, value, _)) => self.add(Kind::Const(value), Type::UINT, at),
             None if !self.builtin_overloads(&name, at).is_empty() => self.function_as_value(at),
             None => self.undeclared(at, "use of undeclared identifier", []),
         }
-    }
-
-    /// Whether the device has an extension or feature. If not, `what` is reported.
-    pub(super) fn require(&mut self, feature: &str, what: &str, at: TokenId) -> bool {
-        let is_present = self.is_library() || self.input.device.has(feature);
-        if !is_present {
-            self.error(at, format!("{what} needs {feature}, which this device lacks"));
-        }
-        is_present
     }
 
     /// Reports a name once, with the nearest of the visible names and `others`.
@@ -152,8 +160,7 @@ impl Checker<'_> {
             let name = self.unit.text(at);
             let keywords = KEYWORDS.iter().map(|keyword| keyword.0.to_owned());
             let others = others.into_iter().map(String::from).chain(keywords).chain(Type::predefined_names());
-            let hint =
-                optional_name_hint(&name).unwrap_or_else(|| suggestion(&name, self.visible(false).chain(others)));
+            let hint = absent_name_hint(&name).unwrap_or_else(|| suggestion(&name, self.visible(false).chain(others)));
             self.error(at, format!("{what} '{name}'{hint}"));
         }
         self.poison(at)
@@ -164,7 +171,7 @@ impl Checker<'_> {
         let hint = match self.tags.get(self.unit.symbol(at)) {
             Some((TagMeaning::Record(id), _)) => format!("; did you mean '{}'?", self.spell(Type::Record(id))),
             Some((TagMeaning::Enum(_), _)) => format!("; did you mean 'enum {name}'?"),
-            None => optional_name_hint(&name).unwrap_or_else(|| {
+            None => absent_name_hint(&name).unwrap_or_else(|| {
                 let keywords = KEYWORDS.iter().map(|keyword| keyword.0.to_owned());
                 suggestion(&name, self.visible(true).chain(Type::predefined_names()).chain(keywords))
             }),
@@ -178,9 +185,4 @@ impl Checker<'_> {
             self.names.visible().filter(move |(_, declared)| matches!(declared.meaning, Meaning::Type(_)) == types);
         names.map(|(name, _)| self.unit.sources.symbols.text(name).into_owned())
     }
-}
-
-fn optional_name_hint(name: &str) -> Option<String> {
-    let (_, feature) = OPTIONAL_NAMES.iter().find(|optional| optional.0 == name)?;
-    Some(format!("; it needs {feature}, which this device lacks"))
 }

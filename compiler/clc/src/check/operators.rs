@@ -185,6 +185,18 @@ impl Checker<'_> {
             _ => None,
         };
         let products = (product(left), product(right));
+        if let (Type::Number(Basic::Half, lanes), true) = (self.ty(left), products != (None, None)) {
+            // A product of halves is exact as a float, and few processors fuse halves.
+            let wide = Type::Number(Basic::Float, lanes);
+            let [left, right] = [(left, products.0), (right, products.1)].map(|(operand, product)| match product {
+                Some((a, b)) => {
+                    let product = Kind::Binary(BinaryOp::FMul, self.convert(a, wide), self.convert(b, wide));
+                    self.add(product, wide, self.at(operand))
+                }
+                None => self.convert(operand, wide),
+            });
+            return Some(Kind::Convert(self.add(Kind::Binary(op, left, right), wide, at)));
+        }
         let mut signed = |id| if op == BinaryOp::FSub { self.negate(id, at) } else { id };
         match products {
             (Some((a, b)), _) => Some(Kind::Fma(Order::AsWritten, [a, b, signed(right)])),
@@ -206,8 +218,8 @@ impl Checker<'_> {
                 Some(self.add(Kind::PointerAdd(left, bytes), pointer, at))
             }
             (Punct::Minus, a @ Type::Pointer(_), b @ Type::Pointer(_)) => {
-                let pointee = |ty| self.program.types.pointee(ty).map(|pointee| (pointee.ty, pointee.qualifiers.space));
-                (pointee(a) == pointee(b)).then_some(())?;
+                let (x, y) = (self.program.types.pointee(a)?, self.program.types.pointee(b)?);
+                (x.ty == y.ty && x.qualifiers.overlaps(y.qualifiers)).then_some(())?;
                 let [left, right] = [left, right].map(|pointer| self.convert(pointer, Type::LONG));
                 let (bytes, stride) =
                     (self.add(Kind::Binary(BinaryOp::Sub, left, right), Type::LONG, at), self.stride(a, at));
@@ -240,16 +252,14 @@ impl Checker<'_> {
         match (self.program.types.pointee(a), self.program.types.pointee(b)) {
             (Some(_), _) if self.is_null(right) => Some(a),
             (_, Some(_)) if self.is_null(left) => Some(b),
-            (Some(x), Some(y)) if x.qualifiers.space == y.qualifiers.space => {
+            (Some(x), Some(y)) if x.qualifiers.overlaps(y.qualifiers) => {
                 let is_same = self.are_compatible(x.ty, y.ty);
                 if !is_same && x.ty != Type::Void && y.ty != Type::Void {
                     mismatch(self);
                 }
-                Some(
-                    self.program
-                        .types
-                        .pointer_to(if is_same { x.ty } else { Type::Void }, x.qualifiers.union(y.qualifiers)),
-                )
+                let (outer, inner) = if x.qualifiers.encloses(y.qualifiers) { (x, y) } else { (y, x) };
+                let qualifiers = outer.qualifiers.union(inner.qualifiers);
+                Some(self.program.types.pointer_to(if is_same { x.ty } else { Type::Void }, qualifiers))
             }
             (Some(_), None) | (None, Some(_)) if a.is_integer() || b.is_integer() => {
                 mismatch(self);
@@ -303,7 +313,7 @@ impl Checker<'_> {
     }
 
     /// A value's first use, which also keeps it, and a later one.
-    fn use_twice(&mut self, value: NodeId) -> (NodeId, NodeId) {
+    pub(super) fn use_twice(&mut self, value: NodeId) -> (NodeId, NodeId) {
         let (ty, at) = (self.ty(value), self.at(value));
         if self.folded(value).is_some() || !ty.is_scalar() {
             return (self.condition(value), value);

@@ -5,6 +5,7 @@ use super::conversions::Fit;
 use crate::token::TokenId;
 use crate::typed::{FunctionId, NodeId};
 use crate::types::Type;
+use cranecl_ir::AddressSpace;
 use smallvec::SmallVec;
 
 const MAX_LISTED_CANDIDATES: usize = 6;
@@ -16,6 +17,7 @@ struct Candidate {
     fits: SmallVec<[Fit; 8]>,
     /// Among equal fits the least wins: the program's own functions, and those written for the very types.
     tie_break: (bool, bool),
+    is_reserve: bool,
 }
 
 impl Candidate {
@@ -41,14 +43,18 @@ impl Checker<'_> {
         for (function, is_builtin) in all.clone() {
             let lanes = if self.program.functions[function].is_lanewise { widest } else { 1 };
             let Some(fits) = self.fits(function, lanes, arguments) else { continue };
-            if lanes == 1 && fits.iter().all(|&fit| fit == Fit::Exact) {
+            let is_reserve = is_builtin && self.is_reserve(function, own, arguments);
+            if lanes == 1 && !is_reserve && fits.iter().all(|&fit| fit == Fit::Exact) {
                 return Some((function, lanes));
             }
-            viable.push(Candidate { function, lanes, fits, tie_break: (lanes > 1, is_builtin) });
+            viable.push(Candidate { function, lanes, fits, tie_break: (lanes > 1, is_builtin), is_reserve });
         }
         // A pointer to another type is a last resort, however well the other arguments fit.
         if viable.iter().any(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer)) {
             viable.retain(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer));
+        }
+        if viable.iter().any(|candidate| !candidate.is_reserve) {
+            viable.retain(|candidate| !candidate.is_reserve);
         }
         let best = viable.iter().reduce(|best, next| if next.beats(best) { next } else { best });
         if let Some(best) =
@@ -71,6 +77,20 @@ impl Checker<'_> {
         };
         self.error(at, message);
         None
+    }
+
+    /// Whether a built-in counts only if nothing else fits, so that a call means the same on a device without it.
+    fn is_reserve(&self, builtin: FunctionId, own: &[FunctionId], arguments: &[NodeId]) -> bool {
+        let is_unasked = |is_optional: &dyn Fn(Type) -> bool| {
+            self.signature(builtin).parameters.iter().any(|&ty| is_optional(ty))
+                && !arguments.iter().any(|&argument| is_optional(self.ty(argument)))
+        };
+        let is_generic =
+            |ty| self.program.types.pointee(ty).is_some_and(|to| to.qualifiers.space() == AddressSpace::Generic);
+        self.dialect.lack(&self.program.functions[builtin].gate).is_some()
+            || is_unasked(&Type::is_half)
+            || is_unasked(&is_generic)
+            || (self.is_optional(builtin) && own.iter().any(|&own| !self.program.functions[own].is_overloaded))
     }
 
     fn fits(&self, function: FunctionId, lanes: u8, arguments: &[NodeId]) -> Option<SmallVec<[Fit; 8]>> {

@@ -5,7 +5,7 @@ use super::calls::Arguments;
 use super::constants::Constant;
 use crate::token::TokenId;
 use crate::typed::{Kind, NodeId};
-use crate::types::{Qualifiers, Type};
+use crate::types::{Basic, Qualifiers, Type};
 use cranecl_ir::AddressSpace;
 use cranecl_ir::printf::{self, Wanted};
 
@@ -19,6 +19,7 @@ impl Checker<'_> {
             [self.convert_implicitly(format, string, "passing a format")].into_iter().collect();
         for &value in values {
             converted.push(match self.ty(value) {
+                Type::Number(Basic::Half, 1) => self.convert(value, Type::scalar(Basic::Float)),
                 Type::Number(basic, 1) => self.convert(value, Type::scalar(basic.promoted())),
                 Type::Number(..) | Type::Pointer(_) | Type::Error => value,
                 ty => self.invalid(self.at(value), format!("'printf' cannot print '{}'", self.spell(ty))),

@@ -6,7 +6,7 @@ use super::names::Meaning;
 use crate::syntax::ast::{Ast, Operand, Specifier, SpecifierKind, TagBody};
 use crate::token::{Keyword, TokenId};
 use crate::types::{Basic, Qualified, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, ImageAccess, ImageKind};
+use cranecl_ir::{AddressSpace, Feature, ImageAccess, ImageKind};
 use smallvec::SmallVec;
 
 pub struct Specified {
@@ -117,7 +117,8 @@ impl Checker<'_> {
             self.attribute(ast, specifier, &mut specified.attributes);
             return None;
         };
-        let keyword = self.unit.tokens[at].keyword()?;
+        // `generic` is a keyword only where the parser takes it for one.
+        let keyword = self.unit.tokens[at].keyword().unwrap_or(Keyword::Generic);
         let mut added = Qualifiers::default();
         match keyword {
             Keyword::Const => added.is_const = true,
@@ -127,7 +128,7 @@ impl Checker<'_> {
             Keyword::Local => added.space = Some(AddressSpace::Local),
             Keyword::Constant => added.space = Some(AddressSpace::Constant),
             Keyword::Private => added.space = Some(AddressSpace::Private),
-            Keyword::Generic => _ = self.require("__opencl_c_generic_address_space", "'__generic'", at),
+            Keyword::Generic => added.space = self.require_generic(at).then_some(AddressSpace::Generic),
             Keyword::ReadOnly => self.set_once(&mut specified.access, ImageAccess::ReadOnly, at),
             Keyword::WriteOnly => self.set_once(&mut specified.access, ImageAccess::WriteOnly, at),
             Keyword::ReadWrite => self.set_once(&mut specified.access, ImageAccess::ReadWrite, at),
@@ -183,9 +184,9 @@ impl Checker<'_> {
             (Type::Error, _) | (_, None) => ty,
             (Type::Image(kind, _), Some((access, at))) => {
                 if access == ImageAccess::ReadWrite {
-                    self.require("__opencl_c_read_write_images", "a read_write image", at);
+                    self.require(Feature::ReadWriteImages, "a read_write image", at);
                 } else if access == ImageAccess::WriteOnly && kind == ImageKind::Image3d {
-                    self.require("cl_khr_3d_image_writes", "a write_only image3d_t", at);
+                    self.require(Feature::Image3dWrites, "a write_only image3d_t", at);
                 }
                 Type::Image(kind, access)
             }
@@ -198,8 +199,9 @@ impl Checker<'_> {
 
     fn available(&mut self, ty: Type, at: TokenId) -> Type {
         let is_available = match ty {
-            Type::Number(Basic::Double, _) => self.require("cl_khr_fp64", "'double'", at),
-            Type::Image(..) => self.require("__opencl_c_images", "an image", at),
+            Type::Number(Basic::Double, _) => self.require(Feature::Fp64, "'double'", at),
+            Type::Atomic(Basic::Half) => self.require(Feature::FloatAtomics, "'atomic_half'", at),
+            Type::Image(..) => self.require(Feature::Images, "an image", at),
             _ => true,
         };
         if is_available { ty } else { Type::Error }

@@ -1,6 +1,7 @@
 //! Statements. Structured control flow becomes labels and branches.
 
 use super::Checker;
+use super::jumps::Breakable;
 use crate::syntax::ast::{Ast, ExprId, StatementId, StatementKind};
 use crate::token::{Punct, TokenId};
 use crate::typed::{Kind, Label, NodeId, Statement};
@@ -16,7 +17,7 @@ impl Checker<'_> {
         match ast[id].kind {
             StatementKind::Empty => {}
             // It may have been a `return`.
-            StatementKind::Skipped => self.emit(Statement::Return(None, at)),
+            StatementKind::Skipped => self.emit(Statement::Return(None, at.into())),
             StatementKind::Expr(value) => self.expression_statement(ast, value),
             StatementKind::Declaration(declaration) => self.declaration(ast, declaration),
             StatementKind::Block(ref items) => {
@@ -40,12 +41,15 @@ impl Checker<'_> {
                 self.emit(Statement::Label(end));
             }
             StatementKind::Goto(name) => self.goto(name),
-            StatementKind::Continue => {
-                self.leave(self.function.flow.continue_to, "'continue' is not within a loop", at)
-            }
-            StatementKind::Break => {
-                self.leave(self.function.flow.break_to, "'break' is not within a loop or switch", at)
-            }
+            StatementKind::Continue => match self.function.flow.continue_to {
+                Some(target) => self.emit(Statement::Goto(target, at.into())),
+                None => self.error(at, "'continue' is not within a loop"),
+            },
+            StatementKind::Break => match self.function.flow.break_to {
+                Some(Breakable::Loop(end)) => self.emit(Statement::Goto(end, self.departure(at))),
+                Some(Breakable::Switch(end)) => self.emit(Statement::Goto(end, at.into())),
+                None => self.error(at, "'break' is not within a loop or switch"),
+            },
             StatementKind::Return(value) => self.return_statement(ast, value, at),
             StatementKind::Label => self.label(at),
             StatementKind::Case(first, last) => self.case(ast, Some((first, last)), at),
@@ -64,13 +68,6 @@ impl Checker<'_> {
         }
         let value = self.value(ast, value);
         self.emit(Statement::Evaluate(value));
-    }
-
-    fn leave(&mut self, target: Option<Label>, fault: &str, at: TokenId) {
-        match target {
-            Some(target) => self.emit(Statement::Goto(target, at)),
-            None => self.error(at, fault),
-        }
     }
 
     fn branch(&mut self, ast: &Ast, condition: ExprId, if_true: Label, if_false: Label) {
@@ -106,7 +103,7 @@ impl Checker<'_> {
         self.statement(ast, then);
         let Some(other) = other else { return self.emit(Statement::Label(if_false)) };
         let end = self.new_label();
-        self.emit(Statement::Goto(end, at));
+        self.emit(Statement::Goto(end, at.into()));
         self.emit(Statement::Label(if_false));
         self.statement(ast, other);
         self.emit(Statement::Label(end));
@@ -122,14 +119,14 @@ impl Checker<'_> {
         }
         self.loop_body(ast, body, end);
         step.into_iter().for_each(|step| self.expression_statement(ast, step));
-        self.emit(Statement::Goto(top, at));
+        self.emit(Statement::Goto(top, at.into()));
         self.emit(Statement::Label(end));
     }
 
     fn loop_body(&mut self, ast: &Ast, body: StatementId, end: Label) {
         let next = self.new_label();
         let flow = &mut self.function.flow;
-        let outer = (flow.break_to.replace(end), flow.continue_to.replace(next));
+        let outer = (flow.break_to.replace(Breakable::Loop(end)), flow.continue_to.replace(next));
         self.statement(ast, body);
         (self.function.flow.break_to, self.function.flow.continue_to) = outer;
         self.emit(Statement::Label(next));
@@ -149,7 +146,7 @@ impl Checker<'_> {
             }
             (Some(value), _) => Some(self.convert_implicitly(value, result, "returning")),
         };
-        self.emit(Statement::Return(value, at));
+        self.emit(Statement::Return(value, self.departure(at)));
     }
 
     /// `({ ... })`. Its value is that of its last statement, if that is an expression.

@@ -76,10 +76,10 @@ impl Checker<'_> {
 
     pub(super) fn reinterpret(&mut self, value: NodeId, to: Type, at: TokenId) -> NodeId {
         let from = self.ty(value);
-        let has_bits =
-            |ty: Type| ty.is_pointer() || ty.basic().is_some_and(|basic| !matches!(basic, Basic::Bool | Basic::Half));
+        let has_bits = |ty: Type| ty.is_pointer() || ty.basic().is_some_and(|basic| basic != Basic::Bool);
         let hint = match (from, to) {
             (Type::Error, _) | (_, Type::Error) => return self.poison(at),
+            _ if !self.allows_value(to, at) => return self.poison(at),
             _ if !has_bits(from) || !has_bits(to) => "",
             _ if self.program.types.bytes(from) != self.program.types.bytes(to) => ": their sizes differ",
             _ => return self.add(Kind::Reinterpret(value), to, at),
@@ -91,7 +91,7 @@ impl Checker<'_> {
     pub(super) fn convert_lanes(&mut self, value: NodeId, to: Type, at: TokenId) -> NodeId {
         match (self.ty(value), to) {
             (Type::Error, _) | (_, Type::Error) => self.poison(at),
-            (_, Type::Number(Basic::Half, _)) if !self.require_half(to, at) => self.poison(at),
+            _ if !self.allows_value(to, at) => self.poison(at),
             (Type::Number(_, old), Type::Number(_, new)) if old == new => self.add(Kind::Convert(value), to, at),
             (from, _) => {
                 let (from, to) = (self.spell(from), self.spell(to));

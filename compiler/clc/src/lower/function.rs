@@ -3,7 +3,7 @@
 use super::places::Place;
 use super::{Convention, Lowering};
 use crate::token::TokenId;
-use crate::typed::{self, FunctionId, Label, LocalId, Node, NodeId, Program, Statement};
+use crate::typed::{self, Departure, FunctionId, Label, LocalId, Node, NodeId, Program, Statement};
 use crate::types::{Qualified, Type};
 use cranecl_ir::{
     self as ir, Access, Block, Builder, CastOp, Emit, Op, SecondaryMap, SlotData, Terminator, Value, Values,
@@ -183,9 +183,9 @@ impl FunctionLowering<'_, '_> {
                     self.jump(block, &[]);
                     self.start(block);
                 }
-                Statement::Goto(label, at) => {
+                Statement::Goto(label, departure) => {
                     let block = self.block(label);
-                    self.at = at;
+                    self.depart(departure);
                     self.jump(block, &[]);
                 }
                 Statement::Branch(condition, if_true, if_false) => {
@@ -193,7 +193,7 @@ impl FunctionLowering<'_, '_> {
                     self.branch(condition, targets);
                 }
                 Statement::Switch(value, ref cases) => self.switch(value, cases),
-                Statement::Return(value, at) => self.return_statement(value, at),
+                Statement::Return(value, departure) => self.return_statement(value, departure),
             }
         }
     }
@@ -222,8 +222,17 @@ impl FunctionLowering<'_, '_> {
         self.assign(&place, node.ty, value);
     }
 
-    fn return_statement(&mut self, value: Option<NodeId>, at: TokenId) {
+    /// Gets ready for the terminator of a jump or a return.
+    fn depart(&mut self, Departure { at, continuation }: Departure) {
         self.at = at;
+        if self.is_open {
+            let continuation = continuation.map(|label| self.block(label));
+            self.builder.body.blocks[self.builder.block].continuation = continuation;
+        }
+    }
+
+    fn return_statement(&mut self, value: Option<NodeId>, departure: Departure) {
+        self.at = departure.at;
         let results = match value {
             Some(value) if self.result.is_aggregate() => {
                 let value = self.stored_value(value);
@@ -235,6 +244,7 @@ impl FunctionLowering<'_, '_> {
             None if self.result == Type::Void || self.result.is_aggregate() => None,
             None => Some(self.undef(self.lowered(self.result))),
         };
+        self.depart(departure);
         self.terminate(Terminator::Return(results.into_iter().collect()));
     }
 }

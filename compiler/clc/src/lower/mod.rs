@@ -68,7 +68,8 @@ pub fn declarations(program: &Program) -> String {
     };
     let mut lines = Vec::from_iter(program.functions.values().filter(is_public).map(|function| {
         let (types, signature) = (&program.types, program.types.signature(function.signature));
-        Builtins::line(&types.mangle(&function.name, signature), &types.spell(signature.result), function.is_lanewise)
+        let (mangled, result) = (types.mangle(&function.name, signature), types.spell(signature.result));
+        Builtins::line(&mangled, &result, function.is_lanewise, &function.gate)
     }));
     lines.sort();
     lines.concat()

@@ -13,12 +13,13 @@ mod predefined;
 pub use pragma::Pragmas;
 
 use crate::diagnostics::{Diagnostics, Severity, Stop};
+use crate::dialect::Dialect;
 use crate::lexer::Lexer;
 use crate::limits::{self, Limit};
 use crate::source::{Origin, Position, Sources};
 use crate::symbols::Symbol;
 use crate::token::{Kind, Punct, Token, TokenId};
-use crate::{Input, Mode, SourceFile};
+use crate::{Input, SourceFile};
 use cranecl_ir::{PrimaryMap, SecondaryMap};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -54,9 +55,10 @@ impl Unit {
 }
 
 /// Also gives the headers that were read from the file system or its record.
-pub fn preprocess(input: &Input, mode: Mode, diagnostics: &mut Diagnostics) -> (Unit, Vec<SourceFile>) {
+pub fn preprocess(input: &Input, dialect: Dialect, diagnostics: &mut Diagnostics) -> (Unit, Vec<SourceFile>) {
     let mut preprocessor = Preprocessor {
         input,
+        dialect,
         diagnostics,
         sources: Sources::new(),
         output: PrimaryMap::new(),
@@ -71,7 +73,7 @@ pub fn preprocess(input: &Input, mode: Mode, diagnostics: &mut Diagnostics) -> (
         depth: 0,
         counter: 0,
     };
-    if preprocessor.run(mode).is_err() {
+    if preprocessor.run().is_err() {
         preprocessor.output.clear();
     }
     let Preprocessor { sources, output: tokens, pragmas, files, .. } = preprocessor;
@@ -80,6 +82,7 @@ pub fn preprocess(input: &Input, mode: Mode, diagnostics: &mut Diagnostics) -> (
 
 struct Preprocessor<'a> {
     input: &'a Input<'a>,
+    dialect: Dialect<'a>,
     diagnostics: &'a mut Diagnostics,
     sources: Sources,
     output: PrimaryMap<TokenId, Token>,
@@ -100,8 +103,8 @@ struct Preprocessor<'a> {
 }
 
 impl Preprocessor<'_> {
-    fn run(&mut self, mode: Mode) -> Result<(), Stop> {
-        self.predefine(mode)?;
+    fn run(&mut self) -> Result<(), Stop> {
+        self.predefine()?;
         self.read_text("<command line>", predefined::command_line(self.input.options).as_bytes())?;
         let end = self.read_text(self.input.name, self.input.source)?;
         self.output.push(end);

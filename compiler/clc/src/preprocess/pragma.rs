@@ -2,12 +2,14 @@
 
 use super::Preprocessor;
 use super::macros::Definition;
+use crate::Mode;
 use crate::diagnostics::Stop;
+use crate::dialect::Gate;
 use crate::lexer::Lexer;
 use crate::source::Position;
 use crate::symbols::Symbol;
 use crate::token::{Kind, Punct, Token, TokenId};
-use cranecl_ir::PrimaryMap;
+use cranecl_ir::{Feature, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 /// Each entry holds from its token on.
@@ -15,10 +17,12 @@ use rustc_hash::FxHashMap;
 pub struct Pragmas {
     contraction: Vec<(TokenId, bool)>,
     packing: Vec<(TokenId, Option<u32>)>,
+    half: Vec<(TokenId, bool)>,
+    gates: Vec<(TokenId, Gate)>,
 }
 
-fn setting_at<T: Copy>(changes: &[(TokenId, T)], token: TokenId) -> Option<T> {
-    changes[..changes.partition_point(|&(from, _)| from <= token)].last().map(|&(_, setting)| setting)
+fn setting_at<T: Clone>(changes: &[(TokenId, T)], token: TokenId) -> Option<T> {
+    changes[..changes.partition_point(|&(from, _)| from <= token)].last().map(|(_, setting)| setting.clone())
 }
 
 impl Pragmas {
@@ -31,23 +35,33 @@ impl Pragmas {
     pub fn packing_at(&self, token: TokenId) -> Option<u32> {
         setting_at(&self.packing, token).flatten()
     }
+
+    /// Whether `cl_khr_fp16` has been enabled.
+    pub fn enables_half_at(&self, token: TokenId) -> bool {
+        setting_at(&self.half, token).unwrap_or(false)
+    }
+
+    /// What a built-in that the library declares here needs.
+    pub fn gate_at(&self, token: TokenId) -> Gate {
+        setting_at(&self.gates, token).unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
 pub struct PragmaState {
     seen: Pragmas,
     pushed_packings: Vec<Option<u32>>,
+    pushed_gates: Vec<Gate>,
     pushed_macros: FxHashMap<Symbol, Vec<Option<Definition>>>,
 }
 
 impl PragmaState {
     /// Makes each contraction pragma end with its block.
     pub fn finish(self, tokens: &PrimaryMap<TokenId, Token>) -> Pragmas {
-        let Pragmas { contraction: written, packing } = self.seen;
-        if written.is_empty() {
-            return Pragmas { contraction: written, packing };
+        if self.seen.contraction.is_empty() {
+            return self.seen;
         }
-        let mut written = written.into_iter().peekable();
+        let mut written = self.seen.contraction.into_iter().peekable();
         let (mut contraction, mut outer, mut current) = (Vec::new(), Vec::new(), true);
         for (id, token) in tokens {
             let before = current;
@@ -63,7 +77,7 @@ impl PragmaState {
                 contraction.push((id, current));
             }
         }
-        Pragmas { contraction, packing }
+        Pragmas { contraction, ..self.seen }
     }
 }
 
@@ -80,9 +94,15 @@ impl Preprocessor<'_> {
             ["OPENCL", "FP_CONTRACT", ..] => {
                 self.warning(line[1].origin, "expected ON, OFF or DEFAULT; pragma ignored")
             }
-            ["OPENCL", "EXTENSION", name, ":", "enable"] if !self.input.device.has(name) => {
+            ["OPENCL", "EXTENSION", name, ":", "enable"]
+                if !Feature::named(name).is_some_and(|feature| self.dialect.has(feature)) =>
+            {
                 self.warning(line[2].origin, format!("this device lacks the extension '{name}'; pragma ignored"));
             }
+            ["OPENCL", "EXTENSION", "cl_khr_fp16" | "all", ":", setting @ ("enable" | "disable"), ..] => {
+                self.pragmas.seen.half.push((here, setting == "enable"));
+            }
+            ["needs", ..] if self.dialect.mode == Mode::Library => self.needs(&line),
             ["pack", "(", ..] => self.pack(line)?,
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 let name = self.sources.symbols.intern(name.trim_matches('"').as_bytes());
@@ -96,6 +116,20 @@ impl Preprocessor<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// The library's `#pragma needs GATE`, which adds to the gate of the functions up to `#pragma needs end`.
+    fn needs(&mut self, line: &[Token]) {
+        let (here, text) = (self.output.next_key(), self.spell_all(&line[1..]));
+        let outer = self.pragmas.seen.gate_at(here);
+        let gate = match &*String::from_utf8_lossy(&text) {
+            "end" => self.pragmas.pushed_gates.pop(),
+            text => Gate::parse(text).map(|gate| outer.and(&gate)).inspect(|_| self.pragmas.pushed_gates.push(outer)),
+        };
+        match gate {
+            Some(gate) => self.pragmas.seen.gates.push((here, gate)),
+            None => self.error(line[0].origin, "expected versions and features, or the 'end' of an earlier 'needs'"),
+        }
     }
 
     fn pack(&mut self, mut line: Vec<Token>) -> Result<(), Stop> {

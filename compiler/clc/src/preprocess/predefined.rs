@@ -3,6 +3,7 @@
 use super::Preprocessor;
 use super::expand::escape_into;
 use super::macros::{Definition, Macro, Special, parse_body};
+use crate::Options;
 use crate::diagnostics::Stop;
 use crate::lexer::Lexer;
 use crate::options::{MacroOption, Version};
@@ -10,10 +11,11 @@ use crate::source::{Origin, Text};
 use crate::symbols::Symbol;
 use crate::syntax::AttributeKind;
 use crate::token::{Kind, Token};
-use crate::{Mode, Options};
+use cranecl_ir::Feature;
 use std::rc::Rc;
 
 /// Each line has a macro's name and its text. A line `[NAME]` makes those after it depend on an extension or feature.
+/// A macro that stands for its own name is one of the checker's constants, so a program may declare that name itself.
 const TABLE: &str = include_str!("predefined.txt");
 
 const SPECIAL: [(&str, Special); 11] = [
@@ -34,7 +36,7 @@ const FUNCTION_LIKE: &str = "\
 #define __kernel_exec(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(typen)))
 #define kernel_exec(X, typen) __kernel_exec(X, typen)
 ";
-const FUNCTION_LIKE_3_0: &str = "#define ATOMIC_VAR_INIT(value) (value)";
+const FUNCTION_LIKE_2_0: &str = "#define ATOMIC_VAR_INIT(value) (value)";
 
 /// The directives that `-D` and `-U` stand for.
 pub fn command_line(options: &Options) -> String {
@@ -47,21 +49,21 @@ pub fn command_line(options: &Options) -> String {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn predefine(&mut self, mode: Mode) -> Result<(), Stop> {
+    pub(super) fn predefine(&mut self) -> Result<(), Stop> {
         let (device, options) = (self.input.device, self.input.options);
-        let version = mode.version(options);
+        let version = self.dialect.version;
         for (name, special) in SPECIAL {
             self.set_predefined(name, Definition::Special(special));
         }
         let mut applies = true;
         for line in TABLE.lines() {
             if let Some(needed) = line.strip_prefix('[') {
-                applies = mode == Mode::Library || device.has(needed.trim_end_matches(']'));
+                applies = Feature::named(needed.trim_end_matches(']')).is_some_and(|feature| self.dialect.has(feature));
             } else if let Some((name, text)) = line.split_once(' ').filter(|_| applies) {
                 self.set_predefined(name, Definition::Predefined(text));
             }
         }
-        let features = device.language_features().filter(|_| version >= Version::V3_0);
+        let features = device.language_features().filter(|_| version >= Version::V2_0);
         for feature in device.extensions().chain(features) {
             self.set_predefined(feature.name(), Definition::Predefined("1"));
         }
@@ -70,7 +72,7 @@ impl Preprocessor<'_> {
         }
         let finite = u8::from(options.finite_math_only);
         let text = format!("#define __OPENCL_C_VERSION__ {}\n#define __FINITE_MATH_ONLY__ {finite}\n", version.0);
-        let newer = if version >= Version::V3_0 { FUNCTION_LIKE_3_0 } else { "" };
+        let newer = if version >= Version::V2_0 { FUNCTION_LIKE_2_0 } else { "" };
         self.read_text("<built-in>", (text + FUNCTION_LIKE + newer).as_bytes()).map(drop)
     }
 

@@ -76,6 +76,7 @@ pub enum AttributeKind {
     Aligned,
     Packed,
     RequiredGroupSize,
+    RequiredSubGroupSize,
     GroupSizeHint,
     VectorTypeHint,
     Overloadable,
@@ -92,6 +93,7 @@ impl AttributeKind {
             b"aligned" => Self::Aligned,
             b"packed" => Self::Packed,
             b"reqd_work_group_size" => Self::RequiredGroupSize,
+            b"intel_reqd_sub_group_size" => Self::RequiredSubGroupSize,
             b"work_group_size_hint" => Self::GroupSizeHint,
             b"vec_type_hint" => Self::VectorTypeHint,
             b"overloadable" => Self::Overloadable,
@@ -217,15 +219,29 @@ impl<'a> Feed<'a> {
             (self.announced_name, self.next) = (true, at);
             return Class::ScopedName;
         }
+        if names.is_type.get(name).is_none() && self.is_generic_qualifier(at) {
+            return Class::Qualifier;
+        }
         let is_type = names.is_type(self.unit, name) || (self.precedes_name(at) && names.is_type.get(name).is_none());
         if is_type { Class::TypeName } else { Class::Identifier }
+    }
+
+    /// Programs for OpenCL C 1.2 may use `generic` as a name.
+    fn is_generic_qualifier(&self, at: TokenId) -> bool {
+        let (before, after) = (&self.unit.tokens[at.previous()], &self.unit.tokens[at.next()]);
+        self.unit.bytes(at) == b"generic"
+            && (after.is(Punct::Star)
+                || (after.kind == Kind::Identifier && after.keyword() != Some(Keyword::Attribute)))
+            && !(before.is(Punct::Dot) || before.is(Punct::Arrow))
+            && !matches!(before.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum))
     }
 
     /// An unknown name before another is meant as a type. The checker will say that it is none.
     fn precedes_name(&self, at: TokenId) -> bool {
         let (before, after) = (&self.unit.tokens[at.previous()], &self.unit.tokens[at.next()]);
         let follows_qualifier = || before.keyword().is_some_and(|keyword| keyword_class(keyword) == Class::Qualifier);
-        (after.kind == Kind::Identifier && after.keyword().is_none()) || (after.is(Punct::Star) && follows_qualifier())
+        let is_name = || after.keyword().is_none() && self.unit.bytes(at.next()) != b"generic";
+        (after.kind == Kind::Identifier && is_name()) || (after.is(Punct::Star) && follows_qualifier())
     }
 
     /// Goes on in an attribute list, to the next attribute with an effect or past the list's end.

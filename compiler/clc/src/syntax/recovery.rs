@@ -2,7 +2,7 @@
 //! statement, or else the whole top-level declaration.
 
 use super::feed::{Class, Lexeme};
-use crate::check::Checker;
+use crate::check::{Checker, DEVICE_ENQUEUE};
 use crate::preprocess::Unit;
 use crate::source::{Origin, Position};
 use crate::token::{Keyword, Kind, Punct, TokenId};
@@ -110,6 +110,10 @@ impl Failure<'_> {
             return stray_message(self.unit.bytes(self.at));
         } else if token.keyword() == Some(Keyword::Asm) || follows_asm(self.at.previous()) {
             return "inline assembly is not supported".into();
+        } else if token.is(Punct::Caret) {
+            return format!("a block needs {DEVICE_ENQUEUE}, which this device lacks");
+        } else if self.unit.bytes(self.at.previous()) == b"pipe" {
+            return checker.unknown_type_message(self.at.previous());
         } else if class == Class::Identifier && self.expects("type name") && !self.expects("identifier") {
             return checker.unknown_type_message(self.at);
         } else if class == Class::TypeName && self.expects("number") {

@@ -14,7 +14,6 @@ pub enum Basic {
     UInt,
     Long,
     ULong,
-    /// Only for storage: no value has this type.
     Half,
     Float,
     Double,
@@ -37,9 +36,10 @@ impl Basic {
         match self {
             Self::Bool => Scalar::Bool,
             Self::Char | Self::UChar => Scalar::I8,
-            Self::Short | Self::UShort | Self::Half => Scalar::I16,
+            Self::Short | Self::UShort => Scalar::I16,
             Self::Int | Self::UInt => Scalar::I32,
             Self::Long | Self::ULong => Scalar::I64,
+            Self::Half => Scalar::F16,
             Self::Float => Scalar::F32,
             Self::Double => Scalar::F64,
         }

@@ -59,6 +59,10 @@ impl Type {
         self.lanes() > 1
     }
 
+    pub fn is_half(self) -> bool {
+        self.basic() == Some(Basic::Half)
+    }
+
     pub fn is_pointer(self) -> bool {
         matches!(self, Self::Pointer(_))
     }
@@ -116,6 +120,16 @@ impl Qualifiers {
     /// Whether a pointer to something with these qualifiers may stand for one to something with `other`'s.
     pub fn includes(self, other: Self) -> bool {
         self.is_read_only() >= other.is_read_only() && self.is_volatile >= other.is_volatile
+    }
+
+    /// Whether a pointer into this address space can point to everything in `other`'s.
+    pub fn encloses(self, other: Self) -> bool {
+        self.space() == other.space()
+            || (self.space() == AddressSpace::Generic && other.space() != AddressSpace::Constant)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.encloses(other) || other.encloses(self)
     }
 
     pub fn union(self, other: Self) -> Self {

@@ -43,11 +43,12 @@ const OTHERS: [(&str, Type); 11] = [
     ("memory_scope", Type::UINT),
 ];
 
-const SPACES: [(&str, AddressSpace); 4] = [
+const SPACES: [(&str, AddressSpace); 5] = [
     ("private", AddressSpace::Private),
     ("global", AddressSpace::Global),
     ("constant", AddressSpace::Constant),
     ("local", AddressSpace::Local),
+    ("generic", AddressSpace::Generic),
 ];
 
 const ACCESSES: [(&str, ImageAccess); 3] = [
@@ -74,7 +75,7 @@ impl Type {
             return lanes.map(|lanes| Self::Number(basic, lanes));
         }
         let atomic = || match Self::predefined(name.strip_prefix(b"atomic_").filter(|_| name.len() < 20)?)? {
-            Self::Number(basic, 1) if basic.bytes() >= 4 => Some(Self::Atomic(basic)),
+            Self::Number(basic, 1) if basic.bytes() >= 4 || basic == Basic::Half => Some(Self::Atomic(basic)),
             _ => None,
         };
         let image = || named(&IMAGES, name).map(|kind| Self::Image(kind, ImageAccess::ReadOnly));

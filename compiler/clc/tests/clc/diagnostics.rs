@@ -6,7 +6,7 @@ use crate::support::*;
 fn logs() {
     let headers = &files_in("diagnostics", "h");
     for program in files_in("diagnostics", "cl") {
-        insta::assert_snapshot!(program.name.replace(".cl", ""), Build { headers, ..PLAIN }.compile(&program.text).log);
+        insta::assert_snapshot!(program.name.replace(".cl", ""), Build { headers, ..CL1_2 }.compile(&program.text).log);
     }
 }
 
@@ -35,7 +35,7 @@ fn invalid_statements_are_refused() {
         ("*(local int *)o = 1;", "cannot cast"),
         ("global int *p = 5;", "cannot convert 'int'"),
         ("global int x;", "cannot be in the global address space"),
-        ("static int x;", "must be in the constant address space"),
+        ("static int x;", "outside the constant address space needs -cl-std=CL3.0"),
         ("local int x = 1;", "cannot be initialised"),
         ("{ local int x; }", "outermost scope"),
         ("constant int x = zero;", "known at compile time"),
@@ -53,7 +53,6 @@ fn invalid_statements_are_refused() {
         ("*o = as_int((short)1);", "their sizes differ"),
         ("*o = convert_int((int2)1);", "the same number of components"),
         ("*o = 1.0f % 2;", "invalid operands to '%'"),
-        ("*o = *(global half *)o;", "cl_khr_fp16"),
         ("struct S s;", "incomplete type 'struct S'"),
         ("int a[2] = {[2] = 1};", "has no element with this index"),
         ("break;", "not within a loop or switch"),
@@ -68,14 +67,14 @@ fn invalid_statements_are_refused() {
         ("*o = 18446744073709551616;", "too large"),
         ("*o = \"abc;", "missing terminating \""),
     ] {
-        PLAIN.refuses(kernel(body), message);
+        CL1_2.refuses(kernel(body), message);
     }
 }
 
 #[test]
 fn invalid_declarations_are_refused() {
     for (source, message) in [
-        ("int x = 1;", "must be in the constant address space"),
+        ("int x = 1;", "outside the constant address space needs -cl-std=CL3.0"),
         ("constant int x;", "must be initialised"),
         ("struct S { int a : 3; };", "no bit-fields"),
         ("struct S { int a; struct { int a; }; };", "duplicate member 'a'"),
@@ -114,6 +113,6 @@ fn invalid_declarations_are_refused() {
         ("#include \"absent.h\"", "'absent.h' file not found"),
         ("/* open", "unterminated /* comment"),
     ] {
-        PLAIN.refuses(source, message);
+        CL1_2.refuses(source, message);
     }
 }

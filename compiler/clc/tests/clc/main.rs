@@ -1,6 +1,7 @@
 //! The front end, seen through its public interface. Lowered code is verified, and run in the IR's interpreter.
 
 mod diagnostics;
+mod features;
 mod fuzz;
 mod library;
 mod limits;

@@ -90,3 +90,12 @@ fn unchanged_tables_and_arguments_take_no_private_memory() {
     );
     assert_eq!(module.functions.values().next().unwrap().body.as_ref().unwrap().slots.len(), 0);
 }
+
+#[test]
+fn jumps_out_of_a_loop_know_its_continuation() {
+    for (jump, marked) in [("break", 1), ("return", 1), ("goto out", 1), ("continue", 0), ("switch (*o) break", 0)] {
+        let module = PLAIN.module(kernel(&format!("while (o[1]) {{ if (o[2]) {jump}; ++*o; }} out: return;")));
+        let body = module.functions.values().find_map(|function| function.body.as_ref()).unwrap();
+        assert_eq!(body.blocks.values().filter(|block| block.continuation.is_some()).count(), marked, "{jump}");
+    }
+}

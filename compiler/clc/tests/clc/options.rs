@@ -47,5 +47,7 @@ fn invalid_options_are_named() {
 
 #[test]
 fn an_absent_version_fails_the_build() {
-    Build { options: "-cl-std=CL2.0", ..PLAIN }.refuses("", "no OpenCL C 2.0");
+    let lacks = &[cranecl_ir::Feature::GenericAddressSpace];
+    Build { options: "-cl-std=CL2.0", lacks, ..PLAIN }.refuses("", "no OpenCL C 2.0");
+    Build { options: "-cl-std=CL2.2", ..PLAIN }.refuses("", "no OpenCL C 2.2");
 }

@@ -1,5 +1,5 @@
 use cranecl_clc::{Builtins, Files, Input, Options, Output, STACK_BYTES, SourceFile, Stage};
-use cranecl_ir::{ConstantData, DeviceDescription, Interpreter, Module};
+use cranecl_ir::{ConstantData, DeviceDescription, Feature, Interpreter, Module};
 use std::path::{Path, PathBuf};
 
 /// Stands in for the built-in library.
@@ -14,6 +14,9 @@ twice(int)\tint\tlanewise
 pub struct Build<'a> {
     pub options: &'a str,
     pub stage: Stage,
+    pub pedantic: bool,
+    /// The device has every other feature.
+    pub lacks: &'a [Feature],
     pub headers: &'a [SourceFile],
     pub files: Files<'a>,
     pub declarations: &'a str,
@@ -23,20 +26,28 @@ pub struct Build<'a> {
 pub const PLAIN: Build = Build {
     options: "",
     stage: Stage::Build,
+    pedantic: false,
+    lacks: &[Feature::Pipes, Feature::DeviceEnqueue],
     headers: &[],
     files: Files::Recorded(&[]),
     declarations: DECLARATIONS,
     compiler: cranecl_clc::compile,
 };
 
+pub const CL1_2: Build = Build { options: "-cl-std=CL1.2", ..PLAIN };
+pub const CL3_0: Build = Build { options: "-cl-std=CL3.0", ..PLAIN };
+
 impl Build<'_> {
     /// Compiles on this thread, and verifies the result.
     pub fn compile_here(self, source: &[u8]) -> Output {
-        let device = DeviceDescription::cpu();
+        let features = Feature::ALL.iter().copied().filter(|feature| !self.lacks.contains(feature)).collect();
+        let device = DeviceDescription { features, ..DeviceDescription::cpu() };
+        let mut options = Options::parse(self.options, self.stage).unwrap();
+        options.pedantic = self.pedantic;
         let output = (self.compiler)(&Input {
             name: "test.cl",
             source,
-            options: &Options::parse(self.options, self.stage).unwrap(),
+            options: &options,
             headers: self.headers,
             files: self.files,
             device: &device,
@@ -65,6 +76,15 @@ impl Build<'_> {
     #[track_caller]
     pub fn value(self, source: impl AsRef<[u8]>) -> i32 {
         run(&self.module([source.as_ref(), b"\nkernel void test(global int *o, int zero) { *o = VALUE; }"].concat()))[0]
+    }
+
+    /// The source builds with this warning, which pedantry makes an error.
+    #[track_caller]
+    pub fn flags(self, source: impl AsRef<[u8]>, message: &str) -> Module {
+        let output = self.compile(&source);
+        assert!(output.unportable > 0 && output.log.contains(message), "no '{message}' in:\n{}", output.log);
+        assert!(Build { pedantic: true, ..self }.compile(&source).module.is_none());
+        output.module.expect(&output.log)
     }
 
     #[track_caller]

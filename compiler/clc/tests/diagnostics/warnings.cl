@@ -1,7 +1,7 @@
 #define SIZE 1
 #define SIZE 2
 #warning check the size
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_mipmap_video : enable
 
 int sign_of(int x) {
     if (x > 0) return 1;
