@@ -2,26 +2,18 @@
 //! events with a simple model. Each thread's commands form one chain, so their effect is that of running in turn.
 
 use super::calls::*;
+use fastrand::Rng;
 
 const BYTES: usize = 256;
 const THREADS: u64 = 4;
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
-    }
-
-    /// Mostly within a buffer.
-    fn place(&mut self) -> usize {
-        if self.below(20) == 0 { usize::MAX - self.below(BYTES) } else { self.below(BYTES * 5 / 8) }
-    }
+/// Mostly within a buffer.
+fn place(random: &mut Rng) -> usize {
+    if random.usize(..20) == 0 { usize::MAX - random.usize(..BYTES) } else { random.usize(..BYTES * 5 / 8) }
 }
 
 struct Client {
-    random: Random,
+    random: Rng,
     context: cl_context,
     /// The first is out of order.
     queues: [cl_command_queue; 3],
@@ -35,13 +27,13 @@ struct Client {
 impl Client {
     /// Enqueues a command that changes a buffer, or makes one fail, and does the same to the model.
     fn command(&mut self, gates: &[cl_event]) {
-        let queue = self.queues[self.random.below(3)];
-        let (target, source) = (self.random.below(2), self.random.below(2));
-        let [to, from_offset, bytes] = [0; 3].map(|_| self.random.place());
-        let (buffer, value) = (self.buffers[target], self.random.below(256) as u8);
+        let queue = self.queues[self.random.usize(..3)];
+        let (target, source) = (self.random.usize(..2), self.random.usize(..2));
+        let [to, from_offset, bytes] = [0; 3].map(|_| place(&mut self.random));
+        let (buffer, value) = (self.buffers[target], self.random.u8(..));
         let fits = |offset: usize| offset.checked_add(bytes).is_some_and(|end| end <= BYTES);
         let after = [gates, self.events.last().map_or(&[], std::slice::from_ref)].concat();
-        let (outcome, expected) = match self.random.below(3) {
+        let (outcome, expected) = match self.random.usize(..3) {
             0 => {
                 if fits(to) {
                     self.model[target][to..][..bytes].fill(value);
@@ -76,7 +68,7 @@ impl Client {
     /// A few commands behind a user event, which must not start before it is set.
     fn gated_commands(&mut self) {
         let (gate, first) = (create!(clCreateUserEvent(self.context)).unwrap(), self.events.len());
-        (0..self.random.below(4)).for_each(|_| self.command(&[gate]));
+        (0..self.random.usize(..4)).for_each(|_| self.command(&[gate]));
         assert!(self.events[first..].iter().all(|&event| status(event) == CL_QUEUED));
         ok(cl!(clSetUserEventStatus(gate, CL_COMPLETE)) | cl!(clReleaseEvent(gate)));
     }
@@ -92,7 +84,7 @@ impl Client {
     }
 
     fn compare(&mut self) {
-        let (index, queue, mut bytes) = (self.random.below(2), self.queues[self.random.below(3)], [0_u8; BYTES]);
+        let (index, queue, mut bytes) = (self.random.usize(..2), self.queues[self.random.usize(..3)], [0_u8; BYTES]);
         let (buffer, after) = (self.buffers[index], &self.events[self.events.len().saturating_sub(1)..]);
         let read = enqueue!(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, BYTES, to(&mut bytes)), after after);
         assert_eq!(bytes[..], self.model[index]);
@@ -102,12 +94,12 @@ impl Client {
     }
 
     fn step(&mut self) {
-        match self.random.below(16) {
+        match self.random.usize(..16) {
             0 | 1 => self.compare(),
             2 => self.gated_commands(),
             3 => self.doomed_command(),
-            4 => ok(cl!(clFlush(self.queues[self.random.below(3)]))),
-            5 => ok(cl!(clFinish(self.queues[self.random.below(3)]))),
+            4 => ok(cl!(clFlush(self.queues[self.random.usize(..3)]))),
+            5 => ok(cl!(clFinish(self.queues[self.random.usize(..3)]))),
             _ => self.command(&[]),
         }
     }
@@ -126,7 +118,7 @@ fn random_calls_from_several_threads_agree_with_the_model() {
         let [context, program, queues @ ..] = shared.map(|address| address as *mut c_void);
         let buffer = |_| create!(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, BYTES, to(&mut [0_u8; BYTES]))).unwrap();
         let mut client = Client {
-            random: Random(seed),
+            random: Rng::with_seed(seed),
             context,
             queues,
             kernel: create!(clCreateKernel(program, c"k".as_ptr())).unwrap(),
