@@ -34,20 +34,16 @@ impl Context {
 }
 
 pub fn create(
-    properties: In<cl_context_properties>,
-    count: cl_uint,
-    devices: In<Handle<Device>>,
+    properties: Properties<cl_context_properties>,
+    devices: List<Handle<Device>>,
     callback: ErrorCallback,
     data: UserData,
 ) -> Result<Ref<Context>> {
-    new(properties, callback, data, || {
-        ensure(count > 0 && !devices.is_null(), CL_INVALID_VALUE)?;
-        device::without_repeats(devices.list(count).map(Handle::get))
-    })
+    new(properties, callback, data, || device::without_repeats(devices.required()?.map(Handle::get)))
 }
 
 pub fn create_from_type(
-    properties: In<cl_context_properties>,
+    properties: Properties<cl_context_properties>,
     device_type: cl_device_type,
     callback: ErrorCallback,
     data: UserData,
@@ -56,13 +52,13 @@ pub fn create_from_type(
 }
 
 fn new(
-    properties: In<cl_context_properties>,
+    properties: Properties<cl_context_properties>,
     callback: ErrorCallback,
     data: UserData,
     devices: impl FnOnce() -> Result<Vec<Ref<Device>>>,
 ) -> Result<Ref<Context>> {
     let known = [CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC];
-    let properties = properties.properties(&known).ok_or(CL_INVALID_PROPERTY)?;
+    let properties = properties.pairs(&known).ok_or(CL_INVALID_PROPERTY)?;
     for &[name, value] in properties.as_chunks().0 {
         match name {
             CL_CONTEXT_PLATFORM => Handle::new(value as usize).expect(&PLATFORM)?,
@@ -81,9 +77,8 @@ fn new(
     Ok(Object::new(Context { core: runtime::Context::new(observer), devices, properties }))
 }
 
-pub fn info(context: Handle<Context>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(context: Handle<Context>, query: cl_uint, reply: Reply) -> Result<()> {
     let context = context.get()?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_CONTEXT_REFERENCE_COUNT => reply.uint(context.references()),
         CL_CONTEXT_NUM_DEVICES => reply.uint(context.devices.len() as cl_uint),

@@ -16,8 +16,9 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use std::ffi::{c_char, c_void};
 
-/// A row has a letter for each of the C function's parameters, how it returns its result, and what implements it. The
-/// row of an unsupported function has the kind of its first parameter and its error instead.
+/// A row has a letter for each of the C function's parameters, how it returns its result, and what implements it.
+/// Letters with no comma between them, such as a length and its pointer, become one argument. The row of an
+/// unsupported function has the kind of its first parameter and its error instead.
 macro_rules! table {
     (
         supported { $($name:ident $arguments:tt -> $returning:ident $(($code:ident))? = $function:expr;)* }
@@ -32,7 +33,7 @@ macro_rules! table {
                 fn refuse<$($rest),*>(handle: Handle<$kind>, $(_: Ignored<$rest>),*) -> table!(@result $refusing) {
                     unsupported::refuse(handle, $error)
                 }
-                entry!($absent, $refusing $(($refusal))?, refuse, ($first $($rest)*))
+                entry!($absent, $refusing $(($refusal))?, refuse, ($first $(, $rest)*))
             }),)*
         }
     };
@@ -45,112 +46,112 @@ pub static TABLE: cl_icd_dispatch = table! {
     supported {
         // Platforms and devices.
         clGetPlatformIDs(a b c) -> code = platform::ids;
-        clGetPlatformInfo(a b c d e) -> code = platform::info;
+        clGetPlatformInfo(a, b, c d e) -> code = platform::info;
         clUnloadCompiler() -> code = platform::unload_compiler;
         clUnloadPlatformCompiler(a) -> code = platform::unload_platform_compiler;
         clGetExtensionFunctionAddress(a) -> address = platform::extension_function;
-        clGetExtensionFunctionAddressForPlatform(a b) -> address = platform::extension_function_for;
-        clGetDeviceIDs(a b c d e) -> code = device::ids;
-        clGetDeviceInfo(a b c d e) -> code = device::info;
+        clGetExtensionFunctionAddressForPlatform(a, b) -> address = platform::extension_function_for;
+        clGetDeviceIDs(a, b, c d e) -> code = device::ids;
+        clGetDeviceInfo(a, b, c d e) -> code = device::info;
         clRetainDevice(a) -> code = device::retain;
         clReleaseDevice(a) -> code = device::release;
         clRetainDeviceEXT(a) -> code = device::retain;
         clReleaseDeviceEXT(a) -> code = device::release;
-        clCreateSubDevices(a b c d e) -> code = device::partition::create;
-        clCreateSubDevicesEXT(a b c d e) -> code = device::partition::create_by_fission;
-        clGetDeviceAndHostTimer(a b c) -> code = device::device_and_host_timer;
-        clGetHostTimer(a b) -> code = device::host_timer;
+        clCreateSubDevices(a, b, c d e) -> code = device::partition::create;
+        clCreateSubDevicesEXT(a, b, c d e) -> code = device::partition::create_by_fission;
+        clGetDeviceAndHostTimer(a, b, c) -> code = device::device_and_host_timer;
+        clGetHostTimer(a, b) -> code = device::host_timer;
         // Contexts and queues.
-        clCreateContext(a b c d e) -> object(z) = context::create;
-        clCreateContextFromType(a b c d) -> object(z) = context::create_from_type;
-        clGetGLContextInfoKHR(a b c d e) -> code = unsupported::gl_context_info;
+        clCreateContext(a, b c, d, e) -> object(z) = context::create;
+        clCreateContextFromType(a, b, c, d) -> object(z) = context::create_from_type;
+        clGetGLContextInfoKHR(a, b, c d e) -> code = unsupported::gl_context_info;
         clRetainContext(a) -> code = retain::<Context>;
         clReleaseContext(a) -> code = release::<Context>;
-        clGetContextInfo(a b c d e) -> code = context::info;
-        clSetContextDestructorCallback(a b c) -> code = context::on_destruction;
-        clCreateCommandQueue(a b c) -> object(z) = queue::create;
-        clCreateCommandQueueWithProperties(a b c) -> object(z) = queue::create_with_properties;
+        clGetContextInfo(a, b, c d e) -> code = context::info;
+        clSetContextDestructorCallback(a, b, c) -> code = context::on_destruction;
+        clCreateCommandQueue(a, b, c) -> object(z) = queue::create;
+        clCreateCommandQueueWithProperties(a, b, c) -> object(z) = queue::create_with_properties;
         clRetainCommandQueue(a) -> code = retain::<Queue>;
         clReleaseCommandQueue(a) -> code = queue::release;
-        clGetCommandQueueInfo(a b c d e) -> code = queue::info;
-        clSetCommandQueueProperty(a b c d) -> code = queue::set_property;
+        clGetCommandQueueInfo(a, b, c d e) -> code = queue::info;
+        clSetCommandQueueProperty(a, b, c, d) -> code = queue::set_property;
         clFlush(a) -> code = queue::flush;
         clFinish(a) -> code = queue::finish;
         // Memory objects and samplers.
-        clCreateBuffer(a b c d) -> object(z) = memory::create_buffer;
-        clCreateBufferWithProperties(a b c d e) -> object(z) = memory::create_buffer_with_properties;
-        clCreateSubBuffer(a b c d) -> object(z) = memory::create_sub_buffer;
-        clCreateImage(a b c d e) -> object(z) = memory::image::create;
-        clCreateImageWithProperties(a b c d e f) -> object(z) = memory::image::create_with_properties;
-        clCreateImage2D(a b c d e f g) -> object(z) = memory::image::create_2d;
-        clCreateImage3D(a b c d e f g h i) -> object(z) = memory::image::create_3d;
+        clCreateBuffer(a, b, c d) -> object(z) = memory::create_buffer;
+        clCreateBufferWithProperties(a, b, c, d e) -> object(z) = memory::create_buffer_with_properties;
+        clCreateSubBuffer(a, b, c, d) -> object(z) = memory::create_sub_buffer;
+        clCreateImage(a, b, c, d, e) -> object(z) = memory::image::create;
+        clCreateImageWithProperties(a, b, c, d, e, f) -> object(z) = memory::image::create_with_properties;
+        clCreateImage2D(a, b, c, d, e, f, g) -> object(z) = memory::image::create_2d;
+        clCreateImage3D(a, b, c, d, e, f, g, h, i) -> object(z) = memory::image::create_3d;
         clRetainMemObject(a) -> code = retain::<Memory>;
         clReleaseMemObject(a) -> code = release::<Memory>;
-        clGetMemObjectInfo(a b c d e) -> code = memory::info;
-        clGetImageInfo(a b c d e) -> code = memory::image::info;
-        clGetSupportedImageFormats(a b c d e f) -> code = memory::format::list_supported;
-        clSetMemObjectDestructorCallback(a b c) -> code = memory::on_destruction;
-        clCreateSampler(a b c d) -> object(z) = sampler::create;
-        clCreateSamplerWithProperties(a b) -> object(z) = sampler::create_with_properties;
+        clGetMemObjectInfo(a, b, c d e) -> code = memory::info;
+        clGetImageInfo(a, b, c d e) -> code = memory::image::info;
+        clGetSupportedImageFormats(a, b, c, d e f) -> code = memory::format::list_supported;
+        clSetMemObjectDestructorCallback(a, b, c) -> code = memory::on_destruction;
+        clCreateSampler(a, b, c, d) -> object(z) = sampler::create;
+        clCreateSamplerWithProperties(a, b) -> object(z) = sampler::create_with_properties;
         clRetainSampler(a) -> code = retain::<Sampler>;
         clReleaseSampler(a) -> code = release::<Sampler>;
-        clGetSamplerInfo(a b c d e) -> code = sampler::info;
+        clGetSamplerInfo(a, b, c d e) -> code = sampler::info;
         // Programs and kernels.
-        clCreateProgramWithSource(a b c d) -> object(z) = program::create_with_source;
-        clCreateProgramWithBinary(a b c d e f) -> object(z) = program::create_with_binary;
-        clCreateProgramWithBuiltInKernels(a b c d) -> object(z) = program::create_with_built_in_kernels;
+        clCreateProgramWithSource(a, b c d) -> object(z) = program::create_with_source;
+        clCreateProgramWithBinary(a, b c d e f) -> object(z) = program::create_with_binary;
+        clCreateProgramWithBuiltInKernels(a, b c, d) -> object(z) = program::create_with_built_in_kernels;
         clRetainProgram(a) -> code = retain::<Program>;
         clReleaseProgram(a) -> code = release::<Program>;
-        clBuildProgram(a b c d e f) -> code = program::build::build;
-        clCompileProgram(a b c d e f g h i) -> code = program::build::compile;
-        clLinkProgram(a b c d e f g h) -> object_despite_error(z) = program::build::link;
-        clGetProgramInfo(a b c d e) -> code = program::info;
-        clGetProgramBuildInfo(a b c d e f) -> code = program::build_info;
-        clCreateKernel(a b) -> object(z) = kernel::create;
-        clCreateKernelsInProgram(a b c d) -> code = kernel::create_all;
+        clBuildProgram(a, b c, d, e, f) -> code = program::build::build;
+        clCompileProgram(a, b c, d, e f g, h, i) -> code = program::build::compile;
+        clLinkProgram(a, b c, d, e f, g, h) -> object_despite_error(z) = program::build::link;
+        clGetProgramInfo(a, b, c d e) -> code = program::info;
+        clGetProgramBuildInfo(a, b, c, d e f) -> code = program::build_info;
+        clCreateKernel(a, b) -> object(z) = kernel::create;
+        clCreateKernelsInProgram(a, b c d) -> code = kernel::create_all;
         clCloneKernel(a) -> object(z) = kernel::clone;
         clRetainKernel(a) -> code = retain::<Kernel>;
         clReleaseKernel(a) -> code = release::<Kernel>;
-        clSetKernelArg(a b c d) -> code = kernel::argument::set;
-        clSetKernelExecInfo(a b c d) -> code = unsupported::execution_info;
-        clGetKernelInfo(a b c d e) -> code = kernel::info;
-        clGetKernelArgInfo(a b c d e f) -> code = kernel::argument::info;
-        clGetKernelWorkGroupInfo(a b c d e f) -> code = kernel::work_group_info;
+        clSetKernelArg(a, b, c d) -> code = kernel::argument::set;
+        clSetKernelExecInfo(a, b, c d) -> code = unsupported::execution_info;
+        clGetKernelInfo(a, b, c d e) -> code = kernel::info;
+        clGetKernelArgInfo(a, b, c, d e f) -> code = kernel::argument::info;
+        clGetKernelWorkGroupInfo(a, b, c, d e f) -> code = kernel::work_group_info;
         // Events.
         clCreateUserEvent(a) -> object(z) = event::create_user;
-        clSetUserEventStatus(a b) -> code = event::set_user_status;
+        clSetUserEventStatus(a, b) -> code = event::set_user_status;
         clRetainEvent(a) -> code = retain::<Event>;
         clReleaseEvent(a) -> code = release::<Event>;
         clWaitForEvents(a b) -> code = event::wait;
-        clSetEventCallback(a b c d) -> code = event::set_callback;
-        clGetEventInfo(a b c d e) -> code = event::info;
-        clGetEventProfilingInfo(a b c d e) -> code = event::profiling_info;
+        clSetEventCallback(a, b, c, d) -> code = event::set_callback;
+        clGetEventInfo(a, b, c d e) -> code = event::info;
+        clGetEventProfilingInfo(a, b, c d e) -> code = event::profiling_info;
         // Commands.
-        clEnqueueReadBuffer(a b c d e f g h i) -> code = buffer::transfer::<CL_COMMAND_READ_BUFFER>;
-        clEnqueueWriteBuffer(a b c d e f g h i) -> code = buffer::transfer::<CL_COMMAND_WRITE_BUFFER>;
-        clEnqueueReadBufferRect(a b c d e f g h i j k l m n) -> code = buffer::transfer_rectangle::<CL_COMMAND_READ_BUFFER_RECT>;
-        clEnqueueWriteBufferRect(a b c d e f g h i j k l m n) -> code = buffer::transfer_rectangle::<CL_COMMAND_WRITE_BUFFER_RECT>;
-        clEnqueueCopyBuffer(a b c d e f g h i) -> code = buffer::copy;
-        clEnqueueCopyBufferRect(a b c d e f g h i j k l m) -> code = buffer::copy_rectangle;
-        clEnqueueFillBuffer(a b c d e f g h i) -> code = buffer::fill;
-        clEnqueueReadImage(a b c d e f g h i j k) -> code = image::transfer::<CL_COMMAND_READ_IMAGE>;
-        clEnqueueWriteImage(a b c d e f g h i j k) -> code = image::transfer::<CL_COMMAND_WRITE_IMAGE>;
-        clEnqueueCopyImage(a b c d e f g h i) -> code = image::copy;
-        clEnqueueCopyImageToBuffer(a b c d e f g h i) -> code = image::copy_to_buffer;
-        clEnqueueCopyBufferToImage(a b c d e f g h i) -> code = image::copy_from_buffer;
-        clEnqueueFillImage(a b c d e f g h) -> code = image::fill;
-        clEnqueueMapBuffer(a b c d e f g h i) -> object(z) = map::buffer;
-        clEnqueueMapImage(a b c d e f g h i j k) -> object(z) = map::image;
-        clEnqueueUnmapMemObject(a b c d e f) -> code = map::unmap;
-        clEnqueueMigrateMemObjects(a b c d e f g) -> code = map::migrate;
-        clEnqueueNDRangeKernel(a b c d e f g h i) -> code = enqueue::kernel::range;
-        clEnqueueTask(a b c d e) -> code = enqueue::kernel::task;
-        clEnqueueNativeKernel(a b c d e f g h i j) -> code = enqueue::kernel::native;
-        clEnqueueMarkerWithWaitList(a b c d) -> code = marker::with_wait_list::<CL_COMMAND_MARKER>;
-        clEnqueueBarrierWithWaitList(a b c d) -> code = marker::with_wait_list::<CL_COMMAND_BARRIER>;
-        clEnqueueMarker(a b) -> code = marker::marker;
+        clEnqueueReadBuffer(a, b, c, d, e f, g h i) -> code = buffer::transfer::<CL_COMMAND_READ_BUFFER>;
+        clEnqueueWriteBuffer(a, b, c, d, e f, g h i) -> code = buffer::transfer::<CL_COMMAND_WRITE_BUFFER>;
+        clEnqueueReadBufferRect(a, b, c, d, e, f, g, h, i, j, k, l m n) -> code = buffer::transfer_rectangle::<CL_COMMAND_READ_BUFFER_RECT>;
+        clEnqueueWriteBufferRect(a, b, c, d, e, f, g, h, i, j, k, l m n) -> code = buffer::transfer_rectangle::<CL_COMMAND_WRITE_BUFFER_RECT>;
+        clEnqueueCopyBuffer(a, b, c, d, e, f, g h i) -> code = buffer::copy;
+        clEnqueueCopyBufferRect(a, b, c, d, e, f, g, h, i, j, k l m) -> code = buffer::copy_rectangle;
+        clEnqueueFillBuffer(a, b, c d, e, f, g h i) -> code = buffer::fill;
+        clEnqueueReadImage(a, b, c, d, e, f, g, h, i j k) -> code = image::transfer::<CL_COMMAND_READ_IMAGE>;
+        clEnqueueWriteImage(a, b, c, d, e, f, g, h, i j k) -> code = image::transfer::<CL_COMMAND_WRITE_IMAGE>;
+        clEnqueueCopyImage(a, b, c, d, e, f, g h i) -> code = image::copy;
+        clEnqueueCopyImageToBuffer(a, b, c, d, e, f, g h i) -> code = image::copy_to_buffer;
+        clEnqueueCopyBufferToImage(a, b, c, d, e, f, g h i) -> code = image::copy_from_buffer;
+        clEnqueueFillImage(a, b, c, d, e, f g h) -> code = image::fill;
+        clEnqueueMapBuffer(a, b, c, d, e, f, g h i) -> object(z) = map::buffer;
+        clEnqueueMapImage(a, b, c, d, e, f, g, h, i j k) -> object(z) = map::image;
+        clEnqueueUnmapMemObject(a, b, c, d e f) -> code = map::unmap;
+        clEnqueueMigrateMemObjects(a, b c, d, e f g) -> code = map::migrate;
+        clEnqueueNDRangeKernel(a, b, c d e f, g h i) -> code = enqueue::kernel::range;
+        clEnqueueTask(a, b, c d e) -> code = enqueue::kernel::task;
+        clEnqueueNativeKernel(a, b, c d, e f g, h i j) -> code = enqueue::kernel::native;
+        clEnqueueMarkerWithWaitList(a, b c d) -> code = marker::with_wait_list::<CL_COMMAND_MARKER>;
+        clEnqueueBarrierWithWaitList(a, b c d) -> code = marker::with_wait_list::<CL_COMMAND_BARRIER>;
+        clEnqueueMarker(a, b) -> code = marker::marker;
         clEnqueueBarrier(a) -> code = marker::barrier;
-        clEnqueueWaitForEvents(a b c) -> code = marker::wait_for_events;
+        clEnqueueWaitForEvents(a, b c) -> code = marker::wait_for_events;
     }
     unsupported {
         // Shared virtual memory, pipes, queues on the device, sub-groups and intermediate languages.
@@ -208,7 +209,7 @@ pub static TABLE: cl_icd_dispatch = table! {
 };
 
 pub fn extension_function(name: &str) -> Option<usize> {
-    const LISTING: clGetKernelInfo_t = Some(entry!(clGetKernelListingCRANECL, code, kernel::listing, (a b c d e)));
+    const LISTING: clGetKernelInfo_t = Some(entry!(clGetKernelListingCRANECL, code, kernel::listing, (a, b, c d e)));
     Some(match name {
         "clIcdGetPlatformIDsKHR" => TABLE.clGetPlatformIDs? as usize,
         // Some loaders look for this one here.

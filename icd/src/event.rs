@@ -35,9 +35,8 @@ fn status_code(status: Status) -> cl_int {
 }
 
 /// Reads a list that must not be empty.
-pub fn list(count: cl_uint, events: In<Handle<Event>>) -> Result<SmallVec<[Ref<Event>; 4]>> {
-    ensure(count > 0 && !events.is_null(), CL_INVALID_VALUE)?;
-    events.list(count).map(Handle::get).collect()
+pub fn list(events: List<Handle<Event>>) -> Result<SmallVec<[Ref<Event>; 4]>> {
+    events.required()?.map(Handle::get).collect()
 }
 
 pub fn create_user(context: Handle<Context>) -> Result<Ref<Event>> {
@@ -52,8 +51,8 @@ pub fn set_user_status(event: Handle<Event>, status: cl_int) -> Result<()> {
     Ok(event.core.set(if status == CL_COMPLETE { Ok(()) } else { Err(status) })?)
 }
 
-pub fn wait(count: cl_uint, events: In<Handle<Event>>) -> Result<()> {
-    let events = list(count, events)?;
+pub fn wait(events: List<Handle<Event>>) -> Result<()> {
+    let events = list(events)?;
     ensure(events.iter().all(|event| event.context == events[0].context), CL_INVALID_CONTEXT)?;
     let failures = events.iter().filter(|event| event.core.wait().is_err()).count();
     ensure(failures == 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
@@ -77,9 +76,8 @@ pub fn set_callback(
     Ok(())
 }
 
-pub fn info(event: Handle<Event>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(event: Handle<Event>, query: cl_uint, reply: Reply) -> Result<()> {
     let event = event.get()?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_EVENT_COMMAND_QUEUE => reply.value(event.queue.as_ref().map_or(RawHandle::NULL, |queue| queue.handle())),
         CL_EVENT_CONTEXT => reply.value(event.context.handle()),
@@ -90,9 +88,9 @@ pub fn info(event: Handle<Event>, query: cl_uint, room: usize, value: Bytes, siz
     }
 }
 
-pub fn profiling_info(event: Handle<Event>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn profiling_info(event: Handle<Event>, query: cl_uint, reply: Reply) -> Result<()> {
     let times = event.get()?.core.times().ok_or(CL_PROFILING_INFO_NOT_AVAILABLE)?;
-    Reply::new(room, value, size).ulong(match query {
+    reply.ulong(match query {
         CL_PROFILING_COMMAND_QUEUED => times.queued,
         CL_PROFILING_COMMAND_SUBMIT => times.submitted,
         CL_PROFILING_COMMAND_START => times.started,

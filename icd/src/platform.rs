@@ -1,6 +1,7 @@
 //! The platform.
 
 use crate::boundary::*;
+use crate::device;
 use opencl_sys::*;
 use std::sync::LazyLock;
 
@@ -9,7 +10,6 @@ pub const PROFILE: &str = "FULL_PROFILE";
 pub const VERSION: &str = concat!("OpenCL 3.0 cranecl ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
-pub const EXTENSIONS: [NameVersion; 1] = [("cl_khr_icd", EXTENSION_VERSION)];
 pub const TIMER_RESOLUTION_NANOSECONDS: u64 = 1;
 
 pub struct Platform;
@@ -25,25 +25,32 @@ pub fn check(platform: Handle<Platform>) -> Result<()> {
     if platform.is_null() { Ok(()) } else { platform.expect(&PLATFORM) }
 }
 
-pub fn ids(room: cl_uint, platforms: Out<RawHandle>, count: Out<cl_uint>) -> Result<()> {
-    ensure(!platforms.is_null() || !count.is_null(), CL_INVALID_VALUE)?;
-    write_list(&[PLATFORM.handle()], room, platforms, count)
+pub fn ids(platforms: Room<RawHandle>) -> Result<()> {
+    ensure(platforms.asks_for_something(), CL_INVALID_VALUE)?;
+    platforms.fill([PLATFORM.handle()].into_iter());
+    Ok(())
 }
 
-pub fn info(platform: Handle<Platform>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<()> {
     check(platform)?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_PLATFORM_PROFILE => reply.text(PROFILE),
         CL_PLATFORM_VERSION => reply.text(VERSION),
         CL_PLATFORM_NUMERIC_VERSION => reply.uint(NUMERIC_VERSION),
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => reply.text(NAME),
-        CL_PLATFORM_EXTENSIONS => reply.names(&EXTENSIONS),
-        CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&EXTENSIONS),
+        CL_PLATFORM_EXTENSIONS => reply.names(&extensions()?),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions()?),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => reply.ulong(TIMER_RESOLUTION_NANOSECONDS),
         CL_PLATFORM_ICD_SUFFIX_KHR => reply.text("CRANECL"),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
+}
+
+/// Those that every device has.
+fn extensions() -> Result<Vec<NameVersion>> {
+    let lists = device::of_type(CL_DEVICE_TYPE_ALL)?.into_iter().map(|device| device::extensions(&device));
+    let common = lists.reduce(|common, list| common.into_iter().filter(|entry| list.contains(entry)).collect());
+    Ok(common.unwrap_or_default())
 }
 
 /// The compiler holds nothing between builds, so there is nothing to unload.

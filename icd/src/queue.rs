@@ -3,12 +3,18 @@
 use crate::boundary::*;
 use crate::context::Context;
 use crate::device::{self, Device};
+use bitflags::bitflags;
 use cranecl_runtime::{self as runtime, QueueMode};
 use opencl_sys::*;
 use std::sync::Arc;
 
-pub const SUPPORTED_PROPERTIES: cl_command_queue_properties =
-    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct QueueFlags: cl_command_queue_properties {
+        const OUT_OF_ORDER = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        const PROFILING = CL_QUEUE_PROFILING_ENABLE;
+    }
+}
 
 pub struct Queue {
     pub core: Arc<runtime::Queue>,
@@ -23,16 +29,18 @@ impl Kind for Queue {
 }
 
 fn to_mode(bits: cl_command_queue_properties) -> Result<QueueMode> {
-    ensure(bits & !SUPPORTED_PROPERTIES == 0, CL_INVALID_VALUE)?;
+    let flags = QueueFlags::from_bits(bits).ok_or(CL_INVALID_VALUE)?;
     Ok(QueueMode {
-        out_of_order: bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0,
-        profiling: bits & CL_QUEUE_PROFILING_ENABLE != 0,
+        out_of_order: flags.contains(QueueFlags::OUT_OF_ORDER),
+        profiling: flags.contains(QueueFlags::PROFILING),
     })
 }
 
 fn to_bits(mode: QueueMode) -> cl_command_queue_properties {
-    (u64::from(mode.out_of_order) * CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        | (u64::from(mode.profiling) * CL_QUEUE_PROFILING_ENABLE)
+    let mut flags = QueueFlags::empty();
+    flags.set(QueueFlags::OUT_OF_ORDER, mode.out_of_order);
+    flags.set(QueueFlags::PROFILING, mode.profiling);
+    flags.bits()
 }
 
 pub fn create(context: Handle<Context>, device: Handle<Device>, bits: cl_bitfield) -> Result<Ref<Queue>> {
@@ -42,13 +50,12 @@ pub fn create(context: Handle<Context>, device: Handle<Device>, bits: cl_bitfiel
 pub fn create_with_properties(
     context: Handle<Context>,
     device: Handle<Device>,
-    properties: In<cl_queue_properties>,
+    properties: Properties<cl_queue_properties>,
 ) -> Result<Ref<Queue>> {
     new(context, device, || {
         let known = [CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE].map(u64::from);
-        let properties = properties.properties(&known).ok_or(CL_INVALID_VALUE)?;
-        let [bits, size] = known
-            .map(|wanted| properties.as_chunks().0.iter().find_map(|&[name, value]| (name == wanted).then_some(value)));
+        let properties = properties.pairs(&known).ok_or(CL_INVALID_VALUE)?;
+        let [bits, size] = known.map(|name| property(&properties, name));
         let bits = bits.unwrap_or(0);
         if bits & CL_QUEUE_ON_DEVICE != 0 {
             let mode = to_mode(bits & !(CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT))?;
@@ -76,9 +83,8 @@ pub fn release(queue: Handle<Queue>) -> Result<()> {
     crate::boundary::release(queue)
 }
 
-pub fn info(queue: Handle<Queue>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(queue: Handle<Queue>, query: cl_uint, reply: Reply) -> Result<()> {
     let queue = queue.get()?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_QUEUE_CONTEXT => reply.value(queue.context.handle()),
         CL_QUEUE_DEVICE => reply.value(queue.device.handle()),

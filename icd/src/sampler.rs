@@ -57,10 +57,13 @@ pub fn create(
     new(context.get()?, Settings { normalized, addressing, filter }, Vec::new())
 }
 
-pub fn create_with_properties(context: Handle<Context>, properties: In<cl_sampler_properties>) -> Result<Ref<Sampler>> {
+pub fn create_with_properties(
+    context: Handle<Context>,
+    properties: Properties<cl_sampler_properties>,
+) -> Result<Ref<Sampler>> {
     let context = context.get()?;
     let known = [CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE].map(u64::from);
-    let properties = properties.properties(&known).ok_or(CL_INVALID_VALUE)?;
+    let properties = properties.pairs(&known).ok_or(CL_INVALID_VALUE)?;
     let mut settings = Settings { normalized: CL_TRUE, addressing: CL_ADDRESS_CLAMP, filter: CL_FILTER_NEAREST };
     for &[name, value] in properties.as_chunks().0 {
         *match name as cl_sampler_info {
@@ -78,9 +81,8 @@ fn new(context: Ref<Context>, settings: Settings, properties: Vec<cl_sampler_pro
     Ok(Object::new(Sampler { context, bits, settings, properties }))
 }
 
-pub fn info(sampler: Handle<Sampler>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(sampler: Handle<Sampler>, query: cl_uint, reply: Reply) -> Result<()> {
     let sampler = sampler.get()?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_SAMPLER_REFERENCE_COUNT => reply.uint(sampler.references()),
         CL_SAMPLER_CONTEXT => reply.value(sampler.context.handle()),

@@ -49,37 +49,41 @@ pub mod returning {
     pub fn nothing(_: Result<()>) {}
 }
 
-/// `entry!(clName, code, function, (a b))` is a C function of two parameters, whose types are inferred from where it
-/// is stored. It converts each with [`super::FromC`], calls `function`, and gives the result as [`returning`] says.
-/// `object(e)` adds a last parameter for the error code.
+/// `entry!(clName, code, function, (a, b c))` is a C function of three parameters, whose types are inferred from where
+/// it is stored. It converts each group between commas with [`super::FromC`], calls `function` with the two values,
+/// and gives the result as [`returning`] says. `object(e)` adds a last parameter for the error code.
 macro_rules! entry {
-    ($name:ident, $returning:ident $(($code:ident))?, $function:expr, ($($argument:ident)*)) => {{
+    (@adapt $closure:expr, $($argument:ident)*) => {{
         #[allow(non_camel_case_types)]
-        const fn adapt<F, R, $($argument,)* $($code)?>(_: F) -> unsafe extern "C" fn($($argument,)* $($code)?) -> R
+        const fn adapt<F, R, $($argument),*>(_: F) -> unsafe extern "C" fn($($argument),*) -> R
         where
-            F: Copy + Fn($($argument,)* $($code)?) -> R,
+            F: Copy + Fn($($argument),*) -> R,
         {
-            unsafe extern "C" fn call<F, R, $($argument,)* $($code)?>($($argument: $argument,)* $($code: $code)?) -> R
+            unsafe extern "C" fn call<F, R, $($argument),*>($($argument: $argument),*) -> R
             where
-                F: Copy + Fn($($argument,)* $($code)?) -> R,
+                F: Copy + Fn($($argument),*) -> R,
             {
                 const { assert!(size_of::<F>() == 0) };
                 // SAFETY: the closure captures nothing, so this is a copy of the one that `adapt` was given.
                 let closure: F = unsafe { std::mem::zeroed() };
-                closure($($argument,)* $($code)?)
+                closure($($argument),*)
             }
-            call::<F, R, $($argument,)* $($code)?>
+            call::<F, R, $($argument),*>
         }
-        adapt(|$($argument,)* $($code)?| {
-            // SAFETY: the application passes what the specification asks of this function.
-            #[allow(unused_unsafe, clippy::unused_unit)]
-            let ($($argument,)* $($code,)?) = unsafe {
-                ($($crate::boundary::FromC::from_c($argument),)* $($crate::boundary::FromC::from_c($code),)?)
-            };
-            let result = $crate::boundary::guard(stringify!($name), || $function($($argument),*));
-            $crate::boundary::returning::$returning(result $(, $code)?)
-        })
+        adapt($closure)
     }};
+    ($name:ident, $returning:ident $(($code:ident))?, $function:expr, ($($first:ident $($rest:ident)*),*)) => {
+        entry!(@adapt |$($first, $($rest,)*)* $($code)?| {
+            // SAFETY: the application passes what the specification asks of this function.
+            #[allow(unused_unsafe, unused_parens, clippy::unused_unit)]
+            let ($($first,)* $($code,)?) = unsafe {(
+                $($crate::boundary::FromC::from_c(($first $(, $rest)*)),)*
+                $($crate::boundary::FromC::from_c($code),)?
+            )};
+            let result = $crate::boundary::guard(stringify!($name), || $function($($first),*));
+            $crate::boundary::returning::$returning(result $(, $code)?)
+        }, $($first $($rest)*)* $($code)?)
+    };
 }
 
 pub(crate) use entry;

@@ -3,6 +3,7 @@
 mod entry;
 mod error;
 mod handle;
+mod lists;
 mod misuse;
 mod pointers;
 mod reply;
@@ -10,5 +11,6 @@ mod reply;
 pub(crate) use entry::{entry, guard, returning};
 pub use error::{Error, Result, ensure};
 pub use handle::{Handle, Kind, Object, RawHandle, Ref, release, retain};
-pub use pointers::{Bytes, FromC, Ignored, In, Notify, Out, Text, UserData, notify};
-pub use reply::{NameVersion, Reply, write_list};
+pub use lists::{Bytes, Links, List, Room, Span};
+pub use pointers::{Address, FromC, Ignored, In, Notify, Out, Properties, Text, UserData, notify, property};
+pub use reply::{NameVersion, Reply};

@@ -1,15 +1,15 @@
-//! The pointers that applications pass. Each wrapper is made only by [`FromC`], whose caller vouches that the pointer
-//! is null or good for what the specification says; the lengths that its methods take are the application's own.
+//! The pointers that applications pass without a length. Each wrapper is made only by [`FromC`], whose caller vouches
+//! for the pointer. No safe method takes a length: those that come with one are in [`super::lists`].
 
 use super::{Handle, Kind, RawHandle};
 use cranecl_runtime::{Extent, Pitches, Region};
 use std::ffi::{CStr, c_char, c_void};
 use std::marker::PhantomData;
 
-/// Converts an argument of a C function.
+/// Converts an argument of a C function, or a tuple of those that belong together.
 pub trait FromC<C> {
     /// # Safety
-    /// A pointer must be null or valid for what the specification has the function do with it.
+    /// A pointer must be null or valid for what the specification has the function do with it, which `Self` describes.
     unsafe fn from_c(value: C) -> Self;
 }
 
@@ -30,63 +30,78 @@ macro_rules! from_c {
     )*};
 }
 
+pub(super) use from_c;
+
 from_c! {
     <C> C => Ignored<C>, |_| Ignored(PhantomData);
     <> u32 => bool, |value| value != 0;
     <T: Kind> *mut c_void => Handle<T>, |value| Handle::new(value as usize);
     <C, T> *const C => In<T>, |value| In(value as *const T);
-    <C, T> *mut C => In<T>, |value| In(value as *const T);
     <C, T> *mut C => Out<T>, |value| Out(value as *mut T);
+    <C, T> *const C => Properties<T>, |value| Properties(value as *const T);
     <> *const c_char => Text, Text;
-    <> *const c_void => Bytes, |value| Bytes(value as *mut u8);
-    <> *mut c_void => Bytes, |value| Bytes(value as *mut u8);
+    <> *const c_void => Address, |value| Address(value as usize);
+    <> *mut c_void => Address, |value| Address(value as usize);
     <> *mut c_void => UserData, |value| UserData(value as usize);
 }
 
 /// An argument that is not looked at.
 pub struct Ignored<C>(PhantomData<C>);
 
-/// Values to be read. They need not be aligned.
+/// One value to be read. It need not be aligned.
 #[derive(Clone, Copy)]
 pub struct In<T>(*const T);
 
 impl<T: Copy> In<T> {
+    pub fn get(self) -> Option<T> {
+        // SAFETY: the application gave a value.
+        (!self.0.is_null()).then(|| unsafe { self.0.read_unaligned() })
+    }
+}
+
+/// Room for one value, which the application may have left out.
+#[derive(Clone, Copy)]
+pub struct Out<T>(pub(super) *mut T);
+
+impl<T: Copy> Out<T> {
     pub fn null() -> Self {
-        Self(std::ptr::null())
+        Self(std::ptr::null_mut())
     }
 
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }
 
-    pub fn get(self) -> Option<T> {
-        self.list(1).next()
+    pub fn set(self, value: T) {
+        if !self.is_null() {
+            // SAFETY: the application gave room for a value.
+            unsafe { self.0.write_unaligned(value) };
+        }
+    }
+}
+
+/// A list that marks its own end. It is empty if the pointer is null.
+#[derive(Clone, Copy)]
+pub struct Properties<T>(*const T);
+
+impl<T: Copy + Default + PartialEq> Properties<T> {
+    pub fn none() -> Self {
+        Self(std::ptr::null())
     }
 
-    /// It is empty if the pointer is null.
-    pub fn list(self, count: u32) -> impl Iterator<Item = T> {
-        self.endless().take(count as usize)
-    }
-
-    /// For a list that marks its own end, beyond which the caller must not read.
-    pub fn endless(self) -> impl Iterator<Item = T> {
-        let count = if self.is_null() { 0 } else { usize::MAX };
-        // SAFETY: the application gave as many values as its other arguments or the list itself say.
+    /// # Safety
+    /// No word beyond the list's end may be taken.
+    pub unsafe fn words(self) -> impl Iterator<Item = T> {
+        let count = if self.0.is_null() { 0 } else { usize::MAX };
+        // SAFETY: the caller stops at the end.
         (0..count).map(move |index| unsafe { self.0.add(index).read_unaligned() })
-    }
-
-    /// Whether there is a list exactly if it has a length.
-    pub fn agrees_with(self, count: u32) -> bool {
-        self.is_null() == (count == 0)
     }
 
     /// Reads pairs of a name and a value, up to a name of zero. Gives the whole list as queries return it, or `None`
     /// if a name is repeated or not `known`.
-    pub fn properties(self, known: &[T]) -> Option<Vec<T>>
-    where
-        T: Default + PartialEq,
-    {
-        let (mut words, mut list) = (self.endless(), Vec::new());
+    pub fn pairs(self, known: &[T]) -> Option<Vec<T>> {
+        // SAFETY: the loop ends at the terminator.
+        let (mut words, mut list) = (unsafe { self.words() }, Vec::new());
         while let Some(name) = words.next() {
             let is_new = known.contains(&name) && !list.iter().step_by(2).any(|earlier| *earlier == name);
             list.push(name);
@@ -99,29 +114,9 @@ impl<T: Copy> In<T> {
     }
 }
 
-/// Room for values, which the application may have left out.
-#[derive(Clone, Copy)]
-pub struct Out<T>(*mut T);
-
-impl<T: Copy> Out<T> {
-    pub fn null() -> Self {
-        Self(std::ptr::null_mut())
-    }
-
-    pub fn is_null(self) -> bool {
-        self.0.is_null()
-    }
-
-    pub fn set(self, value: T) {
-        self.set_at(0, value);
-    }
-
-    pub fn set_at(self, index: usize, value: T) {
-        if !self.is_null() {
-            // SAFETY: the application gave room for as many values as its other arguments say.
-            unsafe { self.0.add(index).write_unaligned(value) };
-        }
-    }
+/// The value that a list of pairs has for a name.
+pub fn property<T: Copy + PartialEq>(list: &[T], wanted: T) -> Option<T> {
+    list.as_chunks().0.iter().find_map(|&[name, value]| (name == wanted).then_some(value))
 }
 
 /// A C string.
@@ -130,62 +125,66 @@ impl<T: Copy> Out<T> {
 pub struct Text(*const c_char);
 
 impl Text {
-    /// With a length of zero, the text ends at its NUL.
-    pub fn bytes(&self, length: usize) -> Option<&[u8]> {
-        // SAFETY: the application gave that many bytes, or else a terminated string.
-        (!self.0.is_null()).then(|| unsafe {
-            match length {
-                0 => CStr::from_ptr(self.0).to_bytes(),
-                _ => std::slice::from_raw_parts(self.0.cast(), length),
-            }
-        })
-    }
-
     pub fn string(self) -> Option<String> {
-        self.bytes(0).map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+        // SAFETY: the application gave a terminated string.
+        (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into_owned())
     }
 }
 
-/// The application's memory, of a size that other arguments give.
-#[derive(Clone, Copy)]
+/// A pointer that comes with no promise, as the size of what it leads to follows from several other arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Bytes(*mut u8);
+pub struct Address(pub usize);
 
-impl Bytes {
+impl Address {
     pub fn is_null(self) -> bool {
-        self.0.is_null()
+        self.0 == 0
     }
 
-    pub fn address(self) -> usize {
-        self.0 as usize
+    /// # Safety
+    /// Unless it is null, it must lead to a `T`.
+    pub unsafe fn read<T: Copy>(self) -> Option<T> {
+        In(self.0 as *const T).get()
     }
 
-    pub fn slice(&self, length: usize) -> Option<&[u8]> {
-        // SAFETY: the application gave that many bytes.
+    /// # Safety
+    /// Unless it is null, it must lead to this many bytes.
+    pub unsafe fn bytes(&self, length: usize) -> Option<&[u8]> {
+        // SAFETY: the caller's promise.
         (!self.is_null() && isize::try_from(length).is_ok())
-            .then(|| unsafe { std::slice::from_raw_parts(self.0, length) })
+            .then(|| unsafe { std::slice::from_raw_parts(self.0 as *const u8, length) })
     }
 
-    pub fn cast<T>(self) -> In<T> {
-        In(self.0.cast())
+    /// # Safety
+    /// Unless it is null, it must lead to a terminated string.
+    pub unsafe fn terminated(&self) -> Option<&[u8]> {
+        // SAFETY: the caller's promise.
+        (!self.is_null()).then(|| unsafe { CStr::from_ptr(self.0 as *const c_char) }.to_bytes())
     }
 
-    /// Stores values that have no padding, unless the pointer is null.
-    pub fn write<T: Copy>(self, offset: usize, values: &[T]) {
+    /// # Safety
+    /// Unless it is null, it must lead to room for the values.
+    pub unsafe fn write<T: Copy>(self, values: &[T]) {
         if !self.is_null() {
-            // SAFETY: the application gave room for these values.
-            unsafe { self.0.add(offset).copy_from_nonoverlapping(values.as_ptr().cast(), size_of_val(values)) };
+            // SAFETY: the caller's promise.
+            unsafe { (self.0 as *mut u8).copy_from_nonoverlapping(values.as_ptr().cast(), size_of_val(values)) };
         }
     }
 
     /// `None` if the pointer is null or the region wraps around.
-    pub fn region(self, origin: [usize; 3], extent: Extent, pitches: Pitches) -> Option<Region> {
-        // SAFETY: the specification has the application keep this memory until the command or object is done with it.
-        unsafe { Region::host(self.address(), origin, extent, pitches) }.filter(|_| !self.is_null())
+    ///
+    /// # Safety
+    /// As for [`Region::host`].
+    pub unsafe fn region(self, origin: [usize; 3], extent: Extent, pitches: Pitches) -> Option<Region> {
+        // SAFETY: the caller's promise.
+        unsafe { Region::host(self.0, origin, extent, pitches) }.filter(|_| !self.is_null())
     }
 
-    pub fn span(self, bytes: usize) -> Option<Region> {
-        self.region([0; 3], Extent::line(bytes), Extent::line(bytes).packed()?)
+    /// # Safety
+    /// As for [`Region::host`].
+    pub unsafe fn span(self, bytes: usize) -> Option<Region> {
+        // SAFETY: the caller's promise.
+        unsafe { self.region([0; 3], Extent::line(bytes), Extent::line(bytes).packed()?) }
     }
 }
 

@@ -1,28 +1,41 @@
 //! The one way in which every `clGet*Info` answers.
 
-use super::{Bytes, Out, Result, ensure};
+use super::pointers::from_c;
+use super::{Address, FromC, Out, Result, ensure};
 use opencl_sys::*;
+use std::ffi::c_void;
 
 pub struct Reply {
     room: usize,
-    value: Bytes,
+    value: Address,
     size: Out<usize>,
 }
 
-impl Reply {
-    pub fn new(room: usize, value: Bytes, size: Out<usize>) -> Self {
-        Self { room, value, size }
-    }
+from_c! {
+    <> (usize, *mut c_void, *mut usize) => Reply,
+        |(room, value, size)| Reply { room, value: Address(value as usize), size: Out(size) };
+}
 
+impl Reply {
     /// Checks that there is room for an answer, and reports its size.
-    pub fn reserve(self, bytes: usize) -> Result<Bytes> {
+    fn reserve(self, bytes: usize) -> Result<Address> {
         ensure(self.value.is_null() || bytes <= self.room, CL_INVALID_VALUE)?;
         self.size.set(bytes);
         Ok(self.value)
     }
 
+    /// For the query whose answer goes where the application's own list of pointers leads.
+    pub fn targets(self, count: usize) -> Result<Vec<Address>> {
+        let list = self.reserve(count * size_of::<Address>())?;
+        // SAFETY: the application gave that many bytes.
+        let bytes = unsafe { list.bytes(count * size_of::<Address>()) }.unwrap_or_default();
+        Ok(bytes.as_chunks().0.iter().map(|&word| Address(usize::from_ne_bytes(word))).collect())
+    }
+
     pub fn list<T: Copy>(self, values: &[T]) -> Result<()> {
-        self.reserve(size_of_val(values))?.write(0, values);
+        let room = self.reserve(size_of_val(values))?;
+        // SAFETY: the application gave room for that many bytes.
+        unsafe { room.write(values) };
         Ok(())
     }
 
@@ -48,11 +61,7 @@ impl Reply {
     }
 
     pub fn text(self, text: impl AsRef<[u8]>) -> Result<()> {
-        let text = text.as_ref();
-        let room = self.reserve(text.len() + 1)?;
-        room.write(0, text);
-        room.write(text.len(), &[0_u8]);
-        Ok(())
+        self.list(&[text.as_ref(), &[0]].concat())
     }
 
     pub fn names(self, entries: &[NameVersion]) -> Result<()> {
@@ -70,11 +79,3 @@ impl Reply {
 }
 
 pub type NameVersion = (&'static str, cl_version);
-
-/// For the calls that list platforms, devices or formats: gives as many as fit, and how many there are.
-pub fn write_list<T: Copy>(values: &[T], room: cl_uint, list: Out<T>, count: Out<cl_uint>) -> Result<()> {
-    ensure(list.is_null() || room > 0, CL_INVALID_VALUE)?;
-    values.iter().take(room as usize).enumerate().for_each(|(index, value)| list.set_at(index, *value));
-    count.set(values.len() as cl_uint);
-    Ok(())
-}

@@ -18,20 +18,23 @@ const LANGUAGE_VERSIONS: [(u32, u32); 4] = [(1, 0), (1, 1), (1, 2), (3, 0)];
 const FLOAT_CONFIG: cl_device_fp_config =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 const VECTOR_BYTES: cl_uint = 16;
+/// Vector code is never narrower.
+const LEAST_LANES: cl_uint = 4;
 const CACHE_LINE_BYTES: cl_uint = 64;
 /// Of each kind, for one kernel. Nothing enforces it but the size of all parameters together.
 const ARGUMENTS: cl_uint = 128;
 const CONSTANT_BUFFER_BYTES: u64 = 64 << 20;
 
-pub fn info(device: Handle<Device>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
     let device = device.get()?;
-    let reply = Reply::new(room, value, size);
     let description = device.core.description();
     let units = || device.core.compute_units() as cl_uint;
     let parentage = |api| device.parentage.as_ref().filter(|parentage| parentage.api == api);
     let if_images = |value: usize| if device.has_images() { value } else { 0 };
     let image_limit = |image_type: ImageType, axis: usize| if_images(image_type.limits()[axis]);
     let if_has = |name, value: cl_uint| if description.has(name) { value } else { 0 };
+    let lanes = |bytes: cl_uint| (VECTOR_BYTES / bytes).max(LEAST_LANES);
+    let can_be_parted = || units() > 1;
     match query {
         CL_DEVICE_TYPE => reply.ulong(CL_DEVICE_TYPE_CPU),
         CL_DEVICE_PLATFORM => reply.value(PLATFORM.handle()),
@@ -60,24 +63,24 @@ pub fn info(device: Handle<Device>, query: cl_uint, room: usize, value: Bytes, s
         | CL_DEVICE_HOST_UNIFIED_MEMORY
         | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => reply.flag(true),
 
-        CL_DEVICE_MAX_COMPUTE_UNITS | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => reply.uint(units()),
+        CL_DEVICE_MAX_COMPUTE_UNITS => reply.uint(units()),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => reply.uint(Machine::clock_megahertz().unwrap_or(0)),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => reply.uint(3),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => reply.list(&[description.max_group_size as usize; 3]),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => reply.size(description.max_group_size as usize),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => reply.size(kernel::PREFERRED_GROUP_MULTIPLE),
         CL_DEVICE_EXECUTION_CAPABILITIES => reply.ulong(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => reply.ulong(queue::SUPPORTED_PROPERTIES),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => reply.ulong(queue::QueueFlags::all().bits()),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => reply.size(platform::TIMER_RESOLUTION_NANOSECONDS as usize),
         CL_DEVICE_MAX_PARAMETER_SIZE => reply.size(description.parameter_bytes as usize),
         CL_DEVICE_PRINTF_BUFFER_SIZE => reply.size(description.printf_buffer_bytes as usize),
 
         // Kernels are vectorised across work-items, so their authors gain nothing from vector types.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE => reply.uint(1),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => reply.uint(VECTOR_BYTES),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => reply.uint(VECTOR_BYTES / 2),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => reply.uint(VECTOR_BYTES / 4),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => reply.uint(VECTOR_BYTES / 8),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => reply.uint(lanes(1)),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => reply.uint(lanes(2)),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => reply.uint(lanes(4)),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => reply.uint(lanes(8)),
         CL_DEVICE_SINGLE_FP_CONFIG => reply.ulong(FLOAT_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG => reply.ulong(FLOAT_CONFIG),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => reply.ulong(atomic_capabilities(&device)),
@@ -118,8 +121,11 @@ pub fn info(device: Handle<Device>, query: cl_uint, room: usize, value: Bytes, s
             reply.value(device.parentage.as_ref().map_or(RawHandle::NULL, |parentage| parentage.parent.handle()))
         }
         CL_DEVICE_REFERENCE_COUNT | CL_DEVICE_REFERENCE_COUNT_EXT => reply.uint(device.references()),
-        CL_DEVICE_PARTITION_PROPERTIES => reply.list(&partition::SCHEMES),
-        CL_DEVICE_PARTITION_TYPES_EXT => reply.list(&partition::FISSION_SCHEMES),
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES => reply.uint(if can_be_parted() { units() } else { 0 }),
+        CL_DEVICE_PARTITION_PROPERTIES => reply.list(if can_be_parted() { &partition::SCHEMES[..] } else { &[0] }),
+        CL_DEVICE_PARTITION_TYPES_EXT => {
+            reply.list(if can_be_parted() { &partition::FISSION_SCHEMES[..] } else { &[] })
+        }
         CL_DEVICE_PARTITION_TYPE => reply.list(parentage(Api::Core).map_or(&[0][..], |made| &made.properties)),
         CL_DEVICE_PARTITION_STYLE_EXT => reply.list(parentage(Api::Fission).map_or(&[0][..], |made| &made.properties)),
 
@@ -157,9 +163,9 @@ pub fn info(device: Handle<Device>, query: cl_uint, room: usize, value: Bytes, s
     }
 }
 
-fn extensions(device: &Device) -> Vec<NameVersion> {
+pub fn extensions(device: &Device) -> Vec<NameVersion> {
     let own = device.core.description().extensions().map(|extension| extension.name()).chain(API_EXTENSIONS);
-    own.map(|name| (name, EXTENSION_VERSION)).chain(platform::EXTENSIONS).collect()
+    own.chain(["cl_khr_icd"]).map(|name| (name, EXTENSION_VERSION)).collect()
 }
 
 fn atomic_capabilities(device: &Device) -> cl_device_atomic_capabilities {

@@ -3,7 +3,7 @@
 mod info;
 pub mod partition;
 
-pub use info::info;
+pub use info::{extensions, info};
 
 use crate::boundary::*;
 use crate::platform::{self, Platform};
@@ -63,18 +63,13 @@ pub fn without_repeats(devices: impl Iterator<Item = Result<Ref<Device>>>) -> Re
     Ok(unique)
 }
 
-pub fn ids(
-    platform: Handle<Platform>,
-    wanted: cl_device_type,
-    room: cl_uint,
-    devices: Out<RawHandle>,
-    count: Out<cl_uint>,
-) -> Result<()> {
+pub fn ids(platform: Handle<Platform>, wanted: cl_device_type, devices: Room<RawHandle>) -> Result<()> {
     platform::check(platform)?;
-    ensure(if devices.is_null() { !count.is_null() } else { room > 0 }, CL_INVALID_VALUE)?;
+    ensure(devices.asks_for_something(), CL_INVALID_VALUE)?;
     // Applications read the count even when there is no device.
-    count.set(0);
-    write_list(&handles(&of_type(wanted)?), room, devices, count)
+    devices.count.set(0);
+    devices.fill(handles(&of_type(wanted)?).into_iter());
+    Ok(())
 }
 
 pub fn retain(device: Handle<Device>) -> Result<()> {

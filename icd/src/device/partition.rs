@@ -31,47 +31,28 @@ impl Parentage {
     }
 }
 
-pub fn create(
-    device: Handle<Device>,
-    properties: In<u64>,
-    room: cl_uint,
-    devices: Out<RawHandle>,
-    count: Out<cl_uint>,
-) -> Result<()> {
-    partition(Api::Core, device.get()?, properties, room, devices, count)
+pub fn create(device: Handle<Device>, properties: Properties<u64>, devices: Room<RawHandle>) -> Result<()> {
+    partition(Api::Core, device.get()?, properties, devices)
 }
 
-pub fn create_by_fission(
-    device: Handle<Device>,
-    properties: In<u64>,
-    room: cl_uint,
-    devices: Out<RawHandle>,
-    count: Out<cl_uint>,
-) -> Result<()> {
+pub fn create_by_fission(device: Handle<Device>, properties: Properties<u64>, devices: Room<RawHandle>) -> Result<()> {
     let device = device.get()?;
-    ensure(if devices.is_null() { !count.is_null() } else { room > 0 }, CL_INVALID_VALUE)?;
-    partition(Api::Fission, device, properties, room, devices, count)
+    ensure(devices.asks_for_something(), CL_INVALID_VALUE)?;
+    partition(Api::Fission, device, properties, devices)
 }
 
-fn partition(
-    api: Api,
-    parent: Ref<Device>,
-    properties: In<u64>,
-    room: cl_uint,
-    devices: Out<RawHandle>,
-    count: Out<cl_uint>,
-) -> Result<()> {
+fn partition(api: Api, parent: Ref<Device>, properties: Properties<u64>, devices: Room<RawHandle>) -> Result<()> {
     let mut read = Vec::new();
-    let mut words = properties.endless().inspect(|word| read.push(*word));
+    // SAFETY: `sizes` stops at the end of one scheme, which the terminator follows.
+    let mut words = unsafe { properties.words() }.inspect(|word| read.push(*word));
     let sizes = sizes(api, parent.core.compute_units() as u64, &mut words)?;
     ensure(words.next() == Some(0), CL_INVALID_VALUE)?;
     drop(words);
-    ensure(api == Api::Fission || devices.is_null() || sizes.len() <= room as usize, CL_INVALID_VALUE)?;
-    count.set(sizes.len() as cl_uint);
-    for (index, &units) in sizes.iter().enumerate().take(if devices.is_null() { 0 } else { room as usize }) {
+    ensure(api == Api::Fission || devices.holds(sizes.len()), CL_INVALID_VALUE)?;
+    devices.fill(sizes.iter().map(|&units| {
         let parentage = Some(Parentage { parent: parent.clone(), api, properties: read.clone() });
-        devices.set_at(index, Object::new(Device { core: parent.core.part(units as usize), parentage }).handle());
-    }
+        Object::new(Device { core: parent.core.part(units as usize), parentage }).handle()
+    }));
     Ok(())
 }
 

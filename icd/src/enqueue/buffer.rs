@@ -1,6 +1,6 @@
 //! Reading, writing, copying and filling buffers.
 
-use super::{Submission, Transfer, Triple, WaitList, triple};
+use super::{Events, Submission, Transfer, Triple, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
@@ -12,15 +12,13 @@ pub fn transfer<const COMMAND: cl_command_type>(
     buffer: Handle<Memory>,
     blocking: bool,
     offset: usize,
-    bytes: usize,
-    host: Bytes,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    host: Span,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let buffer = submission.buffer(buffer)?;
-    submission.transfer(Transfer::new(COMMAND, blocking), &buffer, buffer.core.span(offset, bytes), host.span(bytes))
+    let region = buffer.core.span(offset, host.length());
+    submission.transfer(Transfer::new(COMMAND, blocking), &buffer, region, host.region())
 }
 
 pub fn transfer_rectangle<const COMMAND: cl_command_type>(
@@ -34,15 +32,15 @@ pub fn transfer_rectangle<const COMMAND: cl_command_type>(
     layer: usize,
     host_row: usize,
     host_layer: usize,
-    host: Bytes,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    host: Address,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let (buffer, extent) = (submission.buffer(buffer)?, extent(size)?);
     let region = buffer.core.region(triple(origin)?, extent, pitches(extent, row, layer)?);
-    let host = host.region(triple(host_origin)?, extent, pitches(extent, host_row, host_layer)?);
+    let (host_origin, host_pitches) = (triple(host_origin)?, pitches(extent, host_row, host_layer)?);
+    // SAFETY: the application keeps the rectangle that it described until the command has run.
+    let host = unsafe { host.region(host_origin, extent, host_pitches) };
     submission.transfer(Transfer::new(COMMAND, blocking), &buffer, region, host)
 }
 
@@ -65,11 +63,9 @@ pub fn copy(
     source_offset: usize,
     target_offset: usize,
     bytes: usize,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let source = submission.buffer(source)?.core.span(source_offset, bytes);
     let target = submission.buffer(target)?.core.span(target_offset, bytes);
     submission.copy(CL_COMMAND_COPY_BUFFER, source, target)
@@ -86,11 +82,9 @@ pub fn copy_rectangle(
     source_layer: usize,
     target_row: usize,
     target_layer: usize,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let (source, target, extent) = (submission.buffer(source)?, submission.buffer(target)?, extent(size)?);
     let (from, to) = (pitches(extent, source_row, source_layer)?, pitches(extent, target_row, target_layer)?);
     ensure(source != target || from == to, CL_INVALID_VALUE)?;
@@ -103,17 +97,11 @@ pub fn fill(
     queue: Handle<Queue>,
     buffer: Handle<Memory>,
     pattern: Bytes,
-    pattern_bytes: usize,
     offset: usize,
     bytes: usize,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let target = submission.buffer(buffer)?.core.span(offset, bytes).ok_or(CL_INVALID_VALUE)?;
-    let multiples = [Command::MAX_PATTERN_BYTES, offset, bytes];
-    ensure(multiples.iter().all(|multiple| multiple.is_multiple_of(pattern_bytes)), CL_INVALID_VALUE)?;
-    let pattern = pattern.slice(pattern_bytes).ok_or(CL_INVALID_VALUE)?;
-    submission.submit(CL_COMMAND_FILL_BUFFER, Command::fill(target, pattern.into()))
+    submission.submit(CL_COMMAND_FILL_BUFFER, Command::fill(target, super::pattern(pattern, [offset, bytes])?))
 }

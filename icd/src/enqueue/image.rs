@@ -1,6 +1,6 @@
 //! Reading, writing, copying and filling images.
 
-use super::{Submission, Transfer, Triple, WaitList, triple};
+use super::{Events, Submission, Transfer, Triple, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
@@ -19,12 +19,10 @@ pub fn transfer<const COMMAND: cl_command_type>(
     size: Triple,
     host_row: usize,
     host_layer: usize,
-    host: Bytes,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    host: Address,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let (memory, image) = submission.image(image)?;
     let region = pixels(&memory, origin, size)?;
     ensure(image.image_type.has_layers() || host_layer == 0, CL_INVALID_VALUE)?;
@@ -35,7 +33,8 @@ pub fn transfer<const COMMAND: cl_command_type>(
         }
         _ => region.extent().pitches(host_row, host_layer),
     };
-    let host = pitches.and_then(|pitches| host.region([0; 3], region.extent(), pitches));
+    // SAFETY: the application keeps the pixels that it described until the command has run.
+    let host = pitches.and_then(|pitches| unsafe { host.region([0; 3], region.extent(), pitches) });
     submission.transfer(Transfer::new(COMMAND, blocking), &memory, Some(region), host)
 }
 
@@ -46,11 +45,9 @@ pub fn copy(
     source_origin: Triple,
     target_origin: Triple,
     size: Triple,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let ((source, from), (target, to)) = (submission.image(source)?, submission.image(target)?);
     ensure(from.format == to.format, CL_IMAGE_FORMAT_MISMATCH)?;
     let (source, target) = (pixels(&source, source_origin, size)?, pixels(&target, target_origin, size)?);
@@ -78,11 +75,9 @@ pub fn copy_to_buffer(
     origin: Triple,
     size: Triple,
     offset: usize,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
     submission.copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, pixels, bytes)
 }
@@ -94,11 +89,9 @@ pub fn copy_from_buffer(
     offset: usize,
     origin: Triple,
     size: Triple,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
     submission.copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, bytes, pixels)
 }
@@ -106,18 +99,19 @@ pub fn copy_from_buffer(
 pub fn fill(
     queue: Handle<Queue>,
     image: Handle<Memory>,
-    colour: Bytes,
+    colour: Address,
     origin: Triple,
     size: Triple,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let (memory, image) = submission.image(image)?;
-    let colour = match image.format.order {
-        ChannelOrder::Depth => colour.cast().get().map(|depth: u32| [depth; 4]),
-        _ => colour.cast().get(),
+    // SAFETY: the application gave one value for a depth, and four for any other colour.
+    let colour = unsafe {
+        match image.format.order {
+            ChannelOrder::Depth => colour.read().map(|depth: u32| [depth; 4]),
+            _ => colour.read(),
+        }
     };
     let pattern = image.format.encode(colour.ok_or(CL_INVALID_VALUE)?);
     submission.submit(CL_COMMAND_FILL_IMAGE, Command::fill(pixels(&memory, origin, size)?, pattern))

@@ -1,6 +1,6 @@
 //! Launching kernels and native kernels.
 
-use super::{Submission, WaitList};
+use super::{Events, Submission};
 use crate::boundary::*;
 use crate::kernel::Kernel;
 use crate::memory::Memory;
@@ -13,18 +13,14 @@ use std::ffi::c_void;
 pub fn range(
     queue: Handle<Queue>,
     kernel: Handle<Kernel>,
-    dimensions: cl_uint,
-    offset: In<usize>,
-    global: In<usize>,
-    local: In<usize>,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    (offset, global, local): (List<usize>, List<usize>, List<usize>),
+    events: Events,
 ) -> Result<()> {
-    launch(Submission::new(queue, waits, wait_list, event)?, CL_COMMAND_NDRANGE_KERNEL, kernel, || {
+    launch(Submission::new(queue, events)?, CL_COMMAND_NDRANGE_KERNEL, kernel, || {
+        let dimensions = global.count();
         ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
-        let read = |sizes: In<usize>, unused| {
-            let mut given = sizes.list(dimensions);
+        let read = |sizes: List<usize>, unused| {
+            let mut given = sizes.iter();
             (!sizes.is_null()).then(|| std::array::from_fn(|_| given.next().map_or(unused, |size| size as u64)))
         };
         let (offset, global) = (read(offset, 0).unwrap_or([0; 3]), read(global, 1).unwrap_or([0; 3]));
@@ -32,14 +28,8 @@ pub fn range(
     })
 }
 
-pub fn task(
-    queue: Handle<Queue>,
-    kernel: Handle<Kernel>,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
-) -> Result<()> {
-    launch(Submission::new(queue, waits, wait_list, event)?, CL_COMMAND_TASK, kernel, || {
+pub fn task(queue: Handle<Queue>, kernel: Handle<Kernel>, events: Events) -> Result<()> {
+    launch(Submission::new(queue, events)?, CL_COMMAND_TASK, kernel, || {
         Ok(Request { dimensions: 1, offset: [0; 3], global: [1; 3], local: Some([1; 3]) })
     })
 }
@@ -93,25 +83,21 @@ pub fn native(
     queue: Handle<Queue>,
     function: Option<unsafe extern "C" fn(*mut c_void)>,
     arguments: Bytes,
-    bytes: usize,
-    count: cl_uint,
-    buffers: In<Handle<Memory>>,
-    places: In<usize>,
-    waits: cl_uint,
-    wait_list: WaitList,
-    event: Out<RawHandle>,
+    (buffers, places): (List<Handle<Memory>>, List<usize>),
+    events: Events,
 ) -> Result<()> {
-    let submission = Submission::new(queue, waits, wait_list, event)?;
+    let submission = Submission::new(queue, events)?;
     let function = function.ok_or(CL_INVALID_VALUE)?;
-    ensure(if arguments.is_null() { bytes == 0 && count == 0 } else { bytes > 0 }, CL_INVALID_VALUE)?;
-    ensure(buffers.agrees_with(count) && places.agrees_with(count), CL_INVALID_VALUE)?;
+    let (start, bytes) = (arguments.address(), arguments.length());
+    ensure(if start.is_null() { bytes == 0 && buffers.count() == 0 } else { bytes > 0 }, CL_INVALID_VALUE)?;
+    let buffers = buffers.optional()?.zip(places.optional()?);
     let mut block = ArgumentBlock::new(bytes)?;
-    block.write(0, arguments.slice(bytes).unwrap_or_default());
+    block.write(0, arguments.get().unwrap_or_default());
     let mut held = Vec::new();
-    for (buffer, place) in buffers.list(count).zip(places.list(count)) {
+    for (buffer, place) in buffers {
         let buffer = (!buffer.is_null()).then(|| submission.buffer(buffer)).transpose()?;
         let address = buffer.as_ref().map_or(0, |buffer| buffer.core.address()).to_ne_bytes();
-        let offset = place.wrapping_sub(arguments.address());
+        let offset = place.wrapping_sub(start.0);
         ensure(offset.saturating_add(address.len()) <= bytes, CL_INVALID_VALUE)?;
         block.write(offset, &address);
         held.extend(buffer.map(|buffer| buffer.core.clone()));

@@ -14,7 +14,7 @@ use cranecl_runtime::{Command, Image, Ordering, Region};
 use opencl_sys::*;
 use smallvec::SmallVec;
 
-pub type WaitList = In<Handle<Event>>;
+pub type Events = Links<Event>;
 
 /// A command's queue, wait list and event, checked.
 struct Submission {
@@ -25,14 +25,14 @@ struct Submission {
 }
 
 impl Submission {
-    fn new(queue: Handle<Queue>, waits: cl_uint, wait_list: WaitList, event: Out<RawHandle>) -> Result<Self> {
+    fn new(queue: Handle<Queue>, events: Events) -> Result<Self> {
         let queue = queue.get()?;
-        let wait_list = match waits == 0 && wait_list.is_null() {
+        let wait_list = match events.after.count() == 0 && events.after.is_null() {
             true => SmallVec::new(),
-            false => event::list(waits, wait_list).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?,
+            false => event::list(events.after).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?,
         };
         ensure(wait_list.iter().all(|event| event.context == queue.context), CL_INVALID_CONTEXT)?;
-        Ok(Self { queue, wait_list, event, ordering: Ordering::default() })
+        Ok(Self { queue, wait_list, event: events.made, ordering: Ordering::default() })
     }
 
     fn own(&self, memory: Ref<Memory>) -> Result<Ref<Memory>> {
@@ -107,4 +107,11 @@ type Triple = In<[usize; 3]>;
 
 fn triple(pointer: Triple) -> Result<[usize; 3]> {
     Ok(pointer.get().ok_or(CL_INVALID_VALUE)?)
+}
+
+/// The pattern of a fill, whose length must divide each of `multiples`.
+fn pattern(pattern: Bytes, multiples: [usize; 2]) -> Result<Vec<u8>> {
+    let divides = |multiple: usize| multiple.is_multiple_of(pattern.length());
+    ensure(divides(Command::MAX_PATTERN_BYTES) && multiples.into_iter().all(divides), CL_INVALID_VALUE)?;
+    Ok(pattern.get().ok_or(CL_INVALID_VALUE)?.into())
 }

@@ -4,39 +4,48 @@ use super::Kernel;
 use crate::boundary::*;
 use crate::memory::{Access, Memory};
 use crate::sampler::Sampler;
+use bitflags::bitflags;
 use cranecl_runtime::compiler::ir::{AddressSpace, ImageAccess, ImageKind, KernelParam, ParamKind};
 use cranecl_runtime::{ArgumentValue, ChannelOrder};
 use opencl_sys::*;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
+bitflags! {
+    struct Qualifiers: u32 {
+        const CONST = CL_KERNEL_ARG_TYPE_CONST;
+        const RESTRICT = CL_KERNEL_ARG_TYPE_RESTRICT;
+        const VOLATILE = CL_KERNEL_ARG_TYPE_VOLATILE;
+    }
+}
+
 fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&KernelParam> {
     Ok(kernel.core.declaration().info.params.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?)
 }
 
-pub fn set(kernel: Handle<Kernel>, index: cl_uint, size: usize, value: Bytes) -> Result<()> {
-    let kernel = kernel.get()?;
+pub fn set(kernel: Handle<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
+    let (kernel, size) = (kernel.get()?, value.length());
     let own = |context| ensure(kernel.program.context == context, CL_INVALID_CONTEXT);
     let memory_value =
         |memory: Ref<Memory>| own(memory.context.clone()).map(|()| ArgumentValue::Memory(Arc::downgrade(&memory.core)));
     let value = match parameter(&kernel, index)?.kind {
         ParamKind::Value { bytes } | ParamKind::Aggregate { bytes, .. } => {
-            ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
+            ensure(!value.address().is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(size == bytes as usize, CL_INVALID_ARG_SIZE)?;
-            ArgumentValue::Bytes(SmallVec::from_slice(value.slice(size).unwrap_or_default()))
+            ArgumentValue::Bytes(SmallVec::from_slice(value.get().unwrap_or_default()))
         }
         ParamKind::Pointer(AddressSpace::Local) => {
-            ensure(value.is_null(), CL_INVALID_ARG_VALUE)?;
+            ensure(value.address().is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(size > 0, CL_INVALID_ARG_SIZE)?;
             ArgumentValue::Local { bytes: size as u64 }
         }
-        ParamKind::Pointer(_) => match handle::<Memory>(size, value)? {
+        ParamKind::Pointer(_) => match handle::<Memory>(value)? {
             buffer if buffer.is_null() => ArgumentValue::Null,
             buffer => memory_value(buffer.buffer()?)?,
         },
-        ParamKind::Image(kind, access) => memory_value(image(handle(size, value)?, kind, access)?)?,
+        ParamKind::Image(kind, access) => memory_value(image(handle(value)?, kind, access)?)?,
         ParamKind::Sampler => {
-            let sampler = handle::<Sampler>(size, value)?.get()?;
+            let sampler = handle::<Sampler>(value)?.get()?;
             own(sampler.context.clone())?;
             ArgumentValue::Sampler(sampler.bits)
         }
@@ -46,9 +55,9 @@ pub fn set(kernel: Handle<Kernel>, index: cl_uint, size: usize, value: Bytes) ->
 }
 
 /// No value at all counts as a null handle.
-fn handle<T: Kind>(size: usize, value: Bytes) -> Result<Handle<T>> {
-    ensure(size == size_of::<Handle<T>>(), CL_INVALID_ARG_SIZE)?;
-    Ok(value.cast().get().unwrap_or(Handle::new(0)))
+fn handle<T: Kind>(value: Bytes) -> Result<Handle<T>> {
+    ensure(value.length() == size_of::<Handle<T>>(), CL_INVALID_ARG_SIZE)?;
+    Ok(Handle::new(value.words().and_then(|mut words| words.next()).unwrap_or(0)))
 }
 
 fn image(handle: Handle<Memory>, kind: ImageKind, access: ImageAccess) -> Result<Ref<Memory>> {
@@ -61,17 +70,9 @@ fn image(handle: Handle<Memory>, kind: ImageKind, access: ImageAccess) -> Result
     Ok(memory)
 }
 
-pub fn info(
-    kernel: Handle<Kernel>,
-    index: cl_uint,
-    query: cl_uint,
-    room: usize,
-    value: Bytes,
-    size: Out<usize>,
-) -> Result<()> {
+pub fn info(kernel: Handle<Kernel>, index: cl_uint, query: cl_uint, reply: Reply) -> Result<()> {
     let kernel = kernel.get()?;
     let parameter = parameter(&kernel, index)?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => reply.uint(match parameter.kind {
             ParamKind::Pointer(AddressSpace::Global) | ParamKind::Image(..) => CL_KERNEL_ARG_ADDRESS_GLOBAL,
@@ -85,11 +86,13 @@ pub fn info(
             ParamKind::Image(_, ImageAccess::ReadWrite) => CL_KERNEL_ARG_ACCESS_READ_WRITE,
             _ => CL_KERNEL_ARG_ACCESS_NONE,
         }),
-        CL_KERNEL_ARG_TYPE_QUALIFIER => reply.ulong(u64::from(
-            (u32::from(parameter.is_const) * CL_KERNEL_ARG_TYPE_CONST)
-                | (u32::from(parameter.is_restrict) * CL_KERNEL_ARG_TYPE_RESTRICT)
-                | (u32::from(parameter.is_volatile) * CL_KERNEL_ARG_TYPE_VOLATILE),
-        )),
+        CL_KERNEL_ARG_TYPE_QUALIFIER => {
+            let mut qualifiers = Qualifiers::empty();
+            qualifiers.set(Qualifiers::CONST, parameter.is_const);
+            qualifiers.set(Qualifiers::RESTRICT, parameter.is_restrict);
+            qualifiers.set(Qualifiers::VOLATILE, parameter.is_volatile);
+            reply.ulong(qualifiers.bits().into())
+        }
         CL_KERNEL_ARG_TYPE_NAME => reply.text(&parameter.type_name),
         CL_KERNEL_ARG_NAME => reply.text(&parameter.name),
         _ => Err(Error(CL_INVALID_VALUE)),

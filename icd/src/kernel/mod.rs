@@ -40,15 +40,12 @@ pub fn create(program: Handle<Program>, name: Text) -> Result<Ref<Kernel>> {
     Kernel::new(&program.get()?, &name.string().ok_or(CL_INVALID_VALUE)?).map(Object::new)
 }
 
-pub fn create_all(program: Handle<Program>, room: cl_uint, list: Out<RawHandle>, count: Out<cl_uint>) -> Result<()> {
+pub fn create_all(program: Handle<Program>, list: Room<RawHandle>) -> Result<()> {
     let program = program.get()?;
     // Kernels that differ between devices are left out.
     let kernels: Vec<_> = program.core.kernel_names()?.iter().flat_map(|name| Kernel::new(&program, name)).collect();
-    ensure(list.is_null() || kernels.len() <= room as usize, CL_INVALID_VALUE)?;
-    count.set(kernels.len() as cl_uint);
-    for (index, kernel) in kernels.into_iter().enumerate().filter(|_| !list.is_null()) {
-        list.set_at(index, Object::new(kernel).handle());
-    }
+    ensure(list.holds(kernels.len()), CL_INVALID_VALUE)?;
+    list.fill(kernels.into_iter().map(|kernel| Object::new(kernel).handle()));
     Ok(())
 }
 
@@ -57,10 +54,9 @@ pub fn clone(kernel: Handle<Kernel>) -> Result<Ref<Kernel>> {
     Ok(Object::new(Kernel { core: kernel.core.clone(), program: kernel.program.clone() }))
 }
 
-pub fn info(kernel: Handle<Kernel>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(kernel: Handle<Kernel>, query: cl_uint, reply: Reply) -> Result<()> {
     let kernel = kernel.get()?;
     let declaration = kernel.core.declaration();
-    let reply = Reply::new(room, value, size);
     match query {
         CL_KERNEL_FUNCTION_NAME => reply.text(&declaration.name),
         CL_KERNEL_NUM_ARGS => reply.uint(declaration.info.params.len() as cl_uint),
@@ -72,18 +68,10 @@ pub fn info(kernel: Handle<Kernel>, query: cl_uint, room: usize, value: Bytes, s
     }
 }
 
-pub fn work_group_info(
-    kernel: Handle<Kernel>,
-    device: Handle<Device>,
-    query: cl_uint,
-    room: usize,
-    value: Bytes,
-    size: Out<usize>,
-) -> Result<()> {
+pub fn work_group_info(kernel: Handle<Kernel>, device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
     let kernel = kernel.get()?;
     let device = &kernel.device(device)?.core;
     let compiled = kernel.core.compiled_for(device).map_err(|_| CL_INVALID_DEVICE)?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_KERNEL_WORK_GROUP_SIZE => {
             let required = compiled.info.required_group_size.unwrap_or([u64::MAX; 3]);
@@ -101,10 +89,10 @@ pub fn work_group_info(
 }
 
 /// `clGetKernelListingCRANECL`.
-pub fn listing(kernel: Handle<Kernel>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn listing(kernel: Handle<Kernel>, query: cl_uint, reply: Reply) -> Result<()> {
     const LISTINGS: [Listing; 4] = [Listing::Ir, Listing::OptimisedIr, Listing::MachineCode, Listing::Explanation];
     let kernel = kernel.get()?;
     let listing = *LISTINGS.get(query as usize).ok_or(CL_INVALID_VALUE)?;
     let text = host::isolated(|| kernel.core.declaration().listing(listing)).flatten();
-    Reply::new(room, value, size).text(text.map_err(runtime::Error::from)?)
+    reply.text(text.map_err(runtime::Error::from)?)
 }

@@ -51,14 +51,14 @@ pub fn list_supported(
     context: Handle<Context>,
     bits: cl_mem_flags,
     image_type: cl_mem_object_type,
-    room: cl_uint,
-    formats: Out<cl_image_format>,
-    count: Out<cl_uint>,
+    formats: Room<cl_image_format>,
 ) -> Result<()> {
     let context = context.get()?;
     let flags = Flags::new(bits & !CL_MEM_KERNEL_READ_AND_WRITE)?;
     let image_type = image::type_of(image_type).ok_or(CL_INVALID_VALUE)?;
     let is_possible = bits & CL_MEM_KERNEL_READ_AND_WRITE == 0 || context.has("__opencl_c_read_write_images");
     let supported: Vec<_> = supported(&context, flags, image_type).filter(|_| is_possible).map(to_c).collect();
-    write_list(&supported, room, formats, count)
+    ensure(formats.holds(1), CL_INVALID_VALUE)?;
+    formats.fill(supported.into_iter());
+    Ok(())
 }

@@ -69,18 +69,18 @@ pub fn create(
     flags: cl_mem_flags,
     format: In<cl_image_format>,
     description: In<cl_image_desc>,
-    host: Bytes,
+    host: Address,
 ) -> Result<Ref<Memory>> {
-    create_with_properties(context, In::null(), flags, format, description, host)
+    create_with_properties(context, Properties::none(), flags, format, description, host)
 }
 
 pub fn create_with_properties(
     context: Handle<Context>,
-    properties: In<cl_mem_properties>,
+    properties: Properties<cl_mem_properties>,
     flags: cl_mem_flags,
     format: In<cl_image_format>,
     description: In<cl_image_desc>,
-    host: Bytes,
+    host: Address,
 ) -> Result<Ref<Memory>> {
     let description = description.get().and_then(Description::from_c);
     new(context.get()?, properties, flags, format, description, host, CL_INVALID_IMAGE_DESCRIPTOR)
@@ -93,11 +93,11 @@ pub fn create_2d(
     width: usize,
     height: usize,
     row: usize,
-    host: Bytes,
+    host: Address,
 ) -> Result<Ref<Memory>> {
     let (size, pitches) = ([width, height, 1], Pitches { row, layer: 0 });
     let description = Description { image_type: ImageType::Plane, size, pitches, parent: None };
-    new(context.get()?, In::null(), flags, format, Some(description), host, CL_INVALID_IMAGE_SIZE)
+    new(context.get()?, Properties::none(), flags, format, Some(description), host, CL_INVALID_IMAGE_SIZE)
 }
 
 pub fn create_3d(
@@ -109,22 +109,22 @@ pub fn create_3d(
     depth: usize,
     row: usize,
     layer: usize,
-    host: Bytes,
+    host: Address,
 ) -> Result<Ref<Memory>> {
     let (size, pitches) = ([width, height, depth], Pitches { row, layer });
     // Unlike `clCreateImage`, this call refuses a depth of 1.
     let description = (depth > 1).then_some(Description { image_type: ImageType::Volume, size, pitches, parent: None });
-    new(context.get()?, In::null(), flags, format, description, host, CL_INVALID_IMAGE_SIZE)
+    new(context.get()?, Properties::none(), flags, format, description, host, CL_INVALID_IMAGE_SIZE)
 }
 
 /// `bad_description` is the error for an absent description or wrong pitches, which differs between calls.
 fn new(
     context: Ref<Context>,
-    properties: In<cl_mem_properties>,
+    properties: Properties<cl_mem_properties>,
     flags: cl_mem_flags,
     format: In<cl_image_format>,
     description: Option<Description>,
-    host: Bytes,
+    host: Address,
     bad_description: cl_int,
 ) -> Result<Ref<Memory>> {
     context.require_images()?;
@@ -150,16 +150,19 @@ fn new(
     Ok(Object::new(Memory { core, parent: description.parent, context, flags: inherited, properties }))
 }
 
-fn allocate(context: &Context, flags: Flags, image: Image, host: Bytes) -> Result<std::sync::Arc<runtime::Memory>> {
+fn allocate(context: &Context, flags: Flags, image: Image, host: Address) -> Result<std::sync::Arc<runtime::Memory>> {
     let bytes = image.bytes().ok_or(CL_INVALID_IMAGE_SIZE)?;
     ensure(bytes as u64 <= Machine::max_allocation_bytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
-    let in_place = flags.has(CL_MEM_USE_HOST_PTR);
-    let contents =
-        if in_place { Contents::Host(host.span(bytes).ok_or(CL_INVALID_HOST_PTR)?) } else { Contents::Fresh };
+    let contents = match flags.contains(Flags::USE_HOST_PTR) {
+        // SAFETY: the application keeps the image that it described for as long as the object lives.
+        true => Contents::Host(unsafe { host.span(bytes) }.ok_or(CL_INVALID_HOST_PTR)?),
+        false => Contents::Fresh,
+    };
     let core = runtime::Memory::image(context.core.clone(), image, contents)?;
-    if flags.has(CL_MEM_COPY_HOST_PTR) {
+    if flags.contains(Flags::COPY_HOST_PTR) {
         let target = core.whole();
-        let source = host.region([0; 3], target.extent(), image.pitches).ok_or(CL_INVALID_HOST_PTR)?;
+        // SAFETY: the application gave the image that it described, and it is copied at once.
+        let source = unsafe { host.region([0; 3], target.extent(), image.pitches) }.ok_or(CL_INVALID_HOST_PTR)?;
         Command::copy(source, target).run_now(&context.devices[0].core)?;
     }
     Ok(core)
@@ -191,9 +194,8 @@ fn stored_order(order: ChannelOrder) -> ChannelOrder {
     }
 }
 
-pub fn info(image: Handle<Memory>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(image: Handle<Memory>, query: cl_uint, reply: Reply) -> Result<()> {
     let (memory, Image { image_type, format, size: [width, height, layers], pitches }) = image.image()?;
-    let reply = Reply::new(room, value, size);
     let only_if = |applies: bool, value: usize| if applies { value } else { 0 };
     match query {
         CL_IMAGE_FORMAT => reply.value(format::to_c(format)),

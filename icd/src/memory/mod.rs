@@ -39,28 +39,28 @@ impl Handle<Memory> {
 }
 
 /// No property of memory objects is supported, but an empty list must be given back.
-fn read_properties(properties: In<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
-    Ok(properties.properties(&[]).ok_or(CL_INVALID_PROPERTY)?)
+fn read_properties(properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+    Ok(properties.pairs(&[]).ok_or(CL_INVALID_PROPERTY)?)
 }
 
-pub fn create_buffer(context: Handle<Context>, flags: cl_mem_flags, bytes: usize, host: Bytes) -> Result<Ref<Memory>> {
-    create_buffer_with_properties(context, In::null(), flags, bytes, host)
+pub fn create_buffer(context: Handle<Context>, flags: cl_mem_flags, host: Span) -> Result<Ref<Memory>> {
+    create_buffer_with_properties(context, Properties::none(), flags, host)
 }
 
 pub fn create_buffer_with_properties(
     context: Handle<Context>,
-    properties: In<cl_mem_properties>,
+    properties: Properties<cl_mem_properties>,
     flags: cl_mem_flags,
-    bytes: usize,
-    host: Bytes,
+    host: Span,
 ) -> Result<Ref<Memory>> {
     let (context, properties, flags) = (context.get()?, read_properties(properties)?, Flags::new(flags)?);
+    let bytes = host.length();
     ensure((1..=Machine::max_allocation_bytes()).contains(&(bytes as u64)), CL_INVALID_BUFFER_SIZE)?;
-    flags.check_host_pointer(host)?;
-    let host = || host.span(bytes).ok_or(CL_INVALID_HOST_PTR);
-    let contents = if flags.has(CL_MEM_USE_HOST_PTR) { Contents::Host(host()?) } else { Contents::Fresh };
+    flags.check_host_pointer(host.address())?;
+    let host = || host.region().ok_or(CL_INVALID_HOST_PTR);
+    let contents = if flags.contains(Flags::USE_HOST_PTR) { Contents::Host(host()?) } else { Contents::Fresh };
     let core = runtime::Memory::buffer(context.core.clone(), bytes, contents, flags.kernel_access())?;
-    if flags.has(CL_MEM_COPY_HOST_PTR) {
+    if flags.contains(Flags::COPY_HOST_PTR) {
         Command::copy(host()?, core.whole()).run_now(&context.devices[0].core)?;
     }
     Ok(Object::new(Memory { core, parent: None, context, flags, properties }))
@@ -96,17 +96,16 @@ pub fn on_destruction(memory: Handle<Memory>, callback: Notify, data: UserData) 
     Ok(())
 }
 
-pub fn info(memory: Handle<Memory>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(memory: Handle<Memory>, query: cl_uint, reply: Reply) -> Result<()> {
     let memory = memory.get()?;
     let (core, parent) = (&memory.core, memory.parent.as_ref());
-    let reply = Reply::new(room, value, size);
     match query {
         CL_MEM_TYPE => {
             reply.uint(core.as_image().map_or(CL_MEM_OBJECT_BUFFER, |image| image::type_code(image.image_type)))
         }
         CL_MEM_FLAGS => reply.ulong(memory.flags.bits()),
         CL_MEM_SIZE => reply.size(core.bytes()),
-        CL_MEM_HOST_PTR => reply.size(if memory.flags.has(CL_MEM_USE_HOST_PTR) { core.address() } else { 0 }),
+        CL_MEM_HOST_PTR => reply.size(if memory.flags.contains(Flags::USE_HOST_PTR) { core.address() } else { 0 }),
         CL_MEM_MAP_COUNT => reply.uint(core.map_count() as cl_uint),
         CL_MEM_REFERENCE_COUNT => reply.uint(memory.references()),
         CL_MEM_CONTEXT => reply.value(memory.context.handle()),

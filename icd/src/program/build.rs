@@ -9,12 +9,12 @@ use cranecl_runtime::{self as runtime, Origin};
 use opencl_sys::*;
 
 /// The listed devices, or with no list all of `available`.
-fn chosen(available: &[Ref<Device>], count: cl_uint, devices: In<Handle<Device>>) -> Result<Vec<Ref<Device>>> {
-    ensure(devices.agrees_with(count), CL_INVALID_VALUE)?;
+fn chosen(available: &[Ref<Device>], devices: List<Handle<Device>>) -> Result<Vec<Ref<Device>>> {
+    let listed = devices.optional()?;
     if devices.is_null() {
         return Ok(available.into());
     }
-    device::without_repeats(devices.list(count).map(|device| device::find_among(available, &device.get()?).cloned()))
+    device::without_repeats(listed.map(|device| device::find_among(available, &device.get()?).cloned()))
 }
 
 /// What to do when a step is over.
@@ -54,40 +54,35 @@ impl Completion {
 
 pub fn build(
     program: Handle<Program>,
-    count: cl_uint,
-    devices: In<Handle<Device>>,
+    devices: List<Handle<Device>>,
     options: Text,
     callback: Notify,
     data: UserData,
 ) -> Result<()> {
     let program = program.get()?;
     let completion = Completion::new(callback, data, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE)?;
-    let devices = cores(&chosen(&program.devices, count, devices)?);
+    let devices = cores(&chosen(&program.devices, devices)?);
     let result = program.core.build(&devices, &options.string().unwrap_or_default());
     completion.announce(&program, completion.code(result))
 }
 
 pub fn compile(
     program: Handle<Program>,
-    count: cl_uint,
-    devices: In<Handle<Device>>,
+    devices: List<Handle<Device>>,
     options: Text,
-    header_count: cl_uint,
-    headers: In<Handle<Program>>,
-    header_names: In<Text>,
+    (headers, header_names): (List<Handle<Program>>, List<Text>),
     callback: Notify,
     data: UserData,
 ) -> Result<()> {
     let program = program.get()?;
     let completion = Completion::new(callback, data, CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE)?;
-    let devices = cores(&chosen(&program.devices, count, devices)?);
-    ensure(headers.agrees_with(header_count) && header_names.agrees_with(header_count), CL_INVALID_VALUE)?;
+    let devices = cores(&chosen(&program.devices, devices)?);
     let header = |(header, name): (Handle<Program>, Text)| {
         let header = member_of(&program.context, header)?;
         let text = header.core.source().ok_or(CL_INVALID_OPERATION)?.into();
         Ok(Header { name: name.string().ok_or(CL_INVALID_VALUE)?, text })
     };
-    let headers = headers.list(header_count).zip(header_names.list(header_count)).map(header);
+    let headers = headers.optional()?.zip(header_names.optional()?).map(header);
     let headers = headers.collect::<Result<Vec<_>>>()?;
     let result = program.core.compile(&devices, &options.string().unwrap_or_default(), &headers);
     completion.announce(&program, completion.code(result))
@@ -101,19 +96,16 @@ fn member_of(context: &Ref<Context>, program: Handle<Program>) -> Result<Ref<Pro
 /// A link that fails still gives a program, which holds the log.
 pub fn link(
     context: Handle<Context>,
-    count: cl_uint,
-    devices: In<Handle<Device>>,
+    devices: List<Handle<Device>>,
     options: Text,
-    input_count: cl_uint,
-    inputs: In<Handle<Program>>,
+    inputs: List<Handle<Program>>,
     callback: Notify,
     data: UserData,
 ) -> Result<(RawHandle, Result<()>)> {
     let context = context.get()?;
     let completion = Completion::new(callback, data, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE)?;
-    let devices = chosen(&context.devices, count, devices)?;
-    ensure(input_count > 0 && !inputs.is_null(), CL_INVALID_VALUE)?;
-    let inputs = inputs.list(input_count).map(|input| Ok(member_of(&context, input)?.core.clone()));
+    let devices = chosen(&context.devices, devices)?;
+    let inputs = inputs.required()?.map(|input| Ok(member_of(&context, input)?.core.clone()));
     let inputs = inputs.collect::<Result<Vec<_>>>()?;
     let program = Program::new(context, devices, Origin::Link);
     let result = completion.code(program.core.link(&inputs, &options.string().unwrap_or_default()));

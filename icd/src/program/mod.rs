@@ -48,16 +48,15 @@ impl Program {
 
 pub fn create_with_source(
     context: Handle<Context>,
-    count: cl_uint,
-    pieces: In<Text>,
-    lengths: In<usize>,
+    (pieces, lengths): (List<Address>, List<usize>),
 ) -> Result<Ref<Program>> {
     let context = context.get()?;
-    ensure(count > 0 && !pieces.is_null(), CL_INVALID_VALUE)?;
     let mut source = Vec::new();
-    for (piece, length) in pieces.list(count).zip(lengths.list(count).chain(std::iter::repeat(0))) {
+    for (piece, length) in pieces.required()?.zip(lengths.iter().chain(std::iter::repeat(0))) {
         source.try_reserve(length).map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
-        let piece = piece.bytes(length).ok_or(CL_INVALID_VALUE)?;
+        // SAFETY: the application gave a piece of that length, or with none a terminated string.
+        let piece = unsafe { if length == 0 { piece.terminated() } else { piece.bytes(length) } };
+        let piece = piece.ok_or(CL_INVALID_VALUE)?;
         // Applications often count a piece's terminator, or all of the array that it lies in.
         let end = piece.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         source.extend_from_slice(&piece[..end]);
@@ -67,31 +66,24 @@ pub fn create_with_source(
 }
 
 /// Reads a list of a context's devices that must not be empty.
-fn listed_devices(context: &Context, count: cl_uint, devices: In<Handle<Device>>) -> Result<Vec<Ref<Device>>> {
-    ensure(count > 0 && !devices.is_null(), CL_INVALID_VALUE)?;
+fn listed_devices(context: &Context, devices: List<Handle<Device>>) -> Result<Vec<Ref<Device>>> {
     let member = |device: Ref<Device>| device::find_among(&context.devices, &device).map(drop).map(|()| device);
-    devices.list(count).map(|device| member(device.get()?)).collect()
+    devices.required()?.map(|device| member(device.get()?)).collect()
 }
 
 pub fn create_with_binary(
     context: Handle<Context>,
-    count: cl_uint,
-    devices: In<Handle<Device>>,
-    lengths: In<usize>,
-    binaries: In<Bytes>,
-    statuses: Out<cl_int>,
+    (devices, lengths, binaries, statuses): (List<Handle<Device>>, List<usize>, List<Address>, Room<cl_int>),
 ) -> Result<Ref<Program>> {
     let context = context.get()?;
-    let devices = listed_devices(&context, count, devices)?;
-    ensure(!lengths.is_null() && !binaries.is_null(), CL_INVALID_VALUE)?;
-    let open = |(bytes, length): (Bytes, usize)| {
-        let bytes = bytes.slice(length).filter(|bytes| !bytes.is_empty()).ok_or(CL_INVALID_VALUE)?;
+    let devices = listed_devices(&context, devices)?;
+    let open = |(bytes, length): (Address, usize)| {
+        // SAFETY: the application gave a binary of that length.
+        let bytes = unsafe { bytes.bytes(length) }.filter(|bytes| !bytes.is_empty()).ok_or(CL_INVALID_VALUE)?;
         Binary::from_bytes(bytes).map(Arc::new).ok_or(CL_INVALID_BINARY)
     };
-    let opened: Vec<_> = binaries.list(count).zip(lengths.list(count)).map(open).collect();
-    for (index, binary) in opened.iter().enumerate() {
-        statuses.set_at(index, *binary.as_ref().err().unwrap_or(&CL_SUCCESS));
-    }
+    let opened: Vec<_> = binaries.required()?.zip(lengths.required()?).map(open).collect();
+    statuses.fill(opened.iter().map(|binary| *binary.as_ref().err().unwrap_or(&CL_SUCCESS)));
     let binaries = opened.into_iter().collect::<std::result::Result<_, _>>()?;
     Ok(Object::new(Program::new(context, devices, Origin::Binaries(binaries))))
 }
@@ -99,17 +91,15 @@ pub fn create_with_binary(
 /// The device has no built-in kernels, so every name is unknown.
 pub fn create_with_built_in_kernels(
     context: Handle<Context>,
-    count: cl_uint,
-    devices: In<Handle<Device>>,
+    devices: List<Handle<Device>>,
     _names: Text,
 ) -> Result<Ref<Program>> {
-    listed_devices(&*context.get()?, count, devices)?;
+    listed_devices(&*context.get()?, devices)?;
     Err(Error(CL_INVALID_VALUE))
 }
 
-pub fn info(program: Handle<Program>, query: cl_uint, room: usize, value: Bytes, size: Out<usize>) -> Result<()> {
+pub fn info(program: Handle<Program>, query: cl_uint, reply: Reply) -> Result<()> {
     let program = program.get()?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_PROGRAM_REFERENCE_COUNT => reply.uint(program.references()),
         CL_PROGRAM_CONTEXT => reply.value(program.context.handle()),
@@ -119,9 +109,10 @@ pub fn info(program: Handle<Program>, query: cl_uint, room: usize, value: Bytes,
         CL_PROGRAM_IL => reply.list::<u8>(&[]),
         CL_PROGRAM_BINARY_SIZES => reply.list(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>()),
         CL_PROGRAM_BINARIES => {
-            // The answer is not the array, but what its pointers lead to.
-            let targets = reply.reserve(program.devices.len() * size_of::<Bytes>())?.cast::<Bytes>();
-            program.binaries().iter().zip(targets.endless()).for_each(|(binary, target)| target.write(0, binary));
+            for (target, binary) in reply.targets(program.devices.len())?.into_iter().zip(program.binaries()) {
+                // SAFETY: the application gave room for the sizes that `CL_PROGRAM_BINARY_SIZES` reports.
+                unsafe { target.write(&binary) };
+            }
             Ok(())
         }
         CL_PROGRAM_NUM_KERNELS => reply.size(program.core.kernel_names()?.len()),
@@ -134,16 +125,8 @@ pub fn info(program: Handle<Program>, query: cl_uint, room: usize, value: Bytes,
     }
 }
 
-pub fn build_info(
-    program: Handle<Program>,
-    device: Handle<Device>,
-    query: cl_uint,
-    room: usize,
-    value: Bytes,
-    size: Out<usize>,
-) -> Result<()> {
+pub fn build_info(program: Handle<Program>, device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
     let build = program.get()?.build_for(&device.get()?)?;
-    let reply = Reply::new(room, value, size);
     match query {
         CL_PROGRAM_BUILD_STATUS => reply.value(match build.status {
             BuildStatus::None => CL_BUILD_NONE,

@@ -37,6 +37,23 @@ fn names_and_versions_fit_the_buffers_that_clients_give() {
 }
 
 #[test]
+fn the_platform_lists_the_extensions_of_its_device() {
+    let s = Session::new();
+    let extensions = query_text!(clGetPlatformInfo(s.platform, CL_PLATFORM_EXTENSIONS));
+    assert_eq!(extensions, query_text!(clGetDeviceInfo(s.device, CL_DEVICE_EXTENSIONS)));
+    assert!(["cl_khr_icd", "cl_khr_fp64"].iter().all(|name| extensions.split(' ').any(|listed| listed == *name)));
+}
+
+#[test]
+fn vector_widths_are_ones_that_clients_have_kernels_for() {
+    let s = Session::new();
+    let preferred = CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE;
+    for name in preferred.chain(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) {
+        assert!([1, 4, 8, 16].contains(&query!(u32, clGetDeviceInfo(s.device, name))[0]), "{name:#x}");
+    }
+}
+
+#[test]
 fn unknown_queries_and_short_buffers_are_refused() {
     const ANOTHER_VENDORS_QUERY: u32 = 0x4000;
     let s = Session::new();
@@ -119,6 +136,19 @@ fn devices_are_partitioned_equally_or_by_counts() {
         assert_eq!(create!(clCreateCommandQueue(s.context, part, 0)), Err(CL_INVALID_DEVICE));
         ok(cl!(clReleaseDevice(part)));
         assert_eq!(cl!(clRetainDevice(part)), CL_INVALID_DEVICE);
+    });
+}
+
+#[test]
+fn a_device_of_one_unit_offers_no_partition() {
+    with_four_units(|s| {
+        let offer = |device| {
+            let most = query!(u32, clGetDeviceInfo(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES))[0];
+            let by_fission = query!(u64, clGetDeviceInfo(device, CL_DEVICE_PARTITION_TYPES_EXT)).len();
+            (most, query!(isize, clGetDeviceInfo(device, CL_DEVICE_PARTITION_PROPERTIES)), by_fission)
+        };
+        assert_eq!(offer(s.device), (4, vec![CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS], 3));
+        assert_eq!(offer(partition(s.device, &[CL_DEVICE_PARTITION_EQUALLY, 1, 0]).unwrap()[0]), (0, vec![0], 0));
     });
 }
 
