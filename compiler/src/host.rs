@@ -4,7 +4,10 @@
 use crate::LaunchError;
 use corosensei::stack::DefaultStack;
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 /// A stack that the current thread can switch to. Only the pages that are touched take memory.
 pub struct Stack(DefaultStack);
@@ -16,9 +19,12 @@ impl Stack {
 
     /// Calls `work` on this stack. A panic becomes an internal error.
     pub fn run<T>(&mut self, work: impl FnOnce() -> T) -> Result<T, LaunchError> {
-        corosensei::on_stack(&mut self.0, || catch_unwind(AssertUnwindSafe(work)))
-            .map_err(|panic| LaunchError::Internal(panic_message(&*panic)))
+        corosensei::on_stack(&mut self.0, || catching_panics(work))
     }
+}
+
+fn catching_panics<T>(work: impl FnOnce() -> T) -> Result<T, LaunchError> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| LaunchError::Internal(panic_message(&*panic)))
 }
 
 fn panic_message(panic: &(dyn Any + Send)) -> String {
@@ -28,8 +34,63 @@ fn panic_message(panic: &(dyn Any + Send)) -> String {
 
 /// Calls `work` on a stack that is large enough to compile on, in the default floating-point mode.
 pub fn isolated<T>(work: impl FnOnce() -> T) -> Result<T, LaunchError> {
+    thread_local!(static IS_ISOLATED: Cell<bool> = const { Cell::new(false) });
     let _mode = DefaultFloatMode::enter();
-    Stack::new(cranecl_clc::STACK_BYTES)?.run(work)
+    // One copy of the work's code serves every way of calling it.
+    let (mut work, mut output) = (Some(work), None);
+    let work: &mut dyn FnMut() = &mut || output = work.take().map(|work| work());
+    if IS_ISOLATED.replace(true) {
+        catching_panics(work)?;
+    } else {
+        let result = on_compilers_stack(work);
+        IS_ISOLATED.set(false);
+        result?;
+    }
+    Ok(output.expect("the work has returned"))
+}
+
+/// Where address space is limited, one stack is kept, and threads take turns on it if room is short. So a program that
+/// was built can be compiled at its launch, whatever has been allocated since and however many threads compile.
+fn on_compilers_stack(work: &mut dyn FnMut()) -> Result<(), LaunchError> {
+    const BYTES: usize = cranecl_clc::STACK_BYTES;
+    static KEPT: Mutex<Option<Stack>> = Mutex::new(None);
+    /// The process that last took the lock. If that is an ancestor, its thread is not here to give it back.
+    static TAKER: AtomicU32 = AtomicU32::new(0);
+    let Some(room) = address_room() else { return Stack::new(BYTES)?.run(work) };
+    let mut kept = match KEPT.try_lock() {
+        Ok(kept) => kept,
+        Err(_) if room < 2 * BYTES as u64 && TAKER.load(Ordering::Relaxed) == std::process::id() => {
+            KEPT.lock().unwrap_or_else(PoisonError::into_inner)
+        }
+        Err(_) => return Stack::new(BYTES)?.run(work),
+    };
+    TAKER.store(std::process::id(), Ordering::Relaxed);
+    match &mut *kept {
+        Some(stack) => stack.run(work),
+        none => none.insert(Stack::new(BYTES)?).run(work),
+    }
+}
+
+/// What `ulimit -v` allows this process, if it is limited.
+#[cfg(unix)]
+pub fn address_limit() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: `limit` is writable.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur)
+}
+
+#[cfg(not(unix))]
+pub fn address_limit() -> Option<u64> {
+    None
+}
+
+/// How much more this process may map, if that is limited.
+pub fn address_room() -> Option<u64> {
+    let limit = address_limit()?;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB")?.trim().parse().ok());
+    Some(limit.saturating_sub(size.unwrap_or(0_u64) << 10))
 }
 
 /// While this lives, its thread rounds to nearest, keeps denormals and traps on nothing. Afterwards the thread has

@@ -1,5 +1,7 @@
 //! Contexts, queues, events, memory, programs and the executor. Nothing here knows of handles or C types.
 
+#![deny(unsafe_code)]
+
 pub mod check;
 mod command;
 mod context;
@@ -10,10 +12,12 @@ mod executor;
 mod kernel;
 pub mod log;
 mod memory;
+#[allow(unsafe_code, reason = "it calls the system")]
 mod os;
 mod process;
 mod program;
 mod queue;
+#[allow(unsafe_code, reason = "it writes through a mapping")]
 mod records;
 mod settings;
 

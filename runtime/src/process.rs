@@ -1,8 +1,8 @@
 //! State that belongs to one process. The child of a `fork` has none of its parent's threads and may have inherited
 //! their locks, so it starts afresh.
 
-use std::marker::PhantomData;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
+use once_cell::race::OnceBox;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Tells a process from its ancestors. It is never zero.
@@ -23,30 +23,30 @@ impl Generation {
     }
 }
 
-/// A static that is made at its first use in each process.
-pub struct PerProcess<T>(AtomicPtr<(Generation, T)>, PhantomData<T>);
+/// A static that is made at its first use in each process. Making it takes no lock, which a `fork` could leave held.
+pub struct PerProcess<T>(OnceBox<Made<T>>);
+
+struct Made<T> {
+    generation: Generation,
+    value: T,
+    in_children: PerProcess<T>,
+}
 
 impl<T: Default + 'static> PerProcess<T> {
     #[expect(clippy::new_without_default, reason = "it is only for statics")]
     pub const fn new() -> Self {
-        Self(AtomicPtr::new(std::ptr::null_mut()), PhantomData)
+        Self(OnceBox::new())
     }
 
     pub fn get(&self) -> &T {
-        let generation = Generation::current();
+        let (generation, mut link) = (Generation::current(), self);
         loop {
-            let old = self.0.load(Ordering::Acquire);
-            // SAFETY: what has been stored is never freed.
-            if let Some((made_in, value)) = unsafe { old.as_ref() }
-                && *made_in == generation
-            {
-                return value;
+            let made =
+                link.0.get_or_init(|| Box::new(Made { generation, value: T::default(), in_children: Self::new() }));
+            if made.generation == generation {
+                return &made.value;
             }
-            let new = Box::into_raw(Box::new((generation, T::default())));
-            if self.0.compare_exchange(old, new, Ordering::AcqRel, Ordering::Acquire).is_err() {
-                // SAFETY: another thread was first, so nobody else has seen `new`.
-                drop(unsafe { Box::from_raw(new) });
-            }
+            link = &made.in_children;
         }
     }
 }

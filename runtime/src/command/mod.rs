@@ -1,6 +1,8 @@
 //! What a queue can be asked to do. A command keeps alive all that it works on.
 
+#[allow(unsafe_code, reason = "it calls generated code")]
 mod launch;
+#[allow(unsafe_code, reason = "it moves device memory")]
 mod transfer;
 
 pub(crate) use launch::KernelLaunch;

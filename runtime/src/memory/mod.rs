@@ -1,9 +1,12 @@
 //! Buffers, sub-buffers and images.
 
+#[allow(unsafe_code, reason = "it owns device memory")]
 mod allocation;
 mod format;
 mod image;
+#[allow(unsafe_code, reason = "it takes the application's word for its memory")]
 mod region;
+#[allow(unsafe_code, reason = "kernels write to shadows too")]
 mod watch;
 
 pub use format::{ChannelOrder, ChannelType, ImageFormat};

@@ -1,11 +1,20 @@
 //! Linux.
 
+use cranecl_compiler::host::{address_limit, address_room};
 use std::io::{self, Write};
 use std::mem::MaybeUninit;
 use std::path::Path;
+use std::sync::mpsc;
 
 /// How far a mapping of a file should reach, though the file is still shorter.
 pub const FILE_WINDOW_BYTES: usize = 1 << 20;
+
+const STACK_BYTES: usize = 8 << 20;
+/// What glibc's `malloc` sets aside for each thread that calls it. It needs twice as much for a moment, and without it
+/// spends a page on every allocation.
+const THREAD_HEAP_BYTES: u64 = 64 << 20;
+/// The address space that a thread takes.
+pub const THREAD_BYTES: u64 = STACK_BYTES as u64 + THREAD_HEAP_BYTES;
 
 /// A clock that never goes back.
 pub fn clock_nanoseconds() -> u64 {
@@ -40,10 +49,26 @@ pub fn fail_at_exit_if(must_fail: fn() -> bool) {
 }
 
 /// Starts a detached thread that takes none of the signals sent to the process: those are the host's.
+///
+/// Under a limit on address space, it refuses unless there is ample room: a thread only saves time, and must not take
+/// what the work itself needs.
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let Some(room) = address_room() else { return spawn_without_signals(name, body) };
+    if room < THREAD_BYTES + 2 * THREAD_HEAP_BYTES {
+        return Err(io::ErrorKind::OutOfMemory.into());
+    }
+    // The next look at the room must see this thread's heap, which its first allocation makes.
+    let (sender, receiver) = mpsc::channel();
+    spawn_without_signals(name, move || {
+        _ = sender.send(Box::new(0));
+        body();
+    })?;
+    receiver.recv().map(drop).map_err(io::Error::other)
+}
+
+fn spawn_without_signals(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
     const FAULTS: [libc::c_int; 6] =
         [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
-    const STACK_BYTES: usize = 8 << 20;
     let (mut blocked, mut saved) = (MaybeUninit::uninit(), MaybeUninit::uninit());
     // SAFETY: both sets are written before they are read. A new thread inherits its creator's mask.
     unsafe {
@@ -98,14 +123,11 @@ pub fn prefer_huge_pages(address: usize, bytes: usize) {
 
 /// The memory that this process may use: the least of the machine's, its control groups' and its own limit.
 pub fn memory_bytes() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: `limit` is writable, and the other calls take no pointers.
-    let physical = unsafe {
-        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
-        (libc::sysconf(libc::_SC_PHYS_PAGES) as u64).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE) as u64)
-    };
+    // SAFETY: the calls take no pointers.
+    let [pages, page] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) } as u64);
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    physical.min(limit.rlim_cur).min(control_group_limit(&groups, Path::new("/sys/fs/cgroup")).unwrap_or(u64::MAX))
+    let limits = [address_limit(), control_group_limit(&groups, Path::new("/sys/fs/cgroup"))];
+    limits.into_iter().flatten().fold(pages.saturating_mul(page), u64::min)
 }
 
 /// The lowest memory limit on the listed control groups and their ancestors.
@@ -117,8 +139,11 @@ fn control_group_limit(groups: &str, mount: &Path) -> Option<u64> {
             _ if controllers.split(',').any(|name| name == "memory") => ("memory", "memory.limit_in_bytes"),
             _ => return None,
         };
-        let groups = Path::new(group.trim_start_matches('/')).ancestors();
-        Some(groups.map(move |group| mount.join(folder).join(group).join(file)))
+        // A container sees its own group at the mount point, but that group's full path in the list.
+        let root = mount.join(folder);
+        let mut tails = group.match_indices('/').map(|(slash, _)| &group[slash + 1..]);
+        let visible = tails.find(|tail| root.join(tail).is_dir()).unwrap_or("");
+        Some(Path::new(visible).ancestors().map(move |group| root.join(group).join(file)))
     });
     files.flatten().filter_map(|file| read_number(&file, "")).min()
 }
@@ -151,14 +176,19 @@ mod tests {
     #[test]
     fn the_lowest_limit_among_a_groups_ancestors_counts() {
         let mount = std::env::temp_dir().join(format!("cranecl-cgroup-{}", std::process::id()));
-        for (file, text) in
-            [("job/memory.max", "3000\n"), ("job/step/memory.max", "max\n"), ("memory/memory.limit_in_bytes", "2000\n")]
-        {
+        for (file, text) in [
+            ("job/memory.max", "3000\n"),
+            ("job/step/memory.max", "max\n"),
+            ("memory/memory.limit_in_bytes", "2000\n"),
+            ("memory/inner/memory.limit_in_bytes", "1000\n"),
+            ("memory/inner/step/memory.limit_in_bytes", "9000\n"),
+        ] {
             std::fs::create_dir_all(mount.join(file).parent().unwrap()).unwrap();
             std::fs::write(mount.join(file), text).unwrap();
         }
         assert_eq!(control_group_limit("0::/job/step\n", &mount), Some(3000));
         assert_eq!(control_group_limit("4:cpu:/job\n3:memory:/not/mounted\n", &mount), Some(2000));
+        assert_eq!(control_group_limit("3:memory:/docker/1f2e/inner/step\n", &mount), Some(1000));
         assert_eq!(control_group_limit("0::/other\n", &mount), None);
         std::fs::remove_dir_all(mount).unwrap();
     }

@@ -17,6 +17,9 @@ use windows_sys::Win32::System::Threading::{GetCurrentProcess, GetExitCodeThread
 /// A mapping can't reach past the end of its file here.
 pub const FILE_WINDOW_BYTES: usize = 0;
 
+const STACK_BYTES: usize = 8 << 20;
+pub const THREAD_BYTES: u64 = STACK_BYTES as u64;
+
 pub fn clock_nanoseconds() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64 + 1
@@ -62,7 +65,6 @@ pub fn fail_at_exit_if(must_fail: fn() -> bool) {
 }
 
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    const STACK_BYTES: usize = 8 << 20;
     stay_loaded();
     std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(body).map(drop)
 }

@@ -190,6 +190,49 @@ fn a_small_overrun_stays_out_of_the_hosts_heap() {
 }
 
 #[test]
+fn many_small_buffers_take_little_memory_and_keep_their_contents() {
+    alone(|| {
+        let (s, before) = (Session::new(), kibibytes("RssAnon"));
+        let buffers: Vec<_> = (0..50_000).map(|number| s.buffer(&[number; 16])).collect();
+        assert!(kibibytes("RssAnon") - before < 50 << 10, "{} KiB", kibibytes("RssAnon") - before);
+        assert!((0..).zip(&buffers).step_by(7).all(|(number, buffer)| buffer.read() == [number; 16]));
+    });
+}
+
+#[test]
+fn what_runs_in_little_address_space_also_runs_in_more() {
+    // Where the test has threads of its own they share one heap, so that only the driver's use of room is at issue.
+    for (heaps, builders) in [("0", 1), ("1", 3)] {
+        for mebibytes in [100, 140, 180, 220, 280, 360, 700] {
+            success(in_own_process(&[("CRANECL_THREADS", "8"), ("MALLOC_ARENA_MAX", heaps)], || {
+                let s = Session::new();
+                set_limit(libc::RLIMIT_AS, (kibibytes("VmSize") << 10) + (mebibytes << 20));
+                std::thread::scope(|scope| {
+                    (1..builders).for_each(|factor| _ = scope.spawn(move || assert_works(&Session::new(), factor)));
+                    let kernel =
+                        s.kernel("kernel void k(global float *o) { o[get_global_id(0)] += sin(o[1 << 18]) + 1; }");
+                    let sums = s.zeros::<f32>((1 << 18) + 1);
+                    (0..3).for_each(|_| kernel.run(1 << 18, &[&sums]));
+                    assert_eq!(sums.read()[12_345], 3.0);
+                });
+            }));
+        }
+    }
+}
+
+#[test]
+fn a_kernel_that_was_built_runs_when_buffers_have_taken_all_address_space() {
+    alone(|| {
+        let s = Session::new();
+        set_limit(libc::RLIMIT_AS, (kibibytes("VmSize") << 10) + (256 << 20));
+        let (kernel, output) = (s.kernel("kernel void k(global int *o) { *o = 7; }"), s.zeros::<i32>(1));
+        while new_buffer(&s, 0, 1 << 20).is_ok() {}
+        kernel.run(1, &[&output]);
+        assert_eq!(output.read(), [7]);
+    });
+}
+
+#[test]
 fn nothing_grows_over_many_contexts_programs_and_events() {
     alone(|| {
         let cycle = |number| {
