@@ -3,7 +3,7 @@
 use crate::plan::Plan;
 use crate::{Kernel, LaunchError, host, variants};
 use cranecl_ir::{NdRange, callees_first};
-use cranecl_passes::{Effort, Report};
+use cranecl_passes::{Effort, Lowered, Report};
 
 /// Listings are for a long launch with groups of this size, unless the kernel requires another.
 const USUAL_LOCAL_SIZE: [u64; 3] = [64, 1, 1];
@@ -20,13 +20,20 @@ pub enum Listing {
 }
 
 impl Kernel {
+    fn lower_usual(&self) -> Lowered {
+        let local = self.info.required_group_size.unwrap_or(USUAL_LOCAL_SIZE);
+        let range = NdRange { dimensions: 3, offset: [0; 3], global: [local[0] << 10, local[1], local[2]], local };
+        let specialisation = Plan::new(self, &range).specialisation(self, Effort::Best, &range, &[]);
+        self.shared.program.lower(self.function, &specialisation)
+    }
+
+    /// What the listed machine code takes of the stack, spilled registers included.
+    pub fn stack_bytes(&self) -> Result<usize, LaunchError> {
+        host::isolated(|| Ok(variants::generate(self, &mut self.lower_usual(), Effort::Best, false)?.stack_bytes))?
+    }
+
     pub fn listing(&self, listing: Listing) -> Result<String, LaunchError> {
-        let program = &self.shared.program;
-        let lower = || {
-            let local = self.info.required_group_size.unwrap_or(USUAL_LOCAL_SIZE);
-            let range = NdRange { dimensions: 3, offset: [0; 3], global: [local[0] << 10, local[1], local[2]], local };
-            program.lower(self.function, &Plan::new(self, &range).specialisation(self, Effort::Best, &range, &[]))
-        };
+        let (program, lower) = (&self.shared.program, || self.lower_usual());
         host::isolated(|| match listing {
             Listing::Ir => {
                 let functions = callees_first(program.module(), [self.function]).map_err(LaunchError::Internal)?;

@@ -3,7 +3,8 @@
 use crate::boundary::*;
 use crate::device::{self, Device};
 use crate::platform::PLATFORM;
-use cranecl_runtime as runtime;
+use cranecl_runtime::compiler::ir::Feature;
+use cranecl_runtime::{self as runtime, ApiExtension, ImageType, Sharing};
 use opencl_sys::*;
 use std::ffi::{CString, c_char, c_void};
 use std::sync::Arc;
@@ -22,14 +23,36 @@ impl Kind for Context {
     const NAME: Option<&str> = Some("context");
 }
 
+/// A context has what any of its devices has.
 impl Context {
-    pub fn require_images(&self) -> Result<()> {
-        ensure(self.devices.iter().any(|device| device.has_images()), CL_INVALID_OPERATION)
+    pub fn supports(&self, feature: Feature) -> bool {
+        self.devices.iter().any(|device| device.supports(feature))
     }
 
-    /// Whether any device has this extension or feature.
-    pub fn has(&self, name: &str) -> bool {
-        self.devices.iter().any(|device| device.core.description().has(name))
+    pub fn has(&self, extension: ApiExtension) -> bool {
+        self.devices.iter().any(|device| device.profile().has(extension))
+    }
+
+    pub fn require(&self, extension: ApiExtension) -> Result<()> {
+        ensure(self.has(extension), CL_INVALID_OPERATION)
+    }
+
+    pub fn require_images(&self) -> Result<()> {
+        ensure(self.supports(Feature::Images), CL_INVALID_OPERATION)
+    }
+
+    pub fn require_sharing(&self, level: Sharing) -> Result<()> {
+        ensure(self.devices.iter().any(|device| device.profile().sharing >= level), CL_INVALID_OPERATION)
+    }
+
+    pub fn can_allocate(&self, bytes: usize) -> bool {
+        bytes > 0 && self.devices.iter().any(|device| bytes as u64 <= device.core.max_allocation_bytes())
+    }
+
+    /// The greatest width, height and number of layers.
+    pub fn image_limits(&self, image_type: ImageType) -> [usize; 3] {
+        let limits = self.devices.iter().map(|device| device.profile().images.of(image_type));
+        limits.fold([0; 3], |most, limits| std::array::from_fn(|axis| most[axis].max(limits[axis])))
     }
 }
 
@@ -51,6 +74,7 @@ pub fn create_from_type(
     new(properties, callback, data, || device::of_type(device_type))
 }
 
+#[expect(unsafe_code, reason = "it calls the application")]
 fn new(
     properties: Properties<cl_context_properties>,
     callback: ErrorCallback,

@@ -2,10 +2,10 @@
 
 use crate::boundary::{Handle, Ignored, RawHandle, entry, release, retain};
 use crate::context::{self, Context};
-use crate::enqueue::{self, buffer, image, map, marker};
+use crate::enqueue::{self, buffer, image, map, marker, shared};
 use crate::event::{self, Event};
-use crate::kernel::{self, Kernel};
-use crate::memory::{self, Memory};
+use crate::kernel::{self, Kernel, pointers};
+use crate::memory::{self, Memory, svm, usm};
 use crate::platform::{self, Platform};
 use crate::program::{self, Program};
 use crate::queue::{self, Queue};
@@ -38,7 +38,6 @@ macro_rules! table {
         }
     };
     (@result object) => { crate::boundary::Result<RawHandle> };
-    (@result address) => { crate::boundary::Result<usize> };
     (@result $other:ident) => { crate::boundary::Result<()> };
 }
 
@@ -113,10 +112,14 @@ pub static TABLE: cl_icd_dispatch = table! {
         clRetainKernel(a) -> code = retain::<Kernel>;
         clReleaseKernel(a) -> code = release::<Kernel>;
         clSetKernelArg(a, b, c d) -> code = kernel::argument::set;
-        clSetKernelExecInfo(a, b, c d) -> code = unsupported::execution_info;
+        clSetKernelExecInfo(a, b, c d) -> code = pointers::set_indirect;
+        clSetKernelArgSVMPointer(a, b, c) -> code = pointers::set_virtual;
         clGetKernelInfo(a, b, c d e) -> code = kernel::info;
         clGetKernelArgInfo(a, b, c, d e f) -> code = kernel::argument::info;
-        clGetKernelWorkGroupInfo(a, b, c, d e f) -> code = kernel::work_group_info;
+        clGetKernelWorkGroupInfo(a, b, c, d e f) -> code = kernel::groups::work_group_info;
+        clGetKernelSubGroupInfo(a, b, c, d e, f g h) -> code = kernel::groups::sub_group_info;
+        clGetKernelSubGroupInfoKHR(a, b, c, d e, f g h) -> code = kernel::groups::sub_group_info;
+        clGetKernelSuggestedLocalWorkSize(a, b, c d e f) -> code = enqueue::kernel::suggest_local_size;
         // Events.
         clCreateUserEvent(a) -> object(z) = event::create_user;
         clSetUserEventStatus(a, b) -> code = event::set_user_status;
@@ -146,33 +149,30 @@ pub static TABLE: cl_icd_dispatch = table! {
         clEnqueueMigrateMemObjects(a, b c, d, e f g) -> code = map::migrate;
         clEnqueueNDRangeKernel(a, b, c d e f, g h i) -> code = enqueue::kernel::range;
         clEnqueueTask(a, b, c d e) -> code = enqueue::kernel::task;
-        clEnqueueNativeKernel(a, b, c d, e f g, h i j) -> code = enqueue::kernel::native;
+        clEnqueueNativeKernel(a, b, c d, e f g, h i j) -> code = enqueue::native::launch;
         clEnqueueMarkerWithWaitList(a, b c d) -> code = marker::with_wait_list::<CL_COMMAND_MARKER>;
         clEnqueueBarrierWithWaitList(a, b c d) -> code = marker::with_wait_list::<CL_COMMAND_BARRIER>;
         clEnqueueMarker(a, b) -> code = marker::marker;
         clEnqueueBarrier(a) -> code = marker::barrier;
         clEnqueueWaitForEvents(a, b c) -> code = marker::wait_for_events;
+        // Shared virtual memory.
+        clSVMAlloc(a, b, c, d) -> address = svm::allocate;
+        clSVMFree(a, b) -> nothing = svm::free;
+        clEnqueueSVMFree(a, b c, d, e, f g h) -> code = shared::free;
+        clEnqueueSVMMemcpy(a, b, c d e, f g h) -> code = shared::copy::<CL_COMMAND_SVM_MEMCPY>;
+        clEnqueueSVMMemFill(a, b c d e, f g h) -> code = shared::fill::<CL_COMMAND_SVM_MEMFILL>;
+        clEnqueueSVMMap(a, b, c, d e, f g h) -> code = shared::map;
+        clEnqueueSVMUnmap(a, b, c d e) -> code = shared::unmap;
+        clEnqueueSVMMigrateMem(a, b c d, e, f g h) -> code = shared::migrate;
     }
     unsupported {
-        // Shared virtual memory, pipes, queues on the device, sub-groups and intermediate languages.
-        clSVMAlloc(a b c d) -> address = Context, CL_INVALID_OPERATION;
-        clSVMFree(a b) -> nothing = Context, CL_INVALID_OPERATION;
-        clEnqueueSVMFree(a b c d e f g h) -> code = Queue, CL_INVALID_OPERATION;
-        clEnqueueSVMMemcpy(a b c d e f g h) -> code = Queue, CL_INVALID_OPERATION;
-        clEnqueueSVMMemFill(a b c d e f g h) -> code = Queue, CL_INVALID_OPERATION;
-        clEnqueueSVMMap(a b c d e f g h) -> code = Queue, CL_INVALID_OPERATION;
-        clEnqueueSVMUnmap(a b c d e) -> code = Queue, CL_INVALID_OPERATION;
-        clEnqueueSVMMigrateMem(a b c d e f g h) -> code = Queue, CL_INVALID_OPERATION;
-        clSetKernelArgSVMPointer(a b c) -> code = Kernel, CL_INVALID_OPERATION;
+        // Pipes, queues on the device and intermediate languages.
         clCreatePipe(a b c d e) -> object(z) = Context, CL_INVALID_OPERATION;
         clGetPipeInfo(a b c d e) -> code = Memory, CL_INVALID_MEM_OBJECT;
         clSetDefaultDeviceCommandQueue(a b c) -> code = Context, CL_INVALID_OPERATION;
-        clGetKernelSubGroupInfo(a b c d e f g h) -> code = Kernel, CL_INVALID_OPERATION;
-        clGetKernelSubGroupInfoKHR(a b c d e f g h) -> code = Kernel, CL_INVALID_OPERATION;
         clCreateProgramWithIL(a b c) -> object(z) = Context, CL_INVALID_OPERATION;
         clSetProgramSpecializationConstant(a b c d) -> code = Program, CL_INVALID_OPERATION;
         clSetProgramReleaseCallback(a b c) -> code = Program, CL_INVALID_OPERATION;
-        clGetKernelSuggestedLocalWorkSize(a b c d e f) -> code = Queue, CL_INVALID_OPERATION;
         // Sharing with OpenGL and EGL.
         clCreateFromGLBuffer(a b c) -> object(z) = Context, CL_INVALID_CONTEXT;
         clCreateFromGLTexture(a b c d e) -> object(z) = Context, CL_INVALID_CONTEXT;
@@ -208,8 +208,20 @@ pub static TABLE: cl_icd_dispatch = table! {
     }
 };
 
+/// Rows are as in [`table`], with the C function's type after its name.
+macro_rules! extensions {
+    ($wanted:expr; $($name:ident: $type:ty, $arguments:tt -> $returning:ident $(($code:ident))? = $function:expr;)*) => {
+        match $wanted {
+            $(stringify!($name) => {
+                const FUNCTION: $type = Some(entry!($name, $returning $(($code))?, $function, $arguments));
+                FUNCTION.map(|function| function as usize)
+            })*
+            _ => None,
+        }
+    };
+}
+
 pub fn extension_function(name: &str) -> Option<usize> {
-    const LISTING: clGetKernelInfo_t = Some(entry!(clGetKernelListingCRANECL, code, kernel::listing, (a, b, c d e)));
     Some(match name {
         "clIcdGetPlatformIDsKHR" => TABLE.clGetPlatformIDs? as usize,
         // Some loaders look for this one here.
@@ -218,9 +230,30 @@ pub fn extension_function(name: &str) -> Option<usize> {
         "clCreateSubDevicesEXT" => TABLE.clCreateSubDevicesEXT? as usize,
         "clRetainDeviceEXT" => TABLE.clRetainDeviceEXT? as usize,
         "clReleaseDeviceEXT" => TABLE.clReleaseDeviceEXT? as usize,
-        "clGetKernelListingCRANECL" => LISTING? as usize,
-        _ => return None,
+        "clGetKernelSubGroupInfoKHR" => TABLE.clGetKernelSubGroupInfoKHR? as usize,
+        "clGetKernelSuggestedLocalWorkSizeKHR" => TABLE.clGetKernelSuggestedLocalWorkSize? as usize,
+        _ => return outside_the_table(name),
     })
+}
+
+fn outside_the_table(name: &str) -> Option<usize> {
+    extensions! { name;
+        clGetKernelListingCRANECL: clGetKernelInfo_t, (a, b, c d e) -> code = kernel::listing;
+        clGetImageRequirementsInfoEXT: clGetImageRequirementsInfoEXT_t, (a, b, c, d, e, f, g h i) -> code = memory::requirements::info;
+        clSetKernelArgDevicePointerEXT: clSetKernelArgDevicePointerEXT_t, (a, b, c) -> code = pointers::set_into_buffer;
+        clHostMemAllocINTEL: clHostMemAllocINTEL_t, (a, b, c, d) -> object(z) = usm::allocate_on_host;
+        clDeviceMemAllocINTEL: clDeviceMemAllocINTEL_t, (a, b, c, d, e) -> object(z) = usm::allocate_on_device;
+        clSharedMemAllocINTEL: clSharedMemAllocINTEL_t, (a, b, c, d, e) -> object(z) = usm::allocate_shared;
+        clMemFreeINTEL: clMemFreeINTEL_t, (a, b) -> code = usm::free;
+        clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t, (a, b) -> code = usm::free_when_unused;
+        clGetMemAllocInfoINTEL: clGetMemAllocInfoINTEL_t, (a, b, c, d e f) -> code = usm::info;
+        clSetKernelArgMemPointerINTEL: clSetKernelArgMemPointerINTEL_t, (a, b, c) -> code = pointers::set_unified;
+        clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_t, (a, b, c d e, f g h) -> code = shared::copy::<CL_COMMAND_MEMCPY_INTEL>;
+        clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t, (a, b c d e, f g h) -> code = shared::fill::<CL_COMMAND_MEMFILL_INTEL>;
+        clEnqueueMemsetINTEL: clEnqueueMemsetINTEL_t, (a, b c d, e f g) -> code = shared::set_bytes;
+        clEnqueueMigrateMemINTEL: clEnqueueMigrateMemINTEL_t, (a, b c, d, e f g) -> code = shared::migrate_unified;
+        clEnqueueMemAdviseINTEL: clEnqueueMemAdviseINTEL_t, (a, b c, d, e f g) -> code = shared::advise;
+    }
 }
 
 macro_rules! export {

@@ -58,6 +58,7 @@ pub fn wait(events: List<Handle<Event>>) -> Result<()> {
     ensure(failures == 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 }
 
+#[expect(unsafe_code, reason = "it calls the application")]
 pub fn set_callback(
     event: Handle<Event>,
     status: cl_int,

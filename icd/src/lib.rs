@@ -3,11 +3,14 @@
 //! [`dispatch`] lists the entry points. Each is a short safe function that checks its arguments, converts them and
 //! calls the runtime; [`boundary`] turns it into a C function.
 
+#![deny(unsafe_code)]
 #![allow(clippy::too_many_arguments, reason = "entry points have the parameters that the specification gives them")]
 
+#[allow(unsafe_code, reason = "it takes the application's pointers")]
 mod boundary;
 mod context;
 mod device;
+#[allow(unsafe_code, reason = "it defines the C functions")]
 mod dispatch;
 mod enqueue;
 mod event;

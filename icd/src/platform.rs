@@ -1,7 +1,8 @@
 //! The platform.
 
 use crate::boundary::*;
-use crate::device;
+use crate::device::{self, Device};
+use cranecl_runtime as runtime;
 use opencl_sys::*;
 use std::sync::LazyLock;
 
@@ -9,16 +10,21 @@ pub const NAME: &str = "cranecl";
 pub const PROFILE: &str = "FULL_PROFILE";
 pub const VERSION: &str = concat!("OpenCL 3.0 cranecl ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
-pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
 pub const TIMER_RESOLUTION_NANOSECONDS: u64 = 1;
 
-pub struct Platform;
+pub struct Platform {
+    /// The default one is first.
+    pub devices: Vec<Ref<Device>>,
+}
 
 impl Kind for Platform {
     const INVALID: cl_int = CL_INVALID_PLATFORM;
 }
 
-pub static PLATFORM: LazyLock<Ref<Platform>> = LazyLock::new(|| Object::new(Platform));
+pub static PLATFORM: LazyLock<Ref<Platform>> = LazyLock::new(|| {
+    let whole = |core| Object::new(Device { core, parentage: None });
+    Object::new(Platform { devices: runtime::Device::all().into_iter().map(whole).collect() })
+});
 
 /// A null platform stands for ours.
 pub fn check(platform: Handle<Platform>) -> Result<()> {
@@ -38,8 +44,8 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
         CL_PLATFORM_VERSION => reply.text(VERSION),
         CL_PLATFORM_NUMERIC_VERSION => reply.uint(NUMERIC_VERSION),
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => reply.text(NAME),
-        CL_PLATFORM_EXTENSIONS => reply.names(&extensions()?),
-        CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions()?),
+        CL_PLATFORM_EXTENSIONS => reply.names(&extensions()),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions()),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => reply.ulong(TIMER_RESOLUTION_NANOSECONDS),
         CL_PLATFORM_ICD_SUFFIX_KHR => reply.text("CRANECL"),
         _ => Err(Error(CL_INVALID_VALUE)),
@@ -47,10 +53,10 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
 }
 
 /// Those that every device has.
-fn extensions() -> Result<Vec<NameVersion>> {
-    let lists = device::of_type(CL_DEVICE_TYPE_ALL)?.into_iter().map(|device| device::extensions(&device));
+fn extensions() -> Vec<NameVersion> {
+    let lists = PLATFORM.devices.iter().map(|device| device::extensions(device));
     let common = lists.reduce(|common, list| common.into_iter().filter(|entry| list.contains(entry)).collect());
-    Ok(common.unwrap_or_default())
+    common.unwrap_or_default()
 }
 
 /// The compiler holds nothing between builds, so there is nothing to unload.

@@ -1,5 +1,6 @@
 //! Contexts. Every queue, memory object and program keeps its context alive.
 
+use crate::SharedMemory;
 use crate::log::Level;
 use crate::process::lock;
 use std::fmt::Display;
@@ -9,13 +10,18 @@ type Observer = Box<dyn Fn(&str) + Send + Sync>;
 
 pub struct Context {
     observer: Option<Observer>,
+    shared: SharedMemory,
     destructors: Destructors,
 }
 
 impl Context {
     /// `observer` is told why a command failed, which no error code can say.
     pub fn new(observer: Option<Observer>) -> Arc<Self> {
-        Arc::new(Self { observer, destructors: Destructors::default() })
+        Arc::new(Self { observer, shared: SharedMemory::default(), destructors: Destructors::default() })
+    }
+
+    pub fn shared(&self) -> &SharedMemory {
+        &self.shared
     }
 
     pub fn on_drop(&self, callback: impl FnOnce() + Send + 'static) {

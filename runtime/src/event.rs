@@ -6,7 +6,7 @@
 use crate::check::{self, Stamp};
 use crate::executor::{self, callbacks};
 use crate::process::{Generation, lock, unpoisoned};
-use crate::{Command, Error, Queue, clock_nanoseconds};
+use crate::{Command, Error, Queue, SharedAllocation, clock_nanoseconds};
 use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -155,6 +155,11 @@ impl Event {
 
     pub(crate) fn is_finished(&self) -> bool {
         is_final(&self.status())
+    }
+
+    /// Whether its command is yet to finish, and is running or can reach the allocation.
+    pub(crate) fn may_use(&self, allocation: &SharedAllocation) -> bool {
+        !self.is_finished() && lock(&self.state).command.as_ref().is_none_or(|command| command.may_use(allocation))
     }
 
     /// Of a command that completed on a queue that profiles.

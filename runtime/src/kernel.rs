@@ -1,49 +1,44 @@
 //! Kernel objects: a kernel of a program, and the arguments for its next launch.
 
-use crate::command::KernelLaunch;
+use crate::argument::{ArgumentValue, Target, Value};
+use crate::command::{KernelLaunch, Reach};
 use crate::process::lock;
 use crate::program::{Code, DeviceCodes, KernelTicket};
-use crate::{Command, Device, Error, Memory, Program};
+use crate::{Command, Device, Error, Memory, Program, SharedKind};
 use cranecl_compiler as compiler;
-use cranecl_compiler::ir::{NdRange, SamplerBits};
+use cranecl_compiler::ir::NdRange;
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 
-/// An argument, in which `M` stands for a memory object.
-#[derive(Clone)]
-pub enum Value<M> {
-    Bytes(SmallVec<[u8; 16]>),
-    Memory(M),
-    Null,
-    Local { bytes: u64 },
-    Sampler(SamplerBits),
+/// The lists of pointers that a kernel may find in memory. Each is set apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointerSet {
+    Virtual,
+    Unified,
+    OfBuffers,
 }
 
-/// A kernel object does not keep its arguments alive; a launch does.
-pub type ArgumentValue = Value<Weak<Memory>>;
+/// What the application has said for the next launch.
+#[derive(Clone, Default)]
+struct Setup {
+    arguments: Vec<Option<ArgumentValue>>,
+    indirect: Option<Box<Indirect>>,
+}
 
-impl<M> Value<M> {
-    pub(crate) fn map<N>(&self, convert: impl FnOnce(&M) -> Option<N>) -> Option<Value<N>> {
-        Some(match self {
-            Self::Bytes(bytes) => Value::Bytes(SmallVec::from_slice(bytes)),
-            Self::Memory(memory) => Value::Memory(convert(memory)?),
-            Self::Null => Value::Null,
-            Self::Local { bytes } => Value::Local { bytes: *bytes },
-            Self::Sampler(bits) => Value::Sampler(*bits),
-        })
-    }
-
-    fn local_bytes(&self) -> u64 {
-        if let Self::Local { bytes } = self { *bytes } else { 0 }
-    }
+/// What the kernel may reach besides its arguments.
+#[derive(Clone, Default)]
+struct Indirect {
+    pointers: Vec<(PointerSet, usize)>,
+    kinds: SmallVec<[SharedKind; 3]>,
+    system: bool,
 }
 
 pub struct Kernel {
     ticket: KernelTicket,
     /// For each device that the program is built for. There is at least one.
     codes: DeviceCodes,
-    arguments: Mutex<Vec<Option<ArgumentValue>>>,
+    setup: Mutex<Setup>,
 }
 
 impl Kernel {
@@ -54,7 +49,7 @@ impl Kernel {
         if codes[1..].iter().any(|(_, code)| kinds(code) != parameters) {
             return Err(Error::KernelsDiffer);
         }
-        Ok(Self { ticket, codes, arguments: Mutex::new(vec![None; parameters.len()]) })
+        Ok(Self { ticket, codes, setup: Mutex::new(Setup { arguments: vec![None; parameters.len()], indirect: None }) })
     }
 
     /// For what is the same on all devices.
@@ -73,23 +68,48 @@ impl Kernel {
 
     /// The value must suit the parameter.
     pub fn set_argument(&self, index: usize, value: ArgumentValue) {
-        lock(&self.arguments)[index] = Some(value);
+        lock(&self.setup).arguments[index] = Some(value);
+    }
+
+    fn change_indirect(&self, change: impl FnOnce(&mut Indirect)) {
+        change(lock(&self.setup).indirect.get_or_insert_default());
+    }
+
+    /// Replaces one list of the pointers that the kernel may find in memory.
+    pub fn set_indirect_pointers(&self, set: PointerSet, addresses: impl Iterator<Item = usize>) {
+        self.change_indirect(|indirect| {
+            indirect.pointers.retain(|&(other, _)| other != set);
+            indirect.pointers.extend(addresses.filter(|&address| address != 0).map(|address| (set, address)));
+        });
+    }
+
+    /// Says whether the kernel may find pointers to any allocation of a kind.
+    pub fn set_indirect_kind(&self, kind: SharedKind, may: bool) {
+        self.change_indirect(|indirect| {
+            indirect.kinds.retain(|other| *other != kind);
+            indirect.kinds.extend(may.then_some(kind));
+        });
+    }
+
+    /// Says whether the kernel may find pointers to the application's own memory.
+    pub fn set_indirect_system(&self, may: bool) {
+        self.change_indirect(|indirect| indirect.system = may);
     }
 
     /// The kernel's own local variables, and the local arguments set so far.
     pub fn local_bytes(&self, device: &Arc<Device>) -> Result<u64, Error> {
         let own = self.compiled_for(device)?.local_bytes;
-        Ok(lock(&self.arguments).iter().flatten().map(Value::local_bytes).fold(own, u64::saturating_add))
+        Ok(lock(&self.setup).arguments.iter().flatten().map(Value::local_bytes).fold(own, u64::saturating_add))
     }
 
     /// A command that runs the kernel with its present arguments. With no range, they are only checked.
     pub fn launch(&self, device: &Arc<Device>, range: Option<NdRange>) -> Result<Command, Error> {
         let code = self.code_for(device)?;
-        let values = lock(&self.arguments);
-        let mut arguments = Vec::with_capacity(values.len());
-        arguments.extend(values.iter().map_while(|value| value.as_ref()?.map(Weak::upgrade)));
-        let is_complete = arguments.len() == values.len();
-        drop(values);
+        let setup = lock(&self.setup);
+        let mut arguments = Vec::with_capacity(setup.arguments.len());
+        arguments.extend(setup.arguments.iter().map_while(|value| value.as_ref()?.map(Weak::upgrade)));
+        let (is_complete, indirect) = (arguments.len() == setup.arguments.len(), setup.indirect.clone());
+        drop(setup);
         if !is_complete {
             return Err(Error::MissingArgument);
         }
@@ -99,13 +119,36 @@ impl Kernel {
         }
         let Some(range) = range else { return Ok(Command::nothing()) };
         let is_first = !code.was_enqueued.load(Ordering::Relaxed) && !code.was_enqueued.swap(true, Ordering::Relaxed);
-        Ok(Command::launch(KernelLaunch { code: code.kernel.clone(), range, arguments, is_first }))
+        let reach = self.follow_pointers(&mut arguments, indirect);
+        Ok(Command::launch(KernelLaunch { code: code.kernel.clone(), range, arguments, reach, is_first }))
+    }
+
+    /// Finds what the pointer arguments lead to, and what else the launch may reach.
+    fn follow_pointers(
+        &self,
+        arguments: &mut [Value<Arc<Memory>>],
+        indirect: Option<Box<Indirect>>,
+    ) -> Option<Box<Reach>> {
+        let context = self.ticket.context();
+        let (shared, mut is_unbounded) = (context.shared(), false);
+        for argument in arguments {
+            if let Value::Pointer { address, target } = argument {
+                *target = Target::at(shared, *address);
+                is_unbounded |= target.is_none();
+            }
+        }
+        if !is_unbounded && indirect.is_none() && shared.largest_bytes() == 0 {
+            return None;
+        }
+        let Indirect { pointers, kinds, system } = *indirect.unwrap_or_default();
+        let named = Vec::from_iter(pointers.iter().filter_map(|&(_, address)| Some(shared.object_at(address)?.0)));
+        is_unbounded |= system || named.len() < pointers.len();
+        Some(Box::new(Reach { context: context.clone(), named, kinds, is_unbounded }))
     }
 }
 
 impl Clone for Kernel {
     fn clone(&self) -> Self {
-        let arguments = Mutex::new(lock(&self.arguments).clone());
-        Self { ticket: self.ticket.clone(), codes: self.codes.clone(), arguments }
+        Self { ticket: self.ticket.clone(), codes: self.codes.clone(), setup: Mutex::new(lock(&self.setup).clone()) }
     }
 }

@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+mod argument;
 pub mod check;
 mod command;
 mod context;
@@ -21,15 +22,17 @@ mod queue;
 mod records;
 mod settings;
 
+pub use argument::ArgumentValue;
 pub use command::Command;
 pub use context::Context;
 pub use cranecl_compiler as compiler;
-pub use device::{Device, Machine};
+pub use device::{ApiExtension, Device, DeviceKind, ImageLimits, Machine, MemoryPlace, Profile, Sharing};
 pub use error::Error;
 pub use event::{Event, Failure, Stage, Status, Times};
-pub use kernel::{ArgumentValue, Kernel};
+pub use kernel::{Kernel, PointerSet};
 pub use memory::{
     ChannelOrder, ChannelType, Contents, Extent, Image, ImageFormat, ImageType, MapIntent, Memory, Pitches, Region,
+    SharedAllocation, SharedKind, SharedMemory,
 };
 pub use os::clock_nanoseconds;
 pub use process::{PerProcess, lock};

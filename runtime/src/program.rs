@@ -34,6 +34,8 @@ pub struct Build {
     pub options: Arc<str>,
     pub log: Arc<str>,
     pub binary: Option<Arc<Binary>>,
+    /// Of an executable's program-scope variables.
+    pub variable_bytes: u64,
     kernels: Option<Arc<Kernels>>,
 }
 
@@ -50,8 +52,14 @@ pub(crate) struct Code {
 /// While one of these lives, its program cannot be built again.
 #[derive(Clone)]
 pub(crate) struct KernelTicket {
-    _program: Arc<Program>,
+    program: Arc<Program>,
     _count: Arc<()>,
+}
+
+impl KernelTicket {
+    pub fn context(&self) -> &Arc<Context> {
+        &self.program.context
+    }
 }
 
 pub struct Program {
@@ -60,14 +68,14 @@ pub struct Program {
     /// One for each device.
     builds: Mutex<Vec<Build>>,
     tickets: Arc<()>,
-    _context: Arc<Context>,
+    context: Arc<Context>,
 }
 
 impl Program {
     pub fn new(context: Arc<Context>, devices: Vec<Arc<Device>>, origin: Origin) -> Arc<Self> {
         let builds = (0..devices.len()).map(|index| Build { binary: origin.binary(index), ..Build::default() });
         let builds = Mutex::new(builds.collect());
-        Arc::new(Self { devices, origin, builds, tickets: Arc::new(()), _context: context })
+        Arc::new(Self { devices, origin, builds, tickets: Arc::new(()), context })
     }
 
     pub fn source(&self) -> Option<&[u8]> {
@@ -127,7 +135,8 @@ impl Program {
         )
     }
 
-    /// Runs the compiler with no lock held. Devices that are alike and have the same inputs share one run.
+    /// Runs the compiler with no lock held. Devices that are alike and have the same inputs share one run, unless
+    /// the executable has variables: each device has its own.
     fn make(
         &self,
         step: &'static str,
@@ -154,7 +163,7 @@ impl Program {
                     Build::new(options, outcome)
                 }
             };
-            last = Some((task, build.clone()));
+            last = (build.variable_bytes == 0).then(|| (task, build.clone()));
             build.binary = build.binary.or_else(|| self.origin.binary(index));
             lock(&self.builds)[index] = build;
         }
@@ -192,7 +201,7 @@ impl Program {
             (0, _) => Err(Error::NotBuilt),
             (_, 0) => Err(Error::NoSuchKernel),
             (built, found) if built != found => Err(Error::KernelsDiffer),
-            _ => Ok((KernelTicket { _program: self.clone(), _count: self.tickets.clone() }, codes)),
+            _ => Ok((KernelTicket { program: self.clone(), _count: self.tickets.clone() }, codes)),
         }
     }
 }
@@ -212,6 +221,7 @@ impl Build {
         if let Ok(product) = outcome.result {
             build.status = BuildStatus::Succeeded;
             build.binary = Some(Arc::new(product.binary));
+            build.variable_bytes = product.executable.as_ref().map_or(0, compiler::Executable::variable_bytes);
             build.kernels = product.executable.map(|executable| Arc::new(Kernels::new(executable.kernels())));
         }
         build

@@ -82,8 +82,9 @@ impl Queue {
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
-        let (warm_up, is_brief) = (command.warm_up(), command.as_brief_launch().is_some());
+        let (warm_up, is_brief) = (command.warm_up(&self.device), command.as_brief_launch().is_some());
         let (event, earlier) = self.append(command, wait_list.clone().into_iter(), ordering);
+        self.context.shared().note_command(&event);
         let mut failed = false;
         for prerequisite in wait_list {
             failed |= event.follow(prerequisite).is_err();

@@ -7,6 +7,8 @@ pub struct DeviceDescription {
     pub features: Vec<Feature>,
     /// For a kernel that requires none.
     pub sub_group_size: u8,
+    /// Whether a launch's last groups may be smaller, for a kernel that allows it.
+    pub has_non_uniform_groups: bool,
     /// Work-items in a group, and along each of its dimensions.
     pub max_group_size: u64,
     pub local_memory_bytes: u64,
@@ -49,6 +51,7 @@ impl DeviceDescription {
                 Feature::ReadWriteImages,
             ],
             sub_group_size: 16,
+            has_non_uniform_groups: false,
             max_group_size: 4096,
             local_memory_bytes: 256 << 10,
             private_memory_bytes: 16 << 20,

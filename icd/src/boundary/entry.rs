@@ -75,7 +75,7 @@ macro_rules! entry {
     ($name:ident, $returning:ident $(($code:ident))?, $function:expr, ($($first:ident $($rest:ident)*),*)) => {
         entry!(@adapt |$($first, $($rest,)*)* $($code)?| {
             // SAFETY: the application passes what the specification asks of this function.
-            #[allow(unused_unsafe, unused_parens, clippy::unused_unit)]
+            #[allow(unused_unsafe, unused_parens, clippy::double_parens, clippy::unused_unit)]
             let ($($first,)* $($code,)?) = unsafe {(
                 $($crate::boundary::FromC::from_c(($first $(, $rest)*)),)*
                 $($crate::boundary::FromC::from_c($code),)?

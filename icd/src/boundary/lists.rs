@@ -4,7 +4,7 @@
 use super::pointers::from_c;
 use super::{Address, FromC, Handle, Out, RawHandle, Result, ensure};
 use cranecl_runtime::Region;
-use opencl_sys::{CL_INVALID_VALUE, cl_uint};
+use opencl_sys::{CL_INVALID_VALUE, cl_int, cl_uint};
 use std::ffi::c_void;
 
 from_c! {
@@ -24,6 +24,16 @@ from_c! {
     <> (usize, *mut c_void) => Span, |(length, start)| Span { start: Address(start as usize), length };
     <> (*const c_void, usize) => Span, |(start, length)| Span { start: Address(start as usize), length };
     <> (*mut c_void, usize) => Span, |(start, length)| Span { start: Address(start as usize), length };
+    <> (*mut c_void, *const c_void, usize) => (Span, Span), |(first, second, length)| (
+        Span { start: Address(first as usize), length },
+        Span { start: Address(second as usize), length },
+    );
+    <> (*mut c_void, *const c_void, usize, usize) => (Span, Bytes), |(target, pattern, pattern_length, length)| (
+        Span { start: Address(target as usize), length },
+        Bytes { start: Address(pattern as usize), length: pattern_length },
+    );
+    <> (*mut c_void, cl_int, usize) => (Span, cl_int),
+        |(start, value, length)| (Span { start: Address(start as usize), length }, value);
 }
 
 /// One count may serve several lists.

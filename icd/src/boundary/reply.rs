@@ -24,6 +24,11 @@ impl Reply {
         Ok(self.value)
     }
 
+    /// For the query whose answer is as long as its room.
+    pub fn room(&self) -> usize {
+        self.room
+    }
+
     /// For the query whose answer goes where the application's own list of pointers leads.
     pub fn targets(self, count: usize) -> Result<Vec<Address>> {
         let list = self.reserve(count * size_of::<Address>())?;

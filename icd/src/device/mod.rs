@@ -1,20 +1,23 @@
 //! Devices.
 
+mod features;
 mod info;
 pub mod partition;
 
-pub use info::{extensions, info};
+pub use features::extensions;
+pub use info::info;
 
 use crate::boundary::*;
-use crate::platform::{self, Platform};
-use cranecl_runtime as runtime;
+use crate::platform::{self, PLATFORM, Platform};
+use cranecl_runtime::compiler::ir::Feature;
+use cranecl_runtime::{self as runtime, DeviceKind, Profile};
 use opencl_sys::*;
 use partition::Parentage;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 pub struct Device {
     pub core: Arc<runtime::Device>,
-    /// Absent in the root device.
+    /// Absent in a whole device.
     pub parentage: Option<Parentage>,
 }
 
@@ -22,23 +25,43 @@ impl Kind for Device {
     const INVALID: cl_int = CL_INVALID_DEVICE;
 }
 
-static ROOT: LazyLock<Ref<Device>> =
-    LazyLock::new(|| Object::new(Device { core: runtime::Device::cpu(), parentage: None }));
-
 impl Device {
-    pub fn has_images(&self) -> bool {
-        self.core.description().has("__opencl_c_images")
+    pub fn profile(&self) -> &Profile {
+        self.core.profile()
+    }
+
+    pub fn supports(&self, feature: Feature) -> bool {
+        self.core.description().supports(feature)
+    }
+
+    pub fn has_sub_groups(&self) -> bool {
+        self.supports(Feature::SubGroups) || self.supports(Feature::IntelSubGroups)
+    }
+
+    fn type_bit(&self) -> cl_device_type {
+        match self.profile().kind {
+            DeviceKind::Cpu => CL_DEVICE_TYPE_CPU,
+            DeviceKind::Gpu => CL_DEVICE_TYPE_GPU,
+            DeviceKind::Accelerator => CL_DEVICE_TYPE_ACCELERATOR,
+        }
     }
 }
 
 pub fn of_type(wanted: cl_device_type) -> Result<Vec<Ref<Device>>> {
-    const OURS: cl_device_type = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-    const KNOWN: cl_device_type = OURS | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    const KNOWN: cl_device_type = CL_DEVICE_TYPE_DEFAULT
+        | CL_DEVICE_TYPE_CPU
+        | CL_DEVICE_TYPE_GPU
+        | CL_DEVICE_TYPE_ACCELERATOR
+        | CL_DEVICE_TYPE_CUSTOM;
     // Bindings that sign-extend `CL_DEVICE_TYPE_ALL` set the upper half too.
     let is_all = [CL_DEVICE_TYPE_ALL, cl_device_type::MAX].contains(&wanted);
     ensure(is_all || (wanted != 0 && wanted & !KNOWN == 0), CL_INVALID_DEVICE_TYPE)?;
-    ensure(wanted & OURS != 0, CL_DEVICE_NOT_FOUND)?;
-    Ok(vec![ROOT.clone()])
+    let is_default = |device: &Ref<Device>| PLATFORM.devices.first() == Some(device);
+    let is_wanted = |device: &&Ref<Device>| {
+        wanted & device.type_bit() != 0 || (wanted & CL_DEVICE_TYPE_DEFAULT != 0 && is_default(device))
+    };
+    let devices = Vec::from_iter(PLATFORM.devices.iter().filter(is_wanted).cloned());
+    ensure(!devices.is_empty(), CL_DEVICE_NOT_FOUND).map(|()| devices)
 }
 
 /// The member of `devices` that `device` stands for: itself, or an ancestor by way of `cl_ext_device_fission`.

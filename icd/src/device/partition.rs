@@ -41,6 +41,7 @@ pub fn create_by_fission(device: Handle<Device>, properties: Properties<u64>, de
     partition(Api::Fission, device, properties, devices)
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 fn partition(api: Api, parent: Ref<Device>, properties: Properties<u64>, devices: Room<RawHandle>) -> Result<()> {
     let mut read = Vec::new();
     // SAFETY: `sizes` stops at the end of one scheme, which the terminator follows.

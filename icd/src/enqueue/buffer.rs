@@ -1,6 +1,6 @@
 //! Reading, writing, copying and filling buffers.
 
-use super::{Events, Submission, Transfer, Triple, triple};
+use super::{Events, Submission, Transfer, Triple, mutable, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
@@ -21,6 +21,7 @@ pub fn transfer<const COMMAND: cl_command_type>(
     submission.transfer(Transfer::new(COMMAND, blocking), &buffer, region, host.region())
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 pub fn transfer_rectangle<const COMMAND: cl_command_type>(
     queue: Handle<Queue>,
     buffer: Handle<Memory>,
@@ -67,7 +68,7 @@ pub fn copy(
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let source = submission.buffer(source)?.core.span(source_offset, bytes);
-    let target = submission.buffer(target)?.core.span(target_offset, bytes);
+    let target = mutable(&*submission.buffer(target)?)?.core.span(target_offset, bytes);
     submission.copy(CL_COMMAND_COPY_BUFFER, source, target)
 }
 
@@ -89,7 +90,7 @@ pub fn copy_rectangle(
     let (from, to) = (pitches(extent, source_row, source_layer)?, pitches(extent, target_row, target_layer)?);
     ensure(source != target || from == to, CL_INVALID_VALUE)?;
     let source = source.core.region(triple(source_origin)?, extent, from);
-    let target = target.core.region(triple(target_origin)?, extent, to);
+    let target = mutable(&target)?.core.region(triple(target_origin)?, extent, to);
     submission.copy(CL_COMMAND_COPY_BUFFER_RECT, source, target)
 }
 
@@ -102,6 +103,6 @@ pub fn fill(
     events: Events,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
-    let target = submission.buffer(buffer)?.core.span(offset, bytes).ok_or(CL_INVALID_VALUE)?;
+    let target = mutable(&*submission.buffer(buffer)?)?.core.span(offset, bytes).ok_or(CL_INVALID_VALUE)?;
     submission.submit(CL_COMMAND_FILL_BUFFER, Command::fill(target, super::pattern(pattern, [offset, bytes])?))
 }

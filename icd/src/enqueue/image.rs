@@ -1,6 +1,6 @@
 //! Reading, writing, copying and filling images.
 
-use super::{Events, Submission, Transfer, Triple, triple};
+use super::{Events, Submission, Transfer, Triple, mutable, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
@@ -11,6 +11,7 @@ pub(super) fn pixels(image: &Memory, origin: Triple, size: Triple) -> Result<Reg
     Ok(image.core.pixels(triple(origin)?, triple(size)?).ok_or(CL_INVALID_VALUE)?)
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 pub fn transfer<const COMMAND: cl_command_type>(
     queue: Handle<Queue>,
     image: Handle<Memory>,
@@ -50,7 +51,7 @@ pub fn copy(
     let submission = Submission::new(queue, events)?;
     let ((source, from), (target, to)) = (submission.image(source)?, submission.image(target)?);
     ensure(from.format == to.format, CL_IMAGE_FORMAT_MISMATCH)?;
-    let (source, target) = (pixels(&source, source_origin, size)?, pixels(&target, target_origin, size)?);
+    let (source, target) = (pixels(&source, source_origin, size)?, pixels(mutable(&target)?, target_origin, size)?);
     submission.copy(CL_COMMAND_COPY_IMAGE, Some(source), Some(target))
 }
 
@@ -79,6 +80,7 @@ pub fn copy_to_buffer(
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
+    mutable(&*buffer.get()?)?;
     submission.copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, pixels, bytes)
 }
 
@@ -93,9 +95,11 @@ pub fn copy_from_buffer(
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
+    mutable(&*image.get()?)?;
     submission.copy(CL_COMMAND_COPY_BUFFER_TO_IMAGE, bytes, pixels)
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 pub fn fill(
     queue: Handle<Queue>,
     image: Handle<Memory>,
@@ -114,5 +118,5 @@ pub fn fill(
         }
     };
     let pattern = image.format.encode(colour.ok_or(CL_INVALID_VALUE)?);
-    submission.submit(CL_COMMAND_FILL_IMAGE, Command::fill(pixels(&memory, origin, size)?, pattern))
+    submission.submit(CL_COMMAND_FILL_IMAGE, Command::fill(pixels(mutable(&memory)?, origin, size)?, pattern))
 }

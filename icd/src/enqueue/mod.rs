@@ -5,6 +5,8 @@ pub mod image;
 pub mod kernel;
 pub mod map;
 pub mod marker;
+pub mod native;
+pub mod shared;
 
 use crate::boundary::*;
 use crate::event::{self, Event};
@@ -48,6 +50,11 @@ impl Submission {
         Ok((self.own(memory)?, image))
     }
 
+    /// Memory that the application gave by its address. Within a shared allocation, it must not run past the end.
+    fn host(&self, region: Option<Region>) -> Result<Region> {
+        Ok(region.and_then(|region| self.queue.context.core.shared().adopt(region)).ok_or(CL_INVALID_VALUE)?)
+    }
+
     fn submit(self, command_type: cl_command_type, command: Command) -> Result<()> {
         self.submit_and_wait_if(false, command_type, command)
     }
@@ -69,7 +76,7 @@ impl Submission {
 
     /// Submits a read or a write. An absent region is one whose description was not valid.
     fn transfer(self, transfer: Transfer, memory: &Memory, region: Option<Region>, host: Option<Region>) -> Result<()> {
-        let (region, host) = region.zip(host).ok_or(CL_INVALID_VALUE)?;
+        let (region, host) = (region.ok_or(CL_INVALID_VALUE)?, self.host(host)?);
         ensure(memory.flags.host_may(transfer.access), CL_INVALID_OPERATION)?;
         let command = match transfer.access {
             Access::Read => Command::copy(region, host),
@@ -101,6 +108,11 @@ impl Transfer {
             matches!(command_type, CL_COMMAND_READ_BUFFER | CL_COMMAND_READ_BUFFER_RECT | CL_COMMAND_READ_IMAGE);
         Self { access: if reads { Access::Read } else { Access::Write }, blocking, command_type }
     }
+}
+
+/// For the target of a copy or a fill.
+fn mutable(memory: &Memory) -> Result<&Memory> {
+    ensure(!memory.flags.is_immutable(), CL_INVALID_OPERATION).map(|()| memory)
 }
 
 type Triple = In<[usize; 3]>;

@@ -19,7 +19,7 @@ bitflags! {
     }
 }
 
-fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&KernelParam> {
+pub(super) fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&KernelParam> {
     Ok(kernel.core.declaration().info.params.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?)
 }
 
@@ -28,7 +28,8 @@ pub fn set(kernel: Handle<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
     let own = |context| ensure(kernel.program.context == context, CL_INVALID_CONTEXT);
     let memory_value =
         |memory: Ref<Memory>| own(memory.context.clone()).map(|()| ArgumentValue::Memory(Arc::downgrade(&memory.core)));
-    let value = match parameter(&kernel, index)?.kind {
+    let parameter = parameter(&kernel, index)?;
+    let value = match parameter.kind {
         ParamKind::Value { bytes } | ParamKind::Aggregate { bytes, .. } => {
             ensure(!value.address().is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(size == bytes as usize, CL_INVALID_ARG_SIZE)?;
@@ -39,9 +40,13 @@ pub fn set(kernel: Handle<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
             ensure(size > 0, CL_INVALID_ARG_SIZE)?;
             ArgumentValue::Local { bytes: size as u64 }
         }
-        ParamKind::Pointer(_) => match handle::<Memory>(value)? {
+        ParamKind::Pointer(space) => match handle::<Memory>(value)? {
             buffer if buffer.is_null() => ArgumentValue::Null,
-            buffer => memory_value(buffer.buffer()?)?,
+            buffer => {
+                let (buffer, only_reads) = (buffer.buffer()?, space == AddressSpace::Constant || parameter.is_const);
+                ensure(only_reads || !buffer.flags.is_immutable(), CL_INVALID_ARG_VALUE)?;
+                memory_value(buffer)?
+            }
         },
         ParamKind::Image(kind, access) => memory_value(image(handle(value)?, kind, access)?)?,
         ParamKind::Sampler => {

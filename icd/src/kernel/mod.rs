@@ -1,6 +1,8 @@
 //! Making kernels, and asking about them.
 
 pub mod argument;
+pub mod groups;
+pub mod pointers;
 
 use crate::boundary::*;
 use crate::device::Device;
@@ -8,9 +10,6 @@ use crate::program::Program;
 use cranecl_runtime as runtime;
 use cranecl_runtime::compiler::{Listing, host};
 use opencl_sys::*;
-
-/// Groups of such sizes fill the vector code's lanes.
-pub const PREFERRED_GROUP_MULTIPLE: usize = 16;
 
 pub struct Kernel {
     pub core: runtime::Kernel,
@@ -64,26 +63,6 @@ pub fn info(kernel: Handle<Kernel>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_KERNEL_CONTEXT => reply.value(kernel.program.context.handle()),
         CL_KERNEL_PROGRAM => reply.value(kernel.program.handle()),
         CL_KERNEL_ATTRIBUTES => reply.text(&declaration.info.attributes),
-        _ => Err(Error(CL_INVALID_VALUE)),
-    }
-}
-
-pub fn work_group_info(kernel: Handle<Kernel>, device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
-    let kernel = kernel.get()?;
-    let device = &kernel.device(device)?.core;
-    let compiled = kernel.core.compiled_for(device).map_err(|_| CL_INVALID_DEVICE)?;
-    match query {
-        CL_KERNEL_WORK_GROUP_SIZE => {
-            let required = compiled.info.required_group_size.unwrap_or([u64::MAX; 3]);
-            let items = required.into_iter().fold(1, u64::saturating_mul);
-            reply.size(items.min(device.description().max_group_size) as usize)
-        }
-        CL_KERNEL_COMPILE_WORK_GROUP_SIZE => {
-            reply.list(&compiled.info.required_group_size.unwrap_or_default().map(|size| size as usize))
-        }
-        CL_KERNEL_LOCAL_MEM_SIZE => reply.ulong(kernel.core.local_bytes(device)?),
-        CL_KERNEL_PRIVATE_MEM_SIZE => reply.ulong(compiled.private_bytes),
-        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => reply.size(PREFERRED_GROUP_MULTIPLE),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
 }

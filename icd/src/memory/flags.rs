@@ -1,7 +1,9 @@
 //! The flags of memory objects.
 
 use crate::boundary::*;
+use crate::context::Context;
 use bitflags::bitflags;
+use cranecl_runtime::ApiExtension;
 use cranecl_runtime::compiler::check::BufferAccess;
 use opencl_sys::*;
 
@@ -11,6 +13,7 @@ bitflags! {
         const READ_WRITE = CL_MEM_READ_WRITE;
         const WRITE_ONLY = CL_MEM_WRITE_ONLY;
         const READ_ONLY = CL_MEM_READ_ONLY;
+        const IMMUTABLE = CL_MEM_IMMUTABLE_EXT;
         const HOST_WRITE_ONLY = CL_MEM_HOST_WRITE_ONLY;
         const HOST_READ_ONLY = CL_MEM_HOST_READ_ONLY;
         const HOST_NO_ACCESS = CL_MEM_HOST_NO_ACCESS;
@@ -32,14 +35,17 @@ pub enum Access {
 
 impl Flags {
     /// Takes only valid combinations.
-    pub fn new(bits: cl_mem_flags) -> Result<Self> {
+    pub fn new(context: &Context, bits: cl_mem_flags) -> Result<Self> {
         let flags = Self::from_bits(bits).ok_or(CL_INVALID_VALUE)?;
         let exclusive = [
             Self::KERNEL_ACCESS,
             Self::HOST_ACCESS,
             Self::USE_HOST_PTR | Self::ALLOC_HOST_PTR,
             Self::USE_HOST_PTR | Self::COPY_HOST_PTR,
+            Self::IMMUTABLE | Self::READ_WRITE | Self::WRITE_ONLY,
+            Self::IMMUTABLE | Self::HOST_WRITE_ONLY,
         ];
+        ensure(!flags.is_immutable() || context.has(ApiExtension::ImmutableMemoryObjects), CL_INVALID_VALUE)?;
         ensure(exclusive.iter().all(|&group| (flags & group).bits().count_ones() <= 1), CL_INVALID_VALUE)?;
         Ok(flags)
     }
@@ -49,7 +55,11 @@ impl Flags {
         ensure(!self.intersects(Self::PLACEMENT), CL_INVALID_VALUE)?;
         let groups = [Self::KERNEL_ACCESS, Self::HOST_ACCESS, Self::PLACEMENT];
         let unsaid: Self = groups.into_iter().filter(|&group| !self.intersects(group)).collect();
-        let flags = self | (parent & unsaid);
+        let mut flags = self | (parent & (unsaid | Self::IMMUTABLE));
+        if flags.is_immutable() {
+            ensure(!self.intersects(Self::READ_WRITE | Self::WRITE_ONLY | Self::HOST_WRITE_ONLY), CL_INVALID_VALUE)?;
+            flags.remove(Self::READ_WRITE);
+        }
         for access in [Access::Read, Access::Write] {
             ensure(parent.kernel_may(access) || !flags.kernel_may(access), CL_INVALID_VALUE)?;
             ensure(parent.host_may(access) || !flags.host_may(access), CL_INVALID_VALUE)?;
@@ -57,12 +67,19 @@ impl Flags {
         Ok(flags)
     }
 
+    /// For an object that is not made from another.
     pub fn check_host_pointer(self, host: Address) -> Result<()> {
-        ensure(self.intersects(Self::USE_HOST_PTR | Self::COPY_HOST_PTR) != host.is_null(), CL_INVALID_HOST_PTR)
+        let takes_contents = self.intersects(Self::USE_HOST_PTR | Self::COPY_HOST_PTR);
+        ensure(takes_contents || !self.is_immutable(), CL_INVALID_VALUE)?;
+        ensure(takes_contents != host.is_null(), CL_INVALID_HOST_PTR)
+    }
+
+    pub fn is_immutable(self) -> bool {
+        self.contains(Self::IMMUTABLE)
     }
 
     pub fn kernel_may(self, access: Access) -> bool {
-        !self.intersects(if access == Access::Read { Self::WRITE_ONLY } else { Self::READ_ONLY })
+        !self.intersects(if access == Access::Read { Self::WRITE_ONLY } else { Self::READ_ONLY | Self::IMMUTABLE })
     }
 
     pub fn kernel_access(self) -> BufferAccess {
@@ -74,7 +91,8 @@ impl Flags {
     }
 
     pub fn host_may(self, access: Access) -> bool {
-        let other_only = if access == Access::Read { Self::HOST_WRITE_ONLY } else { Self::HOST_READ_ONLY };
+        let other_only =
+            if access == Access::Read { Self::HOST_WRITE_ONLY } else { Self::HOST_READ_ONLY | Self::IMMUTABLE };
         !self.intersects(other_only | Self::HOST_NO_ACCESS)
     }
 }

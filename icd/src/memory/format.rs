@@ -3,6 +3,7 @@
 use super::{Access, Flags, image};
 use crate::boundary::*;
 use crate::context::Context;
+use cranecl_runtime::compiler::ir::Feature;
 use cranecl_runtime::{ChannelOrder, ImageFormat, ImageType};
 use opencl_sys::*;
 
@@ -33,7 +34,7 @@ pub fn is_valid(format: cl_image_format) -> bool {
 
 pub fn supported(context: &Context, flags: Flags, image_type: ImageType) -> impl Iterator<Item = ImageFormat> {
     let has_depth =
-        context.has("cl_khr_depth_images") && matches!(image_type, ImageType::Plane | ImageType::PlaneArray);
+        context.supports(Feature::DepthImages) && matches!(image_type, ImageType::Plane | ImageType::PlaneArray);
     let has_images = context.require_images().is_ok();
     ImageFormat::all().filter(move |format| match format.order {
         ChannelOrder::Depth => has_depth,
@@ -41,10 +42,15 @@ pub fn supported(context: &Context, flags: Flags, image_type: ImageType) -> impl
     })
 }
 
-pub fn from_c(context: &Context, flags: Flags, image_type: ImageType, format: cl_image_format) -> Result<ImageFormat> {
+/// `None` unless images of some type and use can have it.
+pub fn known(format: cl_image_format) -> Option<ImageFormat> {
     let key = |format: cl_image_format| (format.image_channel_order, format.image_channel_data_type);
-    let found = supported(context, flags, image_type).find(|&ours| key(to_c(ours)) == key(format));
-    Ok(found.ok_or(CL_IMAGE_FORMAT_NOT_SUPPORTED)?)
+    ImageFormat::all().find(|&ours| key(to_c(ours)) == key(format))
+}
+
+pub fn from_c(context: &Context, flags: Flags, image_type: ImageType, format: cl_image_format) -> Result<ImageFormat> {
+    let is_supported = |&format: &ImageFormat| supported(context, flags, image_type).any(|ours| ours == format);
+    Ok(known(format).filter(is_supported).ok_or(CL_IMAGE_FORMAT_NOT_SUPPORTED)?)
 }
 
 pub fn list_supported(
@@ -54,9 +60,9 @@ pub fn list_supported(
     formats: Room<cl_image_format>,
 ) -> Result<()> {
     let context = context.get()?;
-    let flags = Flags::new(bits & !CL_MEM_KERNEL_READ_AND_WRITE)?;
+    let flags = Flags::new(&context, bits & !CL_MEM_KERNEL_READ_AND_WRITE)?;
     let image_type = image::type_of(image_type).ok_or(CL_INVALID_VALUE)?;
-    let is_possible = bits & CL_MEM_KERNEL_READ_AND_WRITE == 0 || context.has("__opencl_c_read_write_images");
+    let is_possible = bits & CL_MEM_KERNEL_READ_AND_WRITE == 0 || context.supports(Feature::ReadWriteImages);
     let supported: Vec<_> = supported(&context, flags, image_type).filter(|_| is_possible).map(to_c).collect();
     ensure(formats.holds(1), CL_INVALID_VALUE)?;
     formats.fill(supported.into_iter());

@@ -1,16 +1,13 @@
 //! Making images, and asking about them.
 
-use super::{Flags, Memory, format, read_properties};
+use super::{Flags, Memory, format};
 use crate::boundary::*;
 use crate::context::Context;
-use cranecl_runtime::{
-    self as runtime, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Machine, Pitches,
-};
+use cranecl_runtime::compiler::ir::Feature;
+use cranecl_runtime::{self as runtime, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Pitches};
 use opencl_sys::*;
 
-pub const FROM_BUFFER_EXTENSION: &str = "cl_khr_image2d_from_buffer";
-
-const TYPES: [(cl_mem_object_type, ImageType); 6] = [
+pub(super) const TYPES: [(cl_mem_object_type, ImageType); 6] = [
     (CL_MEM_OBJECT_IMAGE1D, ImageType::Line),
     (CL_MEM_OBJECT_IMAGE1D_BUFFER, ImageType::LineOfBuffer),
     (CL_MEM_OBJECT_IMAGE1D_ARRAY, ImageType::LineArray),
@@ -28,7 +25,7 @@ pub fn type_code(image_type: ImageType) -> cl_mem_object_type {
 }
 
 /// A `cl_image_desc`, without the fields that its type ignores.
-struct Description {
+pub(super) struct Description {
     image_type: ImageType,
     size: [usize; 3],
     /// As given: zero stands for the least.
@@ -37,7 +34,8 @@ struct Description {
 }
 
 impl Description {
-    fn from_c(given: cl_image_desc) -> Option<Self> {
+    /// It leaves the parent out.
+    pub fn shape_from_c(given: cl_image_desc) -> Option<Self> {
         let image_type = type_of(given.image_type).filter(|_| given.num_mip_levels == 0 && given.num_samples == 0)?;
         let height = if image_type.has_height() { given.image_height } else { 1 };
         let (layers, layer) = match image_type {
@@ -45,23 +43,39 @@ impl Description {
             _ if image_type.is_array() => (given.image_array_size, given.image_slice_pitch),
             _ => (1, 0),
         };
-        let parent = Handle::<Memory>::new(given.buffer as usize);
-        let parent = match image_type {
+        let pitches = Pitches { row: given.image_row_pitch, layer };
+        Some(Self { image_type, size: [given.image_width, height, layers], pitches, parent: None })
+    }
+
+    fn from_c(given: cl_image_desc) -> Option<Self> {
+        let (shape, parent) = (Self::shape_from_c(given)?, Handle::<Memory>::new(given.buffer as usize));
+        let parent = match shape.image_type {
             ImageType::LineOfBuffer => Some(parent.buffer().ok()?),
             _ if parent.is_null() => None,
             ImageType::Plane => Some(parent.get().ok()?),
             _ => return None,
         };
-        let pitches = Pitches { row: given.image_row_pitch, layer };
-        Some(Self { image_type, size: [given.image_width, height, layers], pitches, parent })
+        Some(Self { parent, ..shape })
+    }
+
+    pub fn fits(&self, context: &Context) -> bool {
+        self.size
+            .into_iter()
+            .zip(context.image_limits(self.image_type))
+            .all(|(size, limit)| (1..=limit).contains(&size))
     }
 
     /// The image as the application laid it out. `None` if its pitches are not valid.
-    fn layout(&self, format: ImageFormat) -> Option<Image> {
+    pub fn layout(&self, format: ImageFormat) -> Option<Image> {
         let pitches = Image::extent(format, self.size).pitches(self.pitches.row, self.pitches.layer)?;
         let is_whole = pitches.row.is_multiple_of(format.pixel_bytes()) && pitches.layer.is_multiple_of(pitches.row);
         is_whole.then_some(Image { image_type: self.image_type, format, size: self.size, pitches })
     }
+}
+
+/// No property of images is supported, but an empty list must be given back.
+pub(super) fn read_properties(properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+    Ok(properties.pairs(&[]).ok_or(CL_INVALID_PROPERTY)?)
 }
 
 pub fn create(
@@ -128,13 +142,18 @@ fn new(
     bad_description: cl_int,
 ) -> Result<Ref<Memory>> {
     context.require_images()?;
-    let (properties, flags) = (read_properties(properties)?, Flags::new(flags)?);
+    let (properties, flags) = (read_properties(properties)?, Flags::new(&context, flags)?);
     let format = format.get().filter(|format| format::is_valid(*format)).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     let description = description.ok_or(bad_description)?;
-    let mut sizes = description.size.into_iter().zip(description.image_type.limits());
-    ensure(sizes.all(|(size, limit)| (1..=limit).contains(&size)), CL_INVALID_IMAGE_SIZE)?;
-    let inherited = description.parent.as_ref().map_or(Ok(flags), |parent| flags.within(parent.flags))?;
-    flags.check_host_pointer(host)?;
+    ensure(description.fits(&context), CL_INVALID_IMAGE_SIZE)?;
+    let inherited = match &description.parent {
+        Some(parent) => {
+            ensure(flags.is_immutable() || !parent.flags.is_immutable(), CL_INVALID_VALUE)?;
+            let inherited = flags.within(parent.flags)?;
+            ensure(host.is_null(), CL_INVALID_HOST_PTR).map(|()| inherited)?
+        }
+        None => flags.check_host_pointer(host).map(|()| flags)?,
+    };
     let format = format::from_c(&context, inherited, description.image_type, format)?;
     let core = match &description.parent {
         Some(parent) => {
@@ -150,20 +169,22 @@ fn new(
     Ok(Object::new(Memory { core, parent: description.parent, context, flags: inherited, properties }))
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 fn allocate(context: &Context, flags: Flags, image: Image, host: Address) -> Result<std::sync::Arc<runtime::Memory>> {
     let bytes = image.bytes().ok_or(CL_INVALID_IMAGE_SIZE)?;
-    ensure(bytes as u64 <= Machine::max_allocation_bytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+    ensure(context.can_allocate(bytes), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+    let adopt = |region| context.core.shared().adopt(region);
     let contents = match flags.contains(Flags::USE_HOST_PTR) {
         // SAFETY: the application keeps the image that it described for as long as the object lives.
-        true => Contents::Host(unsafe { host.span(bytes) }.ok_or(CL_INVALID_HOST_PTR)?),
+        true => Contents::Host(unsafe { host.span(bytes) }.and_then(adopt).ok_or(CL_INVALID_HOST_PTR)?),
         false => Contents::Fresh,
     };
     let core = runtime::Memory::image(context.core.clone(), image, contents)?;
     if flags.contains(Flags::COPY_HOST_PTR) {
         let target = core.whole();
         // SAFETY: the application gave the image that it described, and it is copied at once.
-        let source = unsafe { host.region([0; 3], target.extent(), image.pitches) }.ok_or(CL_INVALID_HOST_PTR)?;
-        Command::copy(source, target).run_now(&context.devices[0].core)?;
+        let source = unsafe { host.region([0; 3], target.extent(), image.pitches) };
+        Command::copy(source.and_then(adopt).ok_or(CL_INVALID_HOST_PTR)?, target).run_now(&context.devices[0].core)?;
     }
     Ok(core)
 }
@@ -178,7 +199,7 @@ fn layout_within(parent: &Memory, description: &Description, format: ImageFormat
         return Ok(Image { format, ..other });
     }
     let is_plane = description.image_type == ImageType::Plane;
-    ensure(!is_plane || parent.context.has(FROM_BUFFER_EXTENSION), CL_INVALID_OPERATION)?;
+    ensure(!is_plane || parent.context.supports(Feature::Image2dFromBuffer), CL_INVALID_OPERATION)?;
     let image = description.layout(format).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     ensure(image.bytes().is_some_and(|bytes| bytes <= parent.core.bytes()), CL_INVALID_IMAGE_SIZE)?;
     Ok(image)

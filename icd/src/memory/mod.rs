@@ -3,12 +3,15 @@
 mod flags;
 pub mod format;
 pub mod image;
+pub mod requirements;
+pub mod svm;
+pub mod usm;
 
 pub use flags::{Access, Flags};
 
 use crate::boundary::*;
 use crate::context::Context;
-use cranecl_runtime::{self as runtime, Command, Contents, Machine};
+use cranecl_runtime::{self as runtime, ApiExtension, Command, Contents};
 use opencl_sys::*;
 use std::sync::Arc;
 
@@ -38,9 +41,29 @@ impl Handle<Memory> {
     }
 }
 
-/// No property of memory objects is supported, but an empty list must be given back.
-fn read_properties(properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
-    Ok(properties.pairs(&[]).ok_or(CL_INVALID_PROPERTY)?)
+impl Memory {
+    fn has_device_address(&self) -> bool {
+        let buffer = self.parent.as_ref().map_or(self, |parent| parent);
+        self.core.as_image().is_none() && asks_for_device_address(&buffer.properties)
+    }
+
+    fn uses_svm_pointer(&self) -> bool {
+        let allocation = self.context.core.shared().allocation_at(self.core.address());
+        self.core.as_image().is_none() && allocation.is_some_and(|allocation| !allocation.kind.is_unified())
+    }
+}
+
+fn asks_for_device_address(properties: &[cl_mem_properties]) -> bool {
+    property(properties, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) == Some(CL_TRUE.into())
+}
+
+fn read_properties(context: &Context, properties: Properties<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
+    let properties = properties.pairs(&[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT]).ok_or(CL_INVALID_PROPERTY)?;
+    if let Some(value) = property(&properties, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) {
+        context.require(ApiExtension::BufferDeviceAddress)?;
+        ensure(value <= CL_TRUE.into(), CL_INVALID_PROPERTY)?;
+    }
+    Ok(properties)
 }
 
 pub fn create_buffer(context: Handle<Context>, flags: cl_mem_flags, host: Span) -> Result<Ref<Memory>> {
@@ -53,15 +76,22 @@ pub fn create_buffer_with_properties(
     flags: cl_mem_flags,
     host: Span,
 ) -> Result<Ref<Memory>> {
-    let (context, properties, flags) = (context.get()?, read_properties(properties)?, Flags::new(flags)?);
-    let bytes = host.length();
-    ensure((1..=Machine::max_allocation_bytes()).contains(&(bytes as u64)), CL_INVALID_BUFFER_SIZE)?;
+    let context = context.get()?;
+    let (properties, flags, bytes) =
+        (read_properties(&context, properties)?, Flags::new(&context, flags)?, host.length());
+    ensure(context.can_allocate(bytes), CL_INVALID_BUFFER_SIZE)?;
     flags.check_host_pointer(host.address())?;
-    let host = || host.region().ok_or(CL_INVALID_HOST_PTR);
+    let host = || {
+        let region = host.region().ok_or(CL_INVALID_HOST_PTR)?;
+        context.core.shared().adopt(region).ok_or(CL_INVALID_BUFFER_SIZE)
+    };
     let contents = if flags.contains(Flags::USE_HOST_PTR) { Contents::Host(host()?) } else { Contents::Fresh };
     let core = runtime::Memory::buffer(context.core.clone(), bytes, contents, flags.kernel_access())?;
     if flags.contains(Flags::COPY_HOST_PTR) {
         Command::copy(host()?, core.whole()).run_now(&context.devices[0].core)?;
+    }
+    if asks_for_device_address(&properties) {
+        context.core.expose(&core);
     }
     Ok(Object::new(Memory { core, parent: None, context, flags, properties }))
 }
@@ -74,7 +104,7 @@ pub fn create_sub_buffer(
 ) -> Result<Ref<Memory>> {
     let parent = buffer.buffer()?;
     ensure(parent.parent.is_none(), CL_INVALID_MEM_OBJECT)?;
-    let flags = Flags::new(flags)?.within(parent.flags)?;
+    let flags = Flags::new(&parent.context, flags)?.within(parent.flags)?;
     ensure(create_type == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE)?;
     let cl_buffer_region { origin, size } = region.get().ok_or(CL_INVALID_VALUE)?;
     ensure(size > 0, CL_INVALID_BUFFER_SIZE)?;
@@ -111,7 +141,12 @@ pub fn info(memory: Handle<Memory>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_MEM_CONTEXT => reply.value(memory.context.handle()),
         CL_MEM_ASSOCIATED_MEMOBJECT => reply.value(parent.map_or(RawHandle::NULL, |parent| parent.handle())),
         CL_MEM_OFFSET => reply.size(parent.map_or(0, |parent| core.address() - parent.core.address())),
-        CL_MEM_USES_SVM_POINTER => reply.flag(false),
+        CL_MEM_USES_SVM_POINTER => reply.flag(memory.uses_svm_pointer()),
+        CL_MEM_DEVICE_ADDRESS_EXT => {
+            ensure(memory.has_device_address(), CL_INVALID_OPERATION)?;
+            let addresses = memory.context.devices.iter().map(|device| core.address_on(&device.core));
+            reply.list(&Vec::from_iter(addresses.map(|address| address as cl_mem_device_address_ext)))
+        }
         CL_MEM_PROPERTIES => reply.list(&memory.properties),
         _ => Err(Error(CL_INVALID_VALUE)),
     }

@@ -46,6 +46,7 @@ impl Program {
     }
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 pub fn create_with_source(
     context: Handle<Context>,
     (pieces, lengths): (List<Address>, List<usize>),
@@ -71,6 +72,7 @@ fn listed_devices(context: &Context, devices: List<Handle<Device>>) -> Result<Ve
     devices.required()?.map(|device| member(device.get()?)).collect()
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 pub fn create_with_binary(
     context: Handle<Context>,
     (devices, lengths, binaries, statuses): (List<Handle<Device>>, List<usize>, List<Address>, Room<cl_int>),
@@ -98,6 +100,7 @@ pub fn create_with_built_in_kernels(
     Err(Error(CL_INVALID_VALUE))
 }
 
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 pub fn info(program: Handle<Program>, query: cl_uint, reply: Reply) -> Result<()> {
     let program = program.get()?;
     match query {
@@ -142,7 +145,7 @@ pub fn build_info(program: Handle<Program>, device: Handle<Device>, query: cl_ui
             Some(BinaryKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
             Some(BinaryKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => reply.size(0),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => reply.size(build.variable_bytes as usize),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
 }

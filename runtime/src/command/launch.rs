@@ -1,11 +1,11 @@
 //! Running a kernel over a range.
 
+use crate::argument::Value;
 use crate::check::{self, Touch};
 use crate::executor::{Watch, Work, run_whole, share, with_workspace};
-use crate::kernel::Value;
 use crate::log::Level;
 use crate::records::{BuildRecord, Running};
-use crate::{Device, Error, Memory, os};
+use crate::{Context, Device, Error, Memory, SharedKind, os};
 use cranecl_compiler::check::{Buffer, BufferAccess, Kind};
 use cranecl_compiler::ir::NdRange;
 use cranecl_compiler::{self as compiler, Argument, Launch};
@@ -22,15 +22,37 @@ pub(crate) struct KernelLaunch {
     pub code: Arc<compiler::Kernel>,
     pub range: NdRange,
     pub arguments: Vec<Value<Arc<Memory>>>,
+    /// Absent unless the application uses pointers.
+    pub reach: Option<Box<Reach>>,
     /// The kernel has not been enqueued before, so it has no machine code.
     pub is_first: bool,
 }
 
+/// What a launch may reach through pointers that it finds in memory.
+pub(crate) struct Reach {
+    pub context: Arc<Context>,
+    /// The objects that the application has named.
+    pub named: Vec<Arc<Memory>>,
+    /// The kinds of which it has named all objects.
+    pub kinds: SmallVec<[SharedKind; 3]>,
+    /// Whether it has named memory of its own, which may be of any size.
+    pub is_unbounded: bool,
+}
+
+impl Reach {
+    /// Stands for all of it, since code is specialised on the size of the largest object.
+    fn as_argument(&self) -> Argument<'static> {
+        let bytes = if self.is_unbounded { u64::MAX } else { self.context.shared().largest_bytes() as u64 };
+        Argument::Buffer { address: 0, bytes }
+    }
+}
+
 /// What the compiler needs to know of a memory object.
-fn describe(memory: &Arc<Memory>) -> Argument<'static> {
+fn describe(memory: &Memory, device: &Device) -> Argument<'static> {
+    let address = memory.address_on(device);
     match memory.as_image() {
-        Some(image) => Argument::Image(image.descriptor(memory.address())),
-        None => Argument::Watched(memory.as_checked_buffer()),
+        Some(image) => Argument::Image(image.descriptor(address)),
+        None => Argument::Watched(Buffer { address, ..memory.as_checked_buffer() }),
     }
 }
 
@@ -46,16 +68,22 @@ fn prepare<M>(
     range: NdRange,
     values: &[Value<M>],
     describe: impl Fn(&M) -> Argument<'static>,
+    others: impl IntoIterator<Item = Argument<'static>>,
 ) -> Result<Box<Launch>, Error> {
     // Filled in place, as it is too large to move cheaply.
     let mut arguments = SmallVec::<[_; 12]>::new();
     arguments.extend(values.iter().map(|value| match value {
         Value::Bytes(bytes) => Argument::Bytes(bytes),
         Value::Memory(memory) => describe(memory),
+        Value::Pointer { address, target } => {
+            let bytes = target.as_ref().map_or(u64::MAX, |target| target.bytes_left as u64);
+            Argument::Buffer { address: *address, bytes }
+        }
         Value::Null => Argument::Buffer { address: 0, bytes: 0 },
         Value::Local { bytes } => Argument::Local { bytes: *bytes },
         Value::Sampler(bits) => Argument::Sampler(*bits),
     }));
+    others.into_iter().for_each(|other| arguments.push(other));
     if code.checked().is_some() && check::is_suppressed(Kind::Memory, &code.name) {
         arguments.iter_mut().for_each(allow_all_access);
     }
@@ -64,13 +92,24 @@ fn prepare<M>(
 
 impl KernelLaunch {
     /// A job that makes the machine code. It keeps no memory object alive.
-    pub fn warm_up(&self) -> Option<impl FnOnce() + Send + use<>> {
+    pub fn warm_up(&self, device: &Device) -> Option<impl FnOnce() + Send + use<>> {
         self.is_first.then(|| {
             let (code, range) = (self.code.clone(), self.range);
-            let values: Vec<_> = self.arguments.iter().flat_map(|value| value.map(|m| Some(describe(m)))).collect();
+            let described = |value: &Value<Arc<Memory>>| value.map(|memory| Some(describe(memory, device)));
+            let values: Vec<_> = self.arguments.iter().flat_map(described).collect();
+            let reach = self.reach.as_deref().map(Reach::as_argument);
             // The launch itself will meet any error again, and report it.
-            move || drop(prepare(&code, range, &values, Argument::clone))
+            move || drop(prepare(&code, range, &values, Argument::clone, reach))
         })
+    }
+
+    /// Those that it keeps alive.
+    pub fn objects(&self) -> impl Iterator<Item = &Arc<Memory>> {
+        self.arguments.iter().filter_map(Value::memory).chain(self.reach.iter().flat_map(|reach| &reach.named))
+    }
+
+    pub fn may_use_any(&self, kind: SharedKind) -> bool {
+        self.reach.as_ref().is_some_and(|reach| reach.kinds.contains(&kind))
     }
 
     pub fn is_brief(&self) -> bool {
@@ -79,20 +118,23 @@ impl KernelLaunch {
 
     pub fn touches(&self) -> Vec<Touch> {
         let usage = self.code.checked().map_or(&[][..], |checked| &checked.usage);
-        let touches = self.arguments.iter().zip(usage).enumerate().filter_map(|(param, (value, usage))| match value {
-            Value::Memory(memory) if usage.reads || usage.writes => {
-                // Writing to a read-only buffer is a fault of another kind, if it happens at all.
-                let writes = usage.writes && memory.as_checked_buffer().access != BufferAccess::ReadOnly;
-                Some(Touch { region: memory.whole(), writes, argument: Some((self.code.clone(), param)) })
-            }
-            _ => None,
+        let touches = self.arguments.iter().zip(usage).enumerate().filter_map(|(param, (value, usage))| {
+            let memory = value.memory_used_whole().filter(|_| usage.reads || usage.writes)?;
+            // Writing to a read-only buffer is a fault of another kind, if it happens at all.
+            let writes = usage.writes && memory.as_checked_buffer().access != BufferAccess::ReadOnly;
+            Some(Touch { region: memory.whole(), writes, argument: Some((self.code.clone(), param)) })
         });
         touches.collect()
     }
 
     pub fn run(&self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
         let name = &self.code.name;
-        let result = prepare(&self.code, self.range, &self.arguments, describe).and_then(|launch| {
+        let (reach, describe) = (self.reach.as_deref(), |memory: &Arc<Memory>| describe(memory, device));
+        // The checker must know every object that a pointer can lead to.
+        let watched = reach.filter(|_| self.code.checked().is_some());
+        let watched = watched.map_or_else(Vec::new, |reach| reach.context.shared().objects());
+        let others = watched.iter().map(describe).chain(reach.map(Reach::as_argument));
+        let result = prepare(&self.code, self.range, &self.arguments, describe, others).and_then(|launch| {
             let NdRange { global, local, .. } = self.range;
             Level::Debug.write(format_args!("launch of {name:?}: global size {global:?}, local size {local:?}"));
             started();

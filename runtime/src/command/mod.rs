@@ -5,14 +5,17 @@ mod launch;
 #[allow(unsafe_code, reason = "it moves device memory")]
 mod transfer;
 
-pub(crate) use launch::KernelLaunch;
+pub(crate) use launch::{KernelLaunch, Reach};
 
 use crate::check::Touch;
-use crate::{Device, Error, MapIntent, Memory, Region};
+use crate::{Device, Error, MapIntent, Memory, Region, SharedAllocation};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Boxed, as it is handed on several times before it runs.
 pub struct Command(Box<Action>);
+
+type NativeKernel = Box<dyn FnOnce(&[usize]) + Send>;
 
 enum Action {
     Nothing,
@@ -21,7 +24,7 @@ enum Action {
     Copy { source: Region, target: Region },
     Fill { target: Region, pattern: Vec<u8> },
     Launch(KernelLaunch),
-    Call(Box<dyn FnOnce() + Send>, Vec<Arc<Memory>>),
+    Call(NativeKernel, Vec<Arc<Memory>>),
 }
 
 impl Command {
@@ -60,9 +63,29 @@ impl Command {
         Self(Box::new(Action::Launch(launch)))
     }
 
-    /// For native kernels, with the buffers that they are given.
+    /// For work of the host's, which may use these buffers.
     pub fn call(function: impl FnOnce() + Send + 'static, buffers: Vec<Arc<Memory>>) -> Self {
+        Self::native_kernel(|_| function(), buffers)
+    }
+
+    /// The function gets the addresses that the buffers have on the device.
+    pub fn native_kernel(function: impl FnOnce(&[usize]) + Send + 'static, buffers: Vec<Arc<Memory>>) -> Self {
         Self(Box::new(Action::Call(Box::new(function), buffers)))
+    }
+
+    pub(crate) fn may_use(&self, allocation: &SharedAllocation) -> bool {
+        let is_in_it = |addresses: Range<usize>| allocation.memory.addresses().contains(&addresses.start);
+        match &*self.0 {
+            Action::Copy { source, target } => is_in_it(source.span()) || is_in_it(target.span()),
+            Action::Fill { target: region, .. } | Action::Map(region, _) => is_in_it(region.span()),
+            Action::Hold(objects) | Action::Call(_, objects) => {
+                objects.iter().any(|memory| is_in_it(memory.addresses()))
+            }
+            Action::Launch(launch) => {
+                launch.may_use_any(allocation.kind) || launch.objects().any(|memory| is_in_it(memory.addresses()))
+            }
+            Action::Nothing => false,
+        }
     }
 
     /// The bytes that it is known to read or write.
@@ -78,9 +101,9 @@ impl Command {
     }
 
     /// Work that makes the command quicker if another thread does it beforehand.
-    pub(crate) fn warm_up(&self) -> Option<impl FnOnce() + Send + use<>> {
+    pub(crate) fn warm_up(&self, device: &Device) -> Option<impl FnOnce() + Send + use<>> {
         match &*self.0 {
-            Action::Launch(launch) => launch.warm_up(),
+            Action::Launch(launch) => launch.warm_up(device),
             _ => None,
         }
     }
@@ -117,7 +140,7 @@ impl Command {
             Action::Map(region, MapIntent::Write) => region.note_written(None),
             Action::Call(function, buffers) => {
                 buffers.iter().for_each(|buffer| buffer.whole().note_written(None));
-                function();
+                function(&Vec::from_iter(buffers.iter().map(|buffer| buffer.address_on(device))));
             }
             Action::Hold(memory) => drop(memory),
             Action::Nothing | Action::Map(..) | Action::Launch(_) => {}

@@ -10,11 +10,12 @@ const TASK_BYTES: usize = 64 << 10;
 const BYTES_PER_NANOSECOND: usize = 16;
 
 pub fn copy(source: &Region, target: &Region, device: &Device) -> Result<(), Error> {
+    let (bytes, source, target) = (target.bytes(), source.rows_on(device), target.rows_on(device));
     // A buffer that uses the host's memory is often read or written onto itself.
-    if source.rows() == target.rows() {
+    if source == target {
         return Ok(());
     }
-    share(Transfer { source: Source::Rows(source.rows()), target: target.rows(), bytes: target.bytes() }, device)
+    share(Transfer { source: Source::Rows(source), target, bytes }, device)
 }
 
 pub fn fill(target: &Region, pattern: &[u8], device: &Device) -> Result<(), Error> {
@@ -22,7 +23,7 @@ pub fn fill(target: &Region, pattern: &[u8], device: &Device) -> Result<(), Erro
         [first, rest @ ..] if rest.iter().all(|byte| byte == first) => Source::Byte(*first),
         _ => Source::Pattern(std::array::from_fn(|index| pattern[index % pattern.len()])),
     };
-    share(Transfer { source, target: target.rows(), bytes: target.bytes() }, device)
+    share(Transfer { source, target: target.rows_on(device), bytes: target.bytes() }, device)
 }
 
 enum Source {

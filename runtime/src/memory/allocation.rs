@@ -29,8 +29,13 @@ const HEAP_RESERVE: u64 = 16 << 20;
 /// The bytes of all allocations.
 static IN_USE: AtomicU64 = AtomicU64::new(0);
 static BLOCKS: AtomicUsize = AtomicUsize::new(0);
-/// The shared block that is being filled, and how much of it is taken.
-static FILLING: PerProcess<Mutex<Option<(Arc<Block>, usize)>>> = PerProcess::new();
+static FILLING: PerProcess<Mutex<Option<Filling>>> = PerProcess::new();
+
+/// The shared block that is being filled.
+struct Filling {
+    block: Arc<Block>,
+    taken: usize,
+}
 
 struct Block {
     start: usize,
@@ -58,10 +63,10 @@ impl Block {
     /// A part of a shared block, and its address.
     fn share(bytes: usize) -> Option<(Arc<Self>, usize)> {
         let mut filling = lock(FILLING.get());
-        filling.take_if(|(_, taken)| *taken + bytes > SHARED_BLOCK_BYTES);
-        let (block, taken) = match &mut *filling {
+        filling.take_if(|filling| filling.taken + bytes > SHARED_BLOCK_BYTES);
+        let Filling { block, taken } = match &mut *filling {
             Some(filling) => filling,
-            none => none.insert((Self::new(SHARED_BLOCK_BYTES)?, 0)),
+            none => none.insert(Filling { block: Self::new(SHARED_BLOCK_BYTES)?, taken: 0 }),
         };
         let address = block.address + *taken;
         *taken += (bytes + GAP).next_multiple_of(Memory::ALIGNMENT);

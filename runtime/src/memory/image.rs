@@ -1,6 +1,6 @@
 //! The shapes of images. Pixels are stored row by row, as the host gives them.
 
-use crate::{Extent, ImageFormat, Pitches};
+use crate::{Extent, ImageFormat, ImageLimits, Pitches};
 use cranecl_compiler::ir::{ImageDescriptor, ImageKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,18 +26,9 @@ impl ImageType {
         self.is_array() || self == Self::Volume
     }
 
-    /// The greatest width, height and number of layers.
+    /// The greatest width, height and number of layers that any device allows.
     pub fn limits(self) -> [usize; 3] {
-        const PLANE: usize = 16384;
-        const LAYERS: usize = 2048;
-        match self {
-            Self::Line => [PLANE, 1, 1],
-            Self::LineOfBuffer => [1 << 27, 1, 1],
-            Self::LineArray => [PLANE, 1, LAYERS],
-            Self::Plane => [PLANE, PLANE, 1],
-            Self::PlaneArray => [PLANE, PLANE, LAYERS],
-            Self::Volume => [LAYERS; 3],
-        }
+        ImageLimits::GREATEST.of(self)
     }
 
     /// Whether an image of this type can be given for such a parameter.

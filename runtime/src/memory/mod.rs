@@ -1,4 +1,4 @@
-//! Buffers, sub-buffers and images.
+//! Buffers, sub-buffers, images and shared allocations.
 
 #[allow(unsafe_code, reason = "it owns device memory")]
 mod allocation;
@@ -6,6 +6,7 @@ mod format;
 mod image;
 #[allow(unsafe_code, reason = "it takes the application's word for its memory")]
 mod region;
+mod shared;
 #[allow(unsafe_code, reason = "kernels write to shadows too")]
 mod watch;
 
@@ -13,12 +14,14 @@ pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use image::{Image, ImageType};
 pub(crate) use region::Rows;
 pub use region::{Extent, Pitches, Region};
+pub use shared::{SharedAllocation, SharedKind, SharedMemory};
 
 use crate::context::Destructors;
 use crate::process::lock;
-use crate::{Context, Error};
+use crate::{Context, Device, Error, MemoryPlace};
 use allocation::Allocation;
 use cranecl_compiler::check::BufferAccess;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use watch::Watch;
 
@@ -26,7 +29,7 @@ use watch::Watch;
 pub enum Contents {
     /// In new memory, which is zero.
     Fresh,
-    /// In the application's memory, which the region was made to stand for.
+    /// In the application's memory, which the region was made to stand for. That may be a shared allocation.
     Host(Region),
     /// In another memory object, from an offset on.
     Part(Arc<Memory>, usize),
@@ -55,8 +58,9 @@ struct Mapping {
 pub struct Memory {
     // Fields are dropped in this order: callbacks come before the bytes go, and before the context's callbacks.
     destructors: Destructors,
-    _owner: Owner,
-    _context: Arc<Context>,
+    owner: Owner,
+    /// Absent in a shared allocation, which its context owns.
+    _context: Option<Arc<Context>>,
     address: usize,
     bytes: usize,
     image: Option<Image>,
@@ -97,14 +101,25 @@ impl Memory {
                 let allocation = Allocation::new(bytes)?;
                 (allocation.address(), Owner::Driver(allocation))
             }
-            Contents::Host(region) if region.is_the_applications() && region.span().len() >= bytes => {
-                (region.address(), Owner::Application)
+            Contents::Host(region) if region.span().len() >= bytes => {
+                (region.address(), region.owner().cloned().map_or(Owner::Application, Owner::Parent))
             }
             Contents::Part(parent, offset) if parent.span(offset, bytes).is_some() => {
                 (parent.address + offset, Owner::Parent(parent))
             }
             _ => return Err(Error::NotAllowed),
         };
+        Self::over(Some(context), address..address + bytes, owner, image, access)
+    }
+
+    fn over(
+        context: Option<Arc<Context>>,
+        addresses: Range<usize>,
+        owner: Owner,
+        image: Option<Image>,
+        access: BufferAccess,
+    ) -> Result<Arc<Self>, Error> {
+        let (address, bytes) = (addresses.start, addresses.len());
         let watch = match &owner {
             Owner::Parent(parent) => parent.watch.clone(),
             _ => Watch::new(address, bytes, image.is_none())?,
@@ -112,7 +127,7 @@ impl Memory {
         let is_filled = matches!(owner, Owner::Application) || image.is_some();
         let memory = Arc::new(Self {
             destructors: Destructors::default(),
-            _owner: owner,
+            owner,
             _context: context,
             address,
             bytes,
@@ -123,14 +138,26 @@ impl Memory {
         });
         // Image functions keep no shadow, so a buffer that is also an image counts as written.
         if is_filled && let Some(watch) = &memory.watch {
-            watch.mark_written(address..address + bytes);
+            watch.mark_written(addresses);
         }
         Ok(memory)
     }
 
-    /// Where commands and kernels find the bytes. All devices share the host's memory.
+    /// Where the host finds the bytes. Regions are described and compared by these addresses.
     pub fn address(&self) -> usize {
         self.address
+    }
+
+    /// Where a device finds the bytes. A command asks when it runs.
+    pub fn address_on(&self, device: &Device) -> usize {
+        match device.profile().memory_place {
+            MemoryPlace::Host => self.address,
+        }
+    }
+
+    /// For the host.
+    pub(crate) fn addresses(&self) -> Range<usize> {
+        self.address..self.address + self.bytes
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Boxes of bytes: what every copy and fill works on.
 
-use crate::Memory;
+use crate::{Device, Memory};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -89,12 +89,14 @@ impl Region {
         Self { owner: None, ..*self }
     }
 
-    pub(crate) fn owner(&self) -> Option<&Arc<Memory>> {
-        self.owner.as_ref()
+    /// The same bytes, as part of a memory object. `None` unless it has them all.
+    pub(super) fn within(self, owner: Arc<Memory>) -> Option<Self> {
+        let Range { start, end } = owner.addresses();
+        (start <= self.start && self.end <= end).then(|| Self { owner: Some(owner), ..self })
     }
 
-    pub(super) fn is_the_applications(&self) -> bool {
-        self.owner.is_none()
+    pub(crate) fn owner(&self) -> Option<&Arc<Memory>> {
+        self.owner.as_ref()
     }
 
     /// From the first byte to the last, gaps included.
@@ -132,6 +134,12 @@ impl Region {
             }
         }
         Rows { start: self.start, bytes, rows, pitches: self.pitches }
+    }
+
+    /// [`Self::rows`], where a device finds them.
+    pub(crate) fn rows_on(&self, device: &Device) -> Rows {
+        let on_device = |owner: &Arc<Memory>| owner.address_on(device) + (self.start - owner.address());
+        Rows { start: self.owner.as_ref().map_or(self.start, on_device), ..self.rows() }
     }
 }
 

@@ -37,6 +37,37 @@ macro_rules! enqueue {
     }};
 }
 
+/// Calls an extension's function, which has this type.
+macro_rules! extension {
+    ($session:expr, $type:ident($($argument:expr),*)) => {{
+        let name = std::ffi::CString::new(stringify!($type).trim_end_matches("_t")).unwrap();
+        let address = cl!(clGetExtensionFunctionAddressForPlatform($session.platform, name.as_ptr()));
+        #[allow(unused_unsafe)]
+        // SAFETY: the type is the function's, and the rest is as for `cl`.
+        unsafe { std::mem::transmute::<*mut c_void, $type>(address).unwrap()($($argument),*) }
+    }};
+}
+
+/// An address as a kernel's argument.
+pub struct Pointer<T>(pub *mut T);
+
+impl<T> Argument for Pointer<T> {
+    fn set(&self, kernel: &Kernel, index: cl_uint) -> cl_int {
+        cl!(clSetKernelArgSVMPointer(kernel.handle, index, self.0.cast()))
+    }
+}
+
+/// Reads memory that is known by its address, once the queue's commands have finished.
+pub fn read_at<T: Plain>(session: &Session, pointer: *const T, length: usize) -> Vec<T> {
+    let (mut values, bytes) = (vec![T::default(); length], length * size_of::<T>());
+    finished(enqueue!(clEnqueueSVMMemcpy(session.queue, CL_TRUE, to(&mut values), pointer.cast(), bytes)));
+    values
+}
+
+pub fn write_at<T: Plain>(session: &Session, pointer: *mut T, values: &[T]) {
+    finished(enqueue!(clEnqueueSVMMemcpy(session.queue, CL_TRUE, pointer.cast(), from(values), size_of_val(values))));
+}
+
 #[track_caller]
 pub fn ok(code: cl_int) {
     assert_eq!(code, CL_SUCCESS);

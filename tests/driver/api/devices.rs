@@ -213,8 +213,6 @@ fn a_sub_device_uses_what_was_built_for_its_parent() {
 #[test]
 fn absent_features_give_the_errors_of_the_specification() {
     let s = Session::new();
-    assert!(cl!(clSVMAlloc(s.context, 0, 16, 0)).is_null());
-    assert_eq!(enqueue!(clEnqueueSVMUnmap(s.queue, null_mut())), Err(CL_INVALID_OPERATION));
     assert_eq!(create!(clCreatePipe(s.context, 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
     assert_eq!(create!(clCreateProgramWithIL(s.context, from(&[0; 8]), 32)), Err(CL_INVALID_OPERATION));
     assert_eq!(create!(clCreateFromGLBuffer(s.context, 0, 1)), Err(CL_INVALID_CONTEXT));

@@ -31,14 +31,6 @@ fn arguments_are_checked_against_their_parameters() {
 }
 
 #[test]
-fn a_kernel_may_be_said_to_use_no_system_memory() {
-    let s = Session::new();
-    let (kernel, name) = (s.kernel("kernel void k() {}"), CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM);
-    let codes = [4, 1].map(|size| cl!(clSetKernelExecInfo(kernel.handle, name, size, from(&[CL_FALSE]))));
-    assert_eq!(codes, [CL_SUCCESS, CL_INVALID_VALUE]);
-}
-
-#[test]
 fn ranges_are_checked() {
     let s = Session::new();
     let kernel = s.kernel("kernel void k() {}");
