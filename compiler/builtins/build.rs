@@ -1,5 +1,7 @@
 //! Compiles the library in `cl/`, and writes its declarations, its functions and its globals for `src/` to embed.
 
+#[path = "src/role.rs"]
+mod role;
 #[path = "src/table/write.rs"]
 mod table;
 
@@ -55,6 +57,7 @@ fn sort_functions(module: &mut Module) {
         // Helpers are as much the library's as the functions that they serve, and its files are not kept.
         function.linkage = Linkage::Builtin;
         function.location = None;
+        function.role = role::of(&function.name);
         for instruction in function.body.iter_mut().flat_map(|body| body.values.values_mut()) {
             if let Op::Call(callee) | Op::CallEachLane(callee) = &mut instruction.op {
                 *callee = renumbered[*callee];

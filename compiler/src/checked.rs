@@ -1,7 +1,7 @@
 //! Launching a kernel's checked twin in its place.
 
 use crate::{Argument, Kernel, LaunchError};
-use cranecl_check::{Binding, Buffer, CheckedKernel, Checker, Extra};
+use cranecl_check::{Binding, CheckedKernel, Checker, Extra, Setting};
 use cranecl_ir::NdRange;
 
 impl Kernel {
@@ -10,26 +10,40 @@ impl Kernel {
         Some(&self.shared.catalogue.as_ref()?.kernels[&self.original])
     }
 
+    /// The kernel's own arguments may be followed by the buffers that it can reach by their addresses alone.
     pub(crate) fn checker(&self, range: NdRange, arguments: &[Argument]) -> Result<Option<Box<Checker>>, LaunchError> {
         let Some(catalogue) = &self.shared.catalogue else { return Ok(None) };
-        let bindings = Vec::from_iter(arguments.iter().map(|argument| match *argument {
-            Argument::Buffer { address, bytes } => Binding::Buffer(Buffer { address, bytes, ..Buffer::default() }),
+        let (own, others) = arguments.split_at(self.info.params.len());
+        let bindings = Vec::from_iter(own.iter().map(|argument| match *argument {
+            Argument::Buffer { address, bytes } => Binding::Pointer { address, bytes },
             Argument::Watched(buffer) => Binding::Buffer(buffer),
             Argument::Local { bytes } => Binding::Local { bytes },
             Argument::Bytes(_) | Argument::Image(_) | Argument::Sampler(_) => Binding::Other,
         }));
-        let checker =
-            Checker::new(catalogue.clone(), self.original, range, &bindings, self.shared.constants.addresses());
+        let allocation =
+            |argument: &Argument| if let Argument::Watched(buffer) = *argument { Some(buffer) } else { None };
+        let setting = Setting {
+            range,
+            sub_group_size: self.sub_group_size(),
+            globals: self.shared.constants.addresses(),
+            allocations: others.iter().filter_map(allocation).collect(),
+        };
+        let checker = Checker::new(catalogue.clone(), self.original, &bindings, setting);
         Ok(Some(Box::new(checker.map_err(|_| LaunchError::OutOfMemory)?)))
     }
 }
 
 /// All the twin's arguments.
 pub(crate) fn with_extras<'a>(arguments: &[Argument<'a>], checker: &'a Checker) -> Vec<Argument<'a>> {
+    let own = arguments[..checker.params()].iter().map(|&argument| match argument {
+        // With a gap, a pointer just past one is not also one to the next.
+        Argument::Local { bytes } => Argument::Local { bytes: bytes + 1 },
+        _ => argument,
+    });
     let extras = checker.extras().iter().map(|extra| match *extra {
         Extra::Word(ref bytes) => Argument::Bytes(bytes),
         Extra::Buffer { address, bytes } => Argument::Buffer { address, bytes },
         Extra::Local { bytes } => Argument::Local { bytes },
     });
-    arguments.iter().copied().chain(extras).collect()
+    own.chain(extras).collect()
 }

@@ -1,16 +1,19 @@
 //! What the numbers in a program's checked code stand for.
 
+use crate::host::Ones;
 use crate::protocol::{Extent, ObjectId, PlaceId};
 use crate::{Kinds, Place, Usage};
 use cranecl_ir::{AddressSpace, FunctionId, GlobalId, KernelInfo};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// A variable or a kernel's argument.
+/// A variable, a kernel's argument, or another source of values that were never written.
 pub(crate) struct Object {
     /// How reports name it.
     pub title: String,
     pub space: AddressSpace,
+    /// For what a shuffle gives if its lane is inactive: where that shuffle is.
+    pub shuffle: Option<PlaceId>,
 }
 
 pub struct CheckedKernel {
@@ -22,7 +25,10 @@ pub struct CheckedKernel {
     pub(crate) name: String,
     pub(crate) info: KernelInfo,
     pub(crate) objects: Vec<ObjectId>,
+    /// For each parameter, whether anything might write through it.
+    pub(crate) may_write: Vec<bool>,
     pub(crate) has_atomics: bool,
+    pub(crate) has_fences: bool,
 }
 
 pub struct Catalogue {
@@ -31,28 +37,38 @@ pub struct Catalogue {
     pub kernels: FxHashMap<FunctionId, CheckedKernel>,
     pub(crate) places: Vec<Place>,
     pub(crate) objects: Vec<Object>,
-    /// The program's constants.
-    pub(crate) constants: Vec<(GlobalId, Extent)>,
+    /// The program's variables that are not local, with their shadows.
+    pub(crate) variables: Vec<(GlobalId, Extent, Option<GlobalId>)>,
     /// The shadow of every constant: all ones.
     pub(crate) written: Option<GlobalId>,
     pub(crate) data_ranges: Vec<Vec<Range<u32>>>,
+    pub(crate) ones: Ones,
+    /// Why the program's kernels run unchecked, if they do.
+    pub(crate) failure: Option<String>,
 }
 
 impl Catalogue {
     pub(crate) fn new(kinds: Kinds) -> Self {
+        // As `ObjectId` numbers them.
+        let titles = ["an unnamed object", "the host's memory"];
         Self {
             kinds,
             kernels: FxHashMap::default(),
             places: vec![Place::default()],
-            objects: vec![Object { title: "an unnamed object".into(), space: AddressSpace::Private }],
-            constants: Vec::new(),
+            objects: titles
+                .map(|title| Object { title: title.into(), space: AddressSpace::Global, shuffle: None })
+                .into(),
+            variables: Vec::new(),
             written: None,
             data_ranges: Vec::new(),
+            ones: Ones::default(),
+            failure: None,
         }
     }
 
     pub(crate) fn add_place(&mut self, place: Place) -> PlaceId {
         if self.places.len() == 1 << PlaceId::BITS {
+            self.failure = Some(format!("the program has more than {} places to check", self.places.len()));
             return PlaceId::UNKNOWN;
         }
         self.places.push(place);
@@ -60,10 +76,19 @@ impl Catalogue {
     }
 
     pub(crate) fn add_object(&mut self, title: String, space: AddressSpace) -> ObjectId {
+        self.add(Object { title, space, shuffle: None })
+    }
+
+    pub(crate) fn add_shuffle(&mut self, place: PlaceId) -> ObjectId {
+        self.add(Object { title: "a shuffle".into(), space: AddressSpace::Private, shuffle: Some(place) })
+    }
+
+    fn add(&mut self, object: Object) -> ObjectId {
         if self.objects.len() == 1 << ObjectId::BITS {
+            self.failure = Some(format!("the program has more than {} variables", self.objects.len()));
             return ObjectId::NONE;
         }
-        self.objects.push(Object { title, space });
+        self.objects.push(object);
         ObjectId(self.objects.len() as u32 - 1)
     }
 
@@ -79,9 +104,5 @@ impl Catalogue {
             _ => format!("the {adjective} variable '{name}'"),
         };
         self.add_object(title, space)
-    }
-
-    pub(crate) fn object(&self, id: ObjectId) -> &Object {
-        self.objects.get(id.0 as usize).unwrap_or(&self.objects[0])
     }
 }

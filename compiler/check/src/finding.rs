@@ -9,6 +9,8 @@ pub enum Kind {
     Arithmetic,
     /// The runtime's own checks. Kernels are not changed for it.
     Api,
+    /// A check that could not be done. It can't be chosen or suppressed, so it is not among [`Self::ALL`].
+    Unchecked,
 }
 
 impl Kind {
@@ -22,12 +24,31 @@ impl Kind {
             Self::Uninit => "uninit",
             Self::Arithmetic => "arithmetic",
             Self::Api => "api",
+            Self::Unchecked => "unchecked",
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Kinds(u8);
+pub struct Kinds(KindFlags);
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    struct KindFlags: u8 {
+        const MEMORY = 1 << Kind::Memory as u8;
+        const RACES = 1 << Kind::Races as u8;
+        const BARRIERS = 1 << Kind::Barriers as u8;
+        const UNINIT = 1 << Kind::Uninit as u8;
+        const ARITHMETIC = 1 << Kind::Arithmetic as u8;
+        const API = 1 << Kind::Api as u8;
+    }
+}
+
+impl From<Kind> for KindFlags {
+    fn from(kind: Kind) -> Self {
+        Self::from_bits_truncate(1 << kind as u8)
+    }
+}
 
 impl Kinds {
     /// Reads `all`, or names with commas between them.
@@ -42,26 +63,26 @@ impl Kinds {
     }
 
     pub fn contains(self, kind: Kind) -> bool {
-        self.0 >> kind as u8 & 1 == 1
+        self.0.intersects(kind.into())
     }
 
     pub fn is_empty(self) -> bool {
-        self.0 == 0
+        self.0.is_empty()
     }
 
     /// These kinds keep state for each byte, so they all need to know which object a pointer is in.
     pub(crate) fn follow_pointers(self) -> bool {
-        [Kind::Memory, Kind::Races, Kind::Uninit].into_iter().any(|kind| self.contains(kind))
+        self.0.intersects(KindFlags::MEMORY | KindFlags::RACES | KindFlags::UNINIT)
     }
 
     pub(crate) fn follow_barriers(self) -> bool {
-        self.contains(Kind::Races) || self.contains(Kind::Barriers)
+        self.0.intersects(KindFlags::RACES | KindFlags::BARRIERS)
     }
 }
 
 impl FromIterator<Kind> for Kinds {
     fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Self {
-        Self(kinds.into_iter().fold(0, |bits, kind| bits | 1 << kind as u8))
+        Self(kinds.into_iter().map(KindFlags::from).collect())
     }
 }
 
@@ -97,4 +118,15 @@ impl Finding {
         let (place, kernel, work_item, note) = (None, None, None, None);
         Self { kind: Kind::Api, is_warning: false, message, place, kernel, work_item, count: 1, note }
     }
+
+    /// Says why something was not checked.
+    pub fn of_failure(reason: impl std::fmt::Display) -> Self {
+        Self { kind: Kind::Unchecked, ..Self::of_api(format!("checking failed: {reason}")) }
+    }
+}
+
+/// What a panic says, as the reason for a failure.
+pub(crate) fn internal_error(panic: &(dyn std::any::Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    format!("internal error in cranecl: {}", text.unwrap_or("a panic without a message"))
 }

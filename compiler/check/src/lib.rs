@@ -4,15 +4,18 @@
 //! compiled like any kernel. It tests the common case inline, and calls [`host_function`] for the rest. A [`Checker`]
 //! holds what those calls need during one launch, and ends with its [`Finding`]s.
 
+#![deny(unsafe_code)]
+
 mod catalogue;
 mod finding;
 mod host;
 mod instrument;
 mod protocol;
+mod sources;
 mod usage;
 
 pub use catalogue::{Catalogue, CheckedKernel};
 pub use finding::{Finding, Kind, Kinds, Place};
-pub use host::{Binding, Buffer, BufferAccess, Checker, Extra, OutOfMemory, Worker, host_function};
+pub use host::{Binding, Buffer, BufferAccess, Checker, Extra, OutOfMemory, Setting, Worker, host_function};
 pub use instrument::instrument;
 pub use usage::Usage;

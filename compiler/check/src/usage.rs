@@ -1,6 +1,8 @@
 //! What each function may do through its pointers, and which of its reads start a compare-and-swap loop.
 
+use crate::sources::{Node, Sources};
 use cranecl_ir::*;
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -8,13 +10,43 @@ pub struct Usage {
     pub writes: bool,
 }
 
+bitflags::bitflags! {
+    /// What may become of a pointer.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(crate) struct Fate: u8 {
+        const READ = 1;
+        const WRITTEN = 2;
+        /// It goes into memory or an integer.
+        const KEPT = 4;
+        const RETURNED = 8;
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
-    /// For each parameter.
-    pub usage: Vec<Usage>,
+    pub params: Vec<Fate>,
+    /// Of the pointers that come out of memory or integers, and may lead to global memory.
+    pub recalled: Fate,
     pub has_atomics: bool,
-    pub compares_and_swaps: bool,
-    pub synchronises: bool,
+    pub has_fences: bool,
+    /// It has a barrier, a fence or a cross-lane operation, or names local memory.
+    pub cooperates: bool,
+}
+
+impl Effects {
+    /// A pointer that is kept may be any of those that are recalled, but one to `const` is not the one written through.
+    pub fn usage(&self, param: usize, is_const: bool) -> Usage {
+        let own = self.params[param];
+        let later = if own.contains(Fate::KEPT) { self.recalled } else { Fate::empty() };
+        Usage {
+            reads: (own | later).contains(Fate::READ),
+            writes: own.contains(Fate::WRITTEN) || (later.contains(Fate::WRITTEN) && !is_const),
+        }
+    }
+
+    pub fn may_write(&self, param: usize) -> bool {
+        (self.params[param] | self.recalled).contains(Fate::WRITTEN)
+    }
 }
 
 pub(crate) type AllEffects = SecondaryMap<FunctionId, Effects>;
@@ -23,135 +55,93 @@ pub(crate) type AllEffects = SecondaryMap<FunctionId, Effects>;
 pub(crate) fn find_effects(module: &Module, order: &[FunctionId]) -> AllEffects {
     let mut all = AllEffects::new();
     for (id, body) in order.iter().filter_map(|&id| Some((id, module.functions[id].body.as_ref()?))) {
-        let mut effects = Effects::default();
-        let (mut read, mut written) = (Vec::new(), Vec::new());
-        for value in body.instructions() {
-            let Instruction { op, ty, ref args, .. } = body[value];
-            let mut uses = |pointer: Value, usage: Usage| {
-                read.extend(usage.reads.then_some(pointer));
-                written.extend(usage.writes.then_some(pointer));
-            };
-            let [reading, writing, both] =
-                [(true, false), (false, true), (true, true)].map(|(reads, writes)| Usage { reads, writes });
-            match op {
-                Op::Load(_) => uses(args[0], reading),
-                Op::Clear(..) => uses(args[0], writing),
-                // Once a pointer is in memory or an integer, anything may be done with it.
-                Op::Store(_) => [(args[0], writing), (args[1], both)].into_iter().for_each(|(a, b)| uses(a, b)),
-                Op::Cast(_) if !ty.scalar.is_pointer() => uses(args[0], both),
-                Op::Copy(..) => [(args[0], writing), (args[1], reading)].into_iter().for_each(|(a, b)| uses(a, b)),
-                Op::Atomic(operation, ..) => {
-                    uses(args[0], if operation == AtomicOp::Load { reading } else { both });
-                    effects.has_atomics = true;
-                    effects.compares_and_swaps |= operation == AtomicOp::CompareExchange;
-                }
-                Op::Barrier(_) | Op::Fence(..) => effects.synchronises = true,
-                Op::Call(callee) => {
-                    let callee = &all[callee];
-                    args.iter().zip(&callee.usage).for_each(|(&arg, &usage)| uses(arg, usage));
-                    if ty.scalar.is_pointer() {
-                        args.iter().for_each(|&arg| uses(arg, both));
-                    }
-                    effects.has_atomics |= callee.has_atomics;
-                    effects.compares_and_swaps |= callee.compares_and_swaps;
-                    effects.synchronises |= callee.synchronises;
-                }
-                _ => {}
+        let mut effects = effects_of(module, &all, body);
+        // What the library keeps, it recalls in the same call.
+        if module.functions[id].linkage == Linkage::Builtin {
+            let recalled = std::mem::take(&mut effects.recalled);
+            for fate in effects.params.iter_mut().filter(|fate| fate.contains(Fate::KEPT)) {
+                *fate = (*fate | recalled) - Fate::KEPT;
             }
         }
-        let is_pointer = |value: Value| body[value].ty.scalar.is_pointer();
-        let [read, written] = [read, written].map(|seeds| Sources::new(body, is_pointer).reach(seeds));
-        effects.usage =
-            body.params().iter().map(|&param| Usage { reads: read[param], writes: written[param] }).collect();
         all[id] = effects;
     }
     all
 }
 
-/// The values that flow into a built-in compare-and-swap, other than through its first operand.
-pub(crate) fn first_guesses(module: &Module, effects: &AllEffects, body: &Body) -> SecondaryMap<Value, bool> {
-    let swaps = body.instructions().filter(|&value| {
-        matches!(body[value].op, Op::Call(callee)
-            if effects[callee].compares_and_swaps && module.functions[callee].linkage == Linkage::Builtin)
-    });
-    let expected = Vec::from_iter(swaps.filter_map(|swap| body[swap].args.get(1).copied()));
+fn effects_of(module: &Module, callees: &AllEffects, body: &Body) -> Effects {
+    let is_pointer = |value: Value| body[value].ty.scalar.is_pointer();
+    let (mut effects, mut sources, mut uses) = (Effects::default(), Sources::new(body, is_pointer), Vec::new());
+    for value in body.instructions() {
+        let Instruction { op, ty, ref args, .. } = body[value];
+        let is_near = matches!(ty.scalar, Scalar::Pointer(AddressSpace::Private | AddressSpace::Local));
+        if is_recall(body, value) && !is_near {
+            sources.add(Node::Value(value), Node::Recalled);
+        }
+        match op {
+            Op::Load(_) => uses.push((args[0], Fate::READ)),
+            Op::Clear(..) => uses.push((args[0], Fate::WRITTEN)),
+            Op::Store(_) => uses.extend([(args[0], Fate::WRITTEN), (args[1], Fate::KEPT)]),
+            Op::Cast(_) if !ty.scalar.is_pointer() => uses.push((args[0], Fate::KEPT)),
+            Op::Copy(..) => uses.extend([(args[0], Fate::WRITTEN), (args[1], Fate::READ)]),
+            Op::Atomic(operation, ..) => {
+                uses.push((args[0], if operation == AtomicOp::Load { Fate::READ } else { Fate::READ | Fate::WRITTEN }));
+                effects.has_atomics = true;
+            }
+            Op::Fence(..) => (effects.has_fences, effects.cooperates) = (true, true),
+            Op::Barrier(_) | Op::CrossLane(..) => effects.cooperates = true,
+            Op::GlobalAddress(global) => effects.cooperates |= module.globals[global].space == AddressSpace::Local,
+            Op::Call(callee) => {
+                let callee = &callees[callee];
+                let passed = args.iter().map(|&arg| Node::Value(arg)).zip(&callee.params);
+                for (source, fate) in passed.chain([(Node::Recalled, &callee.recalled)]) {
+                    if fate.contains(Fate::RETURNED) {
+                        sources.add(Node::Value(value), source);
+                    }
+                }
+                uses.extend(args.iter().zip(&callee.params).map(|(&arg, &fate)| (arg, fate - Fate::RETURNED)));
+                effects.recalled |= callee.recalled - Fate::RETURNED;
+                effects.has_atomics |= callee.has_atomics;
+                effects.has_fences |= callee.has_fences;
+                effects.cooperates |= callee.cooperates;
+            }
+            _ => {}
+        }
+    }
+    for block in body.blocks.values().filter(|block| matches!(block.terminator, Terminator::Return(_))) {
+        uses.extend(block.terminator.uses().map(|result| (result, Fate::RETURNED)));
+    }
+    effects.params = vec![Fate::empty(); body.params().len()];
+    for fate in Fate::all() {
+        let seeds = uses.iter().filter(|&&(value, fates)| is_pointer(value) && fates.contains(fate));
+        let reached = sources.reach(seeds.map(|&(value, _)| value));
+        let params = body.params().iter().map(|&param| Node::Value(param)).zip(&mut effects.params);
+        let all = params.chain([(Node::Recalled, &mut effects.recalled)]);
+        all.filter(|(node, _)| reached.contains(node)).for_each(|(_, fates)| *fates |= fate);
+    }
+    effects
+}
+
+/// Whether a value is a pointer, other than null, that comes out of memory or an integer.
+pub(crate) fn is_recall(body: &Body, value: Value) -> bool {
+    let Instruction { op, ty, ref args, .. } = body[value];
+    ty.scalar.is_pointer()
+        && match op {
+            Op::Load(_) | Op::CrossLane(..) => true,
+            Op::Cast(_) => !body[args[0]].ty.scalar.is_pointer() && body.constant(args[0]) != Some(0),
+            _ => false,
+        }
+}
+
+/// The values that flow into a built-in compare-and-swap as what it expects.
+pub(crate) fn first_guesses(module: &Module, body: &Body) -> FxHashSet<Node> {
+    let is_swap = |&value: &Value| {
+        let role = body[value].op.callee().and_then(|callee| module.functions[callee].role);
+        matches!(role, Some(Role::CompareAndSwap | Role::Atomic { op: AtomicOp::CompareExchange, .. }))
+    };
+    let expected = Vec::from_iter(body.instructions().filter(is_swap).map(|swap| body[swap].args[1]));
     if expected.is_empty() {
-        SecondaryMap::new()
+        FxHashSet::default()
     } else {
         Sources::new(body, |_| true).through_slots(body).reach(expected)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
-    Value(Value),
-    Variable(Variable),
-    Slot(Slot),
-}
-
-/// What each value may be computed from, on any path.
-struct Sources(rustc_hash::FxHashMap<Node, Vec<Node>>);
-
-impl Sources {
-    fn new(body: &Body, matters: impl Fn(Value) -> bool) -> Self {
-        let mut sources = Self(Default::default());
-        for value in body.instructions() {
-            let Instruction { op, ref args, .. } = body[value];
-            let operands = args.iter().copied().filter(|&arg| matters(arg)).map(Node::Value);
-            match op {
-                Op::Set(variable) => operands.for_each(|operand| sources.add(Node::Variable(variable), operand)),
-                _ if !matters(value) => {}
-                Op::Get(variable) => sources.add(Node::Value(value), Node::Variable(variable)),
-                _ if op.is_pure() => operands.for_each(|operand| sources.add(Node::Value(value), operand)),
-                _ => {}
-            }
-        }
-        for edge in body.blocks.values().flat_map(|block| block.terminator.edges()) {
-            for (&param, &arg) in body[edge.target].params.iter().zip(&edge.args) {
-                sources.add(Node::Value(param), Node::Value(arg));
-            }
-        }
-        sources
-    }
-
-    /// Follows values through private memory too, as when a union turns a float into an integer.
-    fn through_slots(mut self, body: &Body) -> Self {
-        for value in body.instructions() {
-            let Instruction { op, ref args, .. } = body[value];
-            match (op, args.first().and_then(|&pointer| slot_of(body, pointer))) {
-                (Op::SlotAddress(slot), _) | (Op::Load(_), Some(slot)) => {
-                    self.add(Node::Value(value), Node::Slot(slot))
-                }
-                (Op::Store(_), Some(slot)) => self.add(Node::Slot(slot), Node::Value(args[1])),
-                _ => {}
-            }
-        }
-        self
-    }
-
-    fn add(&mut self, node: Node, source: Node) {
-        self.0.entry(node).or_default().push(source);
-    }
-
-    fn reach(mut self, seeds: Vec<Value>) -> SecondaryMap<Value, bool> {
-        let (mut reached, mut wanted) = (SecondaryMap::new(), Vec::from_iter(seeds.into_iter().map(Node::Value)));
-        while let Some(node) = wanted.pop() {
-            if let Node::Value(value) = node {
-                reached[value] = true;
-            }
-            wanted.extend(self.0.remove(&node).unwrap_or_default());
-        }
-        reached
-    }
-}
-
-/// The slot that a pointer is plainly in.
-pub(crate) fn slot_of(body: &Body, mut pointer: Value) -> Option<Slot> {
-    loop {
-        match body[pointer].op {
-            Op::SlotAddress(slot) => return Some(slot),
-            Op::PointerAdd | Op::Cast(CastOp::Bitcast) => pointer = body[pointer].args[0],
-            _ => return None,
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! A unit of compilation: functions and global variables that refer to one another by index.
 
 use crate::body::entity;
-use crate::{AddressSpace, Body, KernelInfo, Location, Type};
+use crate::{AddressSpace, Body, KernelInfo, Location, Role, Type};
 use cranelift_entity::PrimaryMap;
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,8 @@ pub struct Function {
     pub kernel: Option<KernelInfo>,
     /// Of the definition, or of a declaration's first use.
     pub location: Option<Location>,
+    /// Only the built-in library's functions have one.
+    pub role: Option<Role>,
 }
 
 /// A variable that is not private. One in the local address space exists once for each running work-group.

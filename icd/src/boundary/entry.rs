@@ -13,7 +13,10 @@ pub fn guard<T>(name: &str, body: impl FnOnce() -> Result<T>) -> Result<T> {
     QUIET_PANICS.call_once(|| {
         std::panic::set_hook(Box::new(|panic| Level::Error.write(format_args!("internal error: {panic}"))));
     });
-    let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error(CL_OUT_OF_RESOURCES)));
+    let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| {
+        cranecl_runtime::check::report_failure(format_args!("internal error in {name}"));
+        Err(Error(CL_OUT_OF_RESOURCES))
+    });
     super::misuse::end_call(name);
     result.inspect_err(|error| Level::Error.write(format_args!("{name} returned {error}")))
 }

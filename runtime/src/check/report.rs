@@ -32,7 +32,7 @@ static SUPPRESSIONS: LazyLock<Suppressions> = LazyLock::new(|| {
 pub fn watch_exit(last_checks: fn()) {
     if !Settings::get().checks.is_empty() && AT_EXIT.set(last_checks).is_ok() {
         LazyLock::force(&SUPPRESSIONS);
-        os::fail_at_exit_if(|| std::panic::catch_unwind(conclude).unwrap_or(false));
+        os::fail_at_exit_if(|| std::panic::catch_unwind(conclude).unwrap_or(true));
     }
 }
 
@@ -40,8 +40,15 @@ pub fn is_suppressed(kind: Kind, kernel: &str) -> bool {
     SUPPRESSIONS.cover(kind, kernel)
 }
 
+/// If anything is checked, fails the run for an error of the driver's own, which the application might overlook.
+pub fn report_failure(reason: impl Display) {
+    if !Settings::get().checks.is_empty() {
+        report(Finding::of_failure(reason));
+    }
+}
+
 pub fn report(finding: Finding) {
-    if is_suppressed(finding.kind, finding.kernel.as_deref().unwrap_or_default()) {
+    if finding.kind != Kind::Unchecked && is_suppressed(finding.kind, finding.kernel.as_deref().unwrap_or_default()) {
         return;
     }
     let key = (finding.place.clone().ok_or_else(|| finding.message.clone()), finding.kind, finding.is_warning);

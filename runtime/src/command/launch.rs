@@ -143,6 +143,7 @@ impl KernelLaunch {
         });
         result.map_err(|error| {
             let log = &format!("kernel {name:?} could not run: {error}");
+            check::report_failure(log);
             BuildRecord {
                 step: "launch",
                 ok: false,

@@ -25,7 +25,10 @@ impl Watch {
             return Ok(None);
         }
         let shadow = wants_shadow.then(|| MmapOptions::new().len(bytes).map_anon().map(MmapRaw::from));
-        let shadow = shadow.transpose().map_err(|_| Error::Allocation)?;
+        let shadow = shadow.transpose().map_err(|_| {
+            check::report_failure(format_args!("there is no memory for the shadow of a buffer of {bytes} bytes"));
+            Error::Allocation
+        })?;
         shadow.iter().for_each(|shadow| os::prefer_huge_pages(shadow.as_ptr() as usize, bytes));
         Ok(Some(Arc::new(Self { start, shadow, history: History::default(), mappings: Mutex::default() })))
     }

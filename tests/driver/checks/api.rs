@@ -60,6 +60,25 @@ fn every_way_of_ordering_commands_is_accepted() {
 }
 
 #[test]
+fn a_const_input_is_not_written_by_being_kept_beside_an_output() {
+    let found = errors(|cl| {
+        let kernel = cl.kernel(
+            "kernel void k(global int *to, global const int *from) {
+                struct { global int *to; global const int *from[2]; } views[1] = {{to, {from, from}}};
+                *views[get_global_id(0)].to = *views[0].from[get_global_id(0)];
+            }",
+        );
+        let [to, from] = [(); 2].map(|()| cl.zeros::<i32>(1));
+        for buffer in [&from, &to] {
+            create!(clEnqueueMapBuffer(cl.queue, buffer.handle, CL_TRUE, CL_MAP_READ, 0, 4, 0, null(), null_mut()))
+                .unwrap();
+            kernel.run(1, &[&to, &from]);
+        }
+    });
+    assert_eq!(found, ["kernel 'k' (argument 'to') writes memory that is still mapped"]);
+}
+
+#[test]
 fn a_kernel_may_only_read_what_is_mapped_for_reading() {
     let found = errors(|cl| {
         let [to, from] = [(); 2].map(|()| cl.zeros::<i32>(1));

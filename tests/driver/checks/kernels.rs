@@ -135,3 +135,26 @@ fn a_suppressed_write_to_a_read_only_buffer_is_performed() {
         assert_eq!(memory, [1, 0]);
     }));
 }
+
+#[test]
+fn an_address_is_the_same_however_it_is_taken() {
+    let source = "kernel void k(global ulong *out, local int *given) {
+        int own[64];
+        local int shared[64];
+        union { int *own; local int *shared; global ulong *out; ulong bits; } a = {.own = own}, b = {.shared = shared},
+            c = {.shared = given}, d = {.out = out};
+        out[0] = a.bits == (ulong)own && b.bits == (ulong)shared && c.bits == (ulong)given;
+        out[1] = (((ulong)own + 15) & ~15ul) + 32 <= (ulong)(own + 64) && (ulong)(shared + 64) - b.bits == 256;
+        out[2] = d.bits;
+        out[3] = (ulong)(out + 4);
+    }";
+    for backend in BACKENDS {
+        success(checked("all", &[("CRANECL_BACKEND", backend)], |cl| {
+            let mut memory = [0u64; 4];
+            let address = memory.as_ptr() as u64;
+            let buffer = cl.buffer_over(&mut memory);
+            cl.kernel(source).run(1, &[&buffer, &Local(16)]);
+            assert_eq!(buffer.read(), [1, 1, address, address + 32]);
+        }));
+    }
+}

@@ -54,3 +54,16 @@ KERNEL(correct_pointers) {
     size_t rounded = ((size_t)own + 7) & ~(size_t)3;
     sink[ID] = *(int *)rounded + tile[ME] + (ID > 0 ? in[(uint)ID - 1u] : 0) + (none ? *none : 0);
 }
+
+KERNEL(pointer_through_a_union) {
+    int own[4] = {0};
+    union { int *pointer; size_t bits; } both = {own};
+    both.bits += 4 * (ID % 5);
+    out[ID] = *both.pointer; // error: memory
+}
+
+KERNEL(correct_neighbours_through_integers) {
+    int first[2] = {1, 2}, second[2] = {3, 4};
+    size_t ends[] = {(size_t)(first + 2), (size_t)(second + 2), (size_t)first, (size_t)second};
+    out[ID] = ((int *)ends[ID & 1])[-1] + *(int *)ends[2 + (ID & 1)] + *(global int *)(((size_t)in | 1ul << 60) << 4 >> 4);
+}

@@ -1,6 +1,6 @@
 //! What the race detector keeps for each word of memory, and for each byte that is accessed on its own.
 
-use super::OutOfMemory;
+use super::Failure;
 use super::clock::Epoch;
 use crate::protocol::PlaceId;
 use memmap2::{MmapOptions, MmapRaw};
@@ -12,24 +12,38 @@ pub const WORD_BYTES: u64 = 4;
 #[cfg(target_os = "linux")]
 const HUGE_TABLE_BYTES: usize = 32 << 20;
 
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Marks: u64 {
+        /// A read that starts a compare-and-swap loop, or an atomic that only reads.
+        const MILD = 1 << 63;
+        /// A write whose digest is not stored yet. No write is mild, so the two share a bit.
+        const CLAIMED = 1 << 63;
+    }
+}
+
+/// Who made the other accesses that a record stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Company {
+    None,
+    OtherLanes,
+    OtherSubGroups,
+    OtherGroups,
+}
+
 /// An access, which may stand for others that are not ordered with it. Zero is none.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Record(pub u64);
 
 impl Record {
     const ITEM_BITS: u32 = 13;
+    const COMPANY_SHIFT: u32 = Epoch::BITS + Self::ITEM_BITS + PlaceId::BITS;
     /// In place of a work-item.
     pub const COPY: u64 = (1 << Self::ITEM_BITS) - 1;
-    pub const OTHER_ITEMS: u64 = 1 << 61;
-    pub const OTHER_GROUPS: u64 = 1 << 62;
-    /// A read that starts a compare-and-swap loop, or an atomic that only reads.
-    pub const MILD: u64 = 1 << 63;
-    /// A write whose digest is not stored yet. No write is mild, so the two share a bit.
-    pub const CLAIMED: u64 = Self::MILD;
 
-    pub fn new(epoch: Epoch, item: u64, place: PlaceId, flags: u64) -> Self {
-        const { assert!(Epoch::BITS + Self::ITEM_BITS + PlaceId::BITS <= 61) };
-        Self(u64::from(epoch.0) | (item | u64::from(place.0) << Self::ITEM_BITS) << Epoch::BITS | flags)
+    pub fn new(epoch: Epoch, item: u64, place: PlaceId, marks: Marks) -> Self {
+        const { assert!(Self::COMPANY_SHIFT + 2 <= Marks::all().bits().trailing_zeros()) };
+        Self(u64::from(epoch.0) | (item | u64::from(place.0) << Self::ITEM_BITS) << Epoch::BITS | marks.bits())
     }
 
     pub fn epoch(self) -> Epoch {
@@ -44,8 +58,17 @@ impl Record {
         PlaceId((self.0 >> (Epoch::BITS + Self::ITEM_BITS)) as u32 & ((1 << PlaceId::BITS) - 1))
     }
 
-    pub fn has(self, flag: u64) -> bool {
-        self.0 & flag != 0
+    pub fn company(self) -> Company {
+        [Company::None, Company::OtherLanes, Company::OtherSubGroups, Company::OtherGroups]
+            [(self.0 >> Self::COMPANY_SHIFT & 3) as usize]
+    }
+
+    pub fn joined_by(self, company: Company) -> Self {
+        Self(self.0 & !(3 << Self::COMPANY_SHIFT) | (company.max(self.company()) as u64) << Self::COMPANY_SHIFT)
+    }
+
+    pub fn has(self, marks: Marks) -> bool {
+        Marks::from_bits_truncate(self.0).contains(marks)
     }
 }
 
@@ -67,11 +90,11 @@ pub struct Table {
 }
 
 impl Table {
-    fn new(length: u64) -> Result<Self, OutOfMemory> {
+    fn new(length: u64) -> Result<Self, Failure> {
         // Columns a multiple of the page size apart would compete for the same cache sets.
-        let length = usize::try_from(length.next_multiple_of(512) + 72).map_err(|_| OutOfMemory)?;
-        let bytes = length.checked_mul(COLUMNS * size_of::<AtomicU64>()).ok_or(OutOfMemory)?;
-        let memory = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|_| OutOfMemory)?;
+        let length = usize::try_from(length.next_multiple_of(512) + 72).map_err(|_| Failure::OutOfMemory)?;
+        let bytes = length.checked_mul(COLUMNS * size_of::<AtomicU64>()).ok_or(Failure::OutOfMemory)?;
+        let memory = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|_| Failure::OutOfMemory)?;
         #[cfg(target_os = "linux")]
         if bytes >= HUGE_TABLE_BYTES {
             _ = memory.advise(memmap2::Advice::HugePage);
@@ -88,12 +111,12 @@ impl Table {
 
 pub struct Cells {
     pub words: Table,
-    bytes: OnceLock<Result<Table, OutOfMemory>>,
+    bytes: OnceLock<Result<Table, Failure>>,
     size: u64,
 }
 
 impl Cells {
-    pub fn new(size: u64) -> Result<Self, OutOfMemory> {
+    pub fn new(size: u64) -> Result<Self, Failure> {
         Ok(Self { words: Table::new(size.div_ceil(WORD_BYTES))?, bytes: OnceLock::new(), size })
     }
 
@@ -101,7 +124,7 @@ impl Cells {
         self.bytes.get()?.as_ref().ok()
     }
 
-    pub fn bytes(&self) -> Result<&Table, OutOfMemory> {
+    pub fn bytes(&self) -> Result<&Table, Failure> {
         self.bytes.get_or_init(|| Table::new(self.size)).as_ref().map_err(|&error| error)
     }
 }

@@ -1,84 +1,122 @@
 //! Puts into words the faults that checked code has found by itself.
 
 use super::worker::{Culprit, Worker};
+use super::{Checker, Failure};
 use crate::Kind;
-use crate::protocol::{Code, Extent, Hook, ObjectId};
+use crate::protocol::{Code, Extent, Hook, ObjectId, Traits};
 use cranecl_ir::ImageDescriptor;
 
 pub(super) fn bytes(count: u64) -> String {
     format!("{count} byte{}", if count == 1 { "" } else { "s" })
 }
 
-/// Nothing if the access is allowed: a copy reports both its ends.
-fn access_problem(code: Code, offset: u64, extent: Extent, align: u64) -> Option<&'static str> {
-    let writes = code.hook == Hook::BadWrite;
-    Some(match () {
-        () if !extent.holds(offset, code.bytes) => "out of bounds",
-        () if writes && extent.0 & Extent::NO_WRITES != 0 => "read-only",
-        () if !offset.is_multiple_of(align) => "misaligned",
-        // An atomic update is a write that also reads.
-        () if extent.0 & Extent::NO_READS != 0 && (!writes || align == code.bytes) => "write-only",
-        () => return None,
-    })
+#[derive(Clone, Copy)]
+enum Problem {
+    OutOfBounds,
+    ReadOnly,
+    WriteOnly,
+    Misaligned,
+}
+
+impl Problem {
+    fn of(is_inside: bool, is_aligned: bool, forbidding: Traits) -> Option<Self> {
+        Some(match () {
+            () if !is_inside => Self::OutOfBounds,
+            () if forbidding.contains(Traits::NO_WRITES) => Self::ReadOnly,
+            () if !is_aligned => Self::Misaligned,
+            () if forbidding.contains(Traits::NO_READS) => Self::WriteOnly,
+            () => return None,
+        })
+    }
+
+    fn describe(self, checker: &Checker, code: Code, (offset, extent): (u64, Extent), align: u64) -> String {
+        let verb = if code.hook == Hook::StrayRead { "read" } else { "write" };
+        let (access, objects) = (format!("{verb} of {}", bytes(code.bytes)), &checker.objects);
+        let at = objects.position(offset, extent);
+        match self {
+            _ if [ObjectId::NONE, ObjectId::HOST_MEMORY].contains(&extent.object()) => {
+                format!("{access} through a pointer that is null or leads to no object")
+            }
+            _ if extent.bytes() == 0 => {
+                format!("{access} at offset {} of {}, which is null", offset as i64, objects.title(extent.object()))
+            }
+            Self::OutOfBounds => format!("out-of-bounds {access} {at}"),
+            Self::ReadOnly => format!("{access} {at} and is read-only"),
+            Self::WriteOnly => format!("{access} {at} and is write-only"),
+            Self::Misaligned => format!("misaligned {access} {at}; it needs a multiple of {align}"),
+        }
+    }
 }
 
 impl Worker<'_> {
-    /// # Safety
-    /// The operands are as the hook says.
-    pub(super) unsafe fn fault(&mut self, code: Code, item: u64, [a, b, c, d]: [u64; 4]) {
-        let checker = self.checker;
-        let title = |object: ObjectId| &checker.catalogue.object(object).title;
-        let mut note = |kind, message: &dyn Fn() -> String| {
-            self.note((code.place, kind, false), Culprit::Global(item), |_| (message(), None));
+    /// Answers as [`Hook::StrayRead`] says. A copy that fails its test asks about both its ends, so one may be sound.
+    pub(super) fn stray(
+        &mut self,
+        code: Code,
+        item: u64,
+        (mut offset, mut extent, address): (u64, Extent, u64),
+        align: u64,
+    ) -> Result<u64, Failure> {
+        let forbidden_by = match code.hook {
+            Hook::StrayRead => Traits::NO_READS,
+            Hook::StrayWrite => Traits::NO_WRITES,
+            _ => Traits::NO_READS | Traits::NO_WRITES,
         };
-        let uninit =
-            |what: &str| format!("a value that was never written {what}; it comes from {}", title(ObjectId(a as u32)));
-        match code.hook {
-            Hook::BadRead | Hook::BadWrite => {
-                let (extent, verb) = (Extent(b), if code.hook == Hook::BadRead { "read" } else { "write" });
-                let Some(problem) = access_problem(code, a, extent, c) else { return };
-                note(Kind::Memory, &|| {
-                    let (access, object) = (format!("{verb} of {}", bytes(code.bytes)), title(extent.object()));
-                    let at =
-                        format!("{access} at offset {} of {object}, which has {}", a as i64, bytes(extent.bytes()));
-                    match (extent.0, extent.bytes(), problem) {
-                        (0, ..) => format!("{access} through a pointer that is null or leads to no object"),
-                        (_, 0, _) => format!("{access} at offset {} of {object}, which is null", a as i64),
-                        (.., "misaligned") => format!("misaligned {at}; it needs a multiple of {c}"),
-                        (.., "out of bounds") => format!("out-of-bounds {at}"),
-                        _ => format!("{at} and is {problem}"),
-                    }
-                });
-            }
-            Hook::ImageRead | Hook::ImageWrite => note(Kind::Memory, &|| {
-                // SAFETY: the kernel has just read this descriptor.
-                let ImageDescriptor { width, height, layers, .. } = unsafe { *(a as *const ImageDescriptor) };
-                let verb = if code.hook == Hook::ImageRead { "read" } else { "write" };
-                let (image, [x, y, z]) =
-                    (title(checker.images.get(&a).copied().unwrap_or_default()), [b, c, d].map(|bits| bits as i32));
-                format!("out-of-bounds {verb} at ({x}, {y}, {z}) of {image}, an image of {width} x {height} x {layers}")
-            }),
-            Hook::UninitBranch => note(Kind::Uninit, &|| uninit("decides a branch")),
-            Hook::UninitAddress => note(Kind::Uninit, &|| uninit("is part of an address")),
-            Hook::UninitOutput => note(Kind::Uninit, &|| uninit("is stored in global memory")),
-            Hook::CopyOut => {
-                let mut data = checker.catalogue.data_ranges[c as usize].iter().flat_map(Clone::clone);
-                // SAFETY: the copy's source has passed its check, and its shadow is as large.
-                if let Some(offset) = data.find(|&offset| unsafe { *(b as *const u8).add(offset as usize) } != u8::MAX)
-                {
-                    note(Kind::Uninit, &|| {
-                        uninit(&format!("is stored in global memory, at byte {offset} of a struct"))
-                    });
-                }
-            }
-            Hook::DivisionByZero => note(Kind::Arithmetic, &|| "integer division by zero".into()),
-            Hook::DivisionOverflow => {
-                note(Kind::Arithmetic, &|| "the least integer is divided by -1, which overflows".into())
-            }
-            Hook::WideOperand => {
-                note(Kind::Arithmetic, &|| format!("a factor of {} does not fit in 24 bits", a as i64))
-            }
-            hook => unreachable!("{hook:?} is no fault"),
+        let (mut is_inside, mut shadow) = (extent.holds(offset, code.bytes), 0);
+        if extent.traits().contains(Traits::LOOSE)
+            && let Some(object) = self.locate(item, (address, code.bytes), extent, forbidden_by)?
+        {
+            (is_inside, offset, extent) = (true, object.offset_of(address), object.extent);
+            shadow = match object.shadow {
+                0 => self.checker.objects.all_written(code.bytes)?,
+                _ => object.shadow_of(address),
+            };
         }
+        let Some(problem) = Problem::of(is_inside, offset.is_multiple_of(align), extent.traits() & forbidden_by) else {
+            return Ok(shadow.max(1));
+        };
+        self.accuse(code, item, Kind::Memory, |checker| problem.describe(checker, code, (offset, extent), align));
+        Ok(0)
+    }
+
+    pub(super) fn outside_image(&mut self, code: Code, item: u64, image: (u64, ImageDescriptor), at: [u64; 3]) {
+        let (address, ImageDescriptor { width, height, layers, .. }) = image;
+        self.accuse(code, item, Kind::Memory, |checker| {
+            let (verb, [x, y, z]) =
+                (if code.hook == Hook::ImageRead { "read" } else { "write" }, at.map(|bits| bits as i32));
+            let image = checker.objects.title(checker.images.get(&address).copied().unwrap_or_default());
+            format!("out-of-bounds {verb} at ({x}, {y}, {z}) of {image}, an image of {width} x {height} x {layers}")
+        });
+    }
+
+    /// For [`Hook::CopyOut`], `byte` is the first that was never written.
+    pub(super) fn unwritten(&mut self, code: Code, item: u64, origin: ObjectId, byte: u32) {
+        let what = || match code.hook {
+            Hook::UninitBranch => "decides a branch".into(),
+            Hook::UninitAddress => "is part of an address".into(),
+            Hook::CopyOut => format!("is stored in global memory, at byte {byte} of a struct"),
+            _ => "is stored in global memory".into(),
+        };
+        match self.checker.catalogue.objects.get(origin.0 as usize).and_then(|object| object.shuffle) {
+            Some(shuffle) => self.note((shuffle, Kind::Uninit, false), Culprit::Global(item), |_| {
+                let message = format!("this reads a lane that is inactive or absent, and the value {}", what());
+                (message, Some((code.place, "the value is used here".into())))
+            }),
+            None => self.accuse(code, item, Kind::Uninit, |checker| {
+                format!("a value that was never written {}; it comes from {}", what(), checker.objects.title(origin))
+            }),
+        }
+    }
+
+    pub(super) fn arithmetic(&mut self, code: Code, item: u64, operand: i64) {
+        self.accuse(code, item, Kind::Arithmetic, |_| match code.hook {
+            Hook::DivisionByZero => "integer division by zero".into(),
+            Hook::DivisionOverflow => "the least integer is divided by -1, which overflows".into(),
+            _ => format!("a factor of {operand} does not fit in 24 bits"),
+        });
+    }
+
+    fn accuse(&mut self, code: Code, item: u64, kind: Kind, message: impl FnOnce(&Checker) -> String) {
+        self.note((code.place, kind, false), Culprit::Global(item), |checker| (message(checker), None));
     }
 }

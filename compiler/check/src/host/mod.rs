@@ -1,23 +1,28 @@
 //! The host's side of a checked launch.
 
 mod barriers;
+#[expect(unsafe_code, reason = "its tables are mapped memory")]
 mod cells;
 mod clock;
 mod faults;
+mod objects;
 mod pointers;
 mod races;
+#[expect(unsafe_code, reason = "generated code calls it, with addresses")]
 mod worker;
 
+pub(crate) use objects::Ones;
 pub use worker::{Worker, host_function};
 
-use crate::protocol::{Extent, ObjectId, PlaceId};
+use crate::protocol::{Extent, ObjectId, PlaceId, Traits};
 use crate::{Catalogue, CheckedKernel, Finding, Kind, Place};
-use cells::Cells;
-use clock::SharedClock;
+use cells::{Cells, Record};
+use clock::{Epoch, SharedClock};
 use cranecl_ir::{FunctionId, GlobalId, NdRange, ParamKind, SecondaryMap};
-use memmap2::MmapMut;
+use objects::{Objects, Resident, Track};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use worker::WorkerState;
 
@@ -43,7 +48,14 @@ pub struct Buffer {
 #[derive(Clone, Copy, Debug)]
 pub enum Binding {
     Buffer(Buffer),
-    Local { bytes: u64 },
+    /// It may lead into one of the shared allocations. If not, it has this many bytes, or `u64::MAX` for any number.
+    Pointer {
+        address: usize,
+        bytes: u64,
+    },
+    Local {
+        bytes: u64,
+    },
     Other,
 }
 
@@ -58,12 +70,36 @@ pub enum Extra {
 #[derive(Clone, Copy, Debug)]
 pub struct OutOfMemory;
 
-/// An object that stays at one address throughout a launch.
-#[derive(Clone, Copy)]
-struct Resident {
-    address: u64,
-    extent: Extent,
-    shadow: u64,
+/// Why a check could not be done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Failure {
+    OutOfMemory,
+    NoMemoryMap,
+    TooManyEpochs,
+    TooManyObjects,
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::OutOfMemory => f.write_str("there is no memory for what the checks keep"),
+            Self::NoMemoryMap => f.write_str("the system does not say which addresses are mapped"),
+            Self::TooManyEpochs => {
+                write!(f, "the launch has more than 2^{} groups, barriers, copies and releases", Epoch::BITS)
+            }
+            Self::TooManyObjects => write!(f, "the launch reaches more than 2^{} objects", ObjectId::BITS),
+        }
+    }
+}
+
+/// What a launch runs in, beside its arguments.
+pub struct Setting<'a> {
+    pub range: NdRange,
+    pub sub_group_size: u8,
+    /// The addresses of the program's variables.
+    pub globals: &'a SecondaryMap<GlobalId, u64>,
+    /// The memory that a kernel may reach by its address alone.
+    pub allocations: Vec<Buffer>,
 }
 
 type FindingKey = (PlaceId, Kind, bool);
@@ -72,16 +108,12 @@ pub struct Checker {
     catalogue: Arc<Catalogue>,
     kernel: FunctionId,
     range: NdRange,
+    sub_group_size: u64,
     extras: Vec<Extra>,
-    residents: Vec<Resident>,
+    objects: Objects,
     /// By the address of its descriptor.
     images: FxHashMap<u64, ObjectId>,
-    /// For each stretch of memory that may be written. Arguments that overlap share one.
-    cells: Vec<Cells>,
-    /// By parameter, which of those it is in, and at what offset.
-    cells_of: Vec<Option<(usize, u64)>>,
     clock: SharedClock,
-    _own_shadows: Vec<MmapMut>,
     idle_workers: Mutex<Vec<WorkerState>>,
 }
 
@@ -90,64 +122,79 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Checker {
-    /// `kernel` is the original, and `globals` has the addresses of the program's constants.
+    /// `kernel` is the original.
     pub fn new(
         catalogue: Arc<Catalogue>,
         kernel: FunctionId,
-        range: NdRange,
         bindings: &[Binding],
-        globals: &SecondaryMap<GlobalId, u64>,
+        Setting { range, sub_group_size, globals, allocations }: Setting,
     ) -> Result<Self, OutOfMemory> {
-        let (kinds, checked) = (catalogue.kinds, &catalogue.kernels[&kernel]);
-        let (stretches, cells_of) = match kinds.contains(Kind::Races) {
-            true => written_stretches(checked, bindings),
-            false => (Vec::new(), vec![None; bindings.len()]),
-        };
-        let (mut extras, mut residents, mut own_shadows) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, binding) in bindings.iter().enumerate().filter(|_| kinds.follow_pointers()) {
-            let object = checked.objects[index];
-            let (extent, shadow) = match *binding {
-                Binding::Buffer(Buffer { address, bytes, access, shadow }) => {
-                    let flags = [0, Extent::NO_WRITES, Extent::NO_READS][access as usize];
-                    let extent = Extent::new(object, bytes, flags | cells_of[index].map_or(0, |_| Extent::MAY_RACE));
-                    let shadow = match shadow {
-                        None if kinds.contains(Kind::Uninit) && bytes > 0 => {
-                            let mut ones = MmapMut::map_anon(bytes as usize).map_err(|_| OutOfMemory)?;
-                            ones.fill(u8::MAX);
-                            own_shadows.push_mut(ones).as_mut_ptr() as usize
-                        }
-                        _ => shadow.unwrap_or(0),
-                    };
-                    residents.push(Resident { address: address as u64, extent, shadow: shadow as u64 });
-                    (extent, Extra::Buffer { address: shadow, bytes })
-                }
-                Binding::Local { bytes } => (Extent::new(object, bytes, Extent::MAY_RACE), Extra::Local { bytes }),
-                Binding::Other => continue,
-            };
-            extras.push(Extra::Word(extent.0.to_le_bytes()));
-            extras.extend(kinds.contains(Kind::Uninit).then_some(shadow));
-        }
-        let shadow = catalogue.written.map_or(0, |written| globals[written]);
-        residents.extend(catalogue.constants.iter().map(|&(id, extent)| Resident {
-            address: globals[id],
-            extent,
-            shadow,
-        }));
-        let cells = stretches.into_iter().map(Cells::new).collect::<Result<_, _>>()?;
-        let (clock, idle_workers) = Default::default();
-        Ok(Self {
+        assert!(range.local.iter().product::<u64>() <= Record::COPY, "a record has room for any work-item");
+        let mut checker = Self {
+            objects: Objects::new(catalogue.clone(), allocations),
             catalogue,
             kernel,
             range,
-            extras,
-            residents,
-            cells,
-            cells_of,
-            clock,
-            _own_shadows: own_shadows,
-            idle_workers,
+            sub_group_size: sub_group_size.into(),
+            extras: Vec::new(),
             images: FxHashMap::default(),
-        })
+            clock: SharedClock::default(),
+            idle_workers: Mutex::default(),
+        };
+        if checker.catalogue.kinds.follow_pointers() {
+            checker.bind(bindings).map_err(|_| OutOfMemory)?;
+            checker.objects.named.extend(checker.catalogue.variables.iter().map(|&(id, extent, shadow)| Resident {
+                address: globals[id],
+                extent,
+                shadow: shadow.map_or(0, |shadow| globals[shadow]),
+            }));
+        }
+        Ok(checker)
+    }
+
+    fn bind(&mut self, bindings: &[Binding]) -> Result<(), Failure> {
+        let (kernel, kinds) = (&self.catalogue.kernels[&self.kernel], self.catalogue.kinds);
+        let buffers = Vec::from_iter(bindings.iter().map(|binding| match *binding {
+            Binding::Buffer(buffer) => Some(buffer),
+            Binding::Pointer { address, bytes } => match self.objects.allocations_around(address as u64).next() {
+                Some(index) => Some(self.objects.allocation(index)),
+                None => (bytes != u64::MAX).then_some(Buffer { address, bytes, ..Buffer::default() }),
+            },
+            Binding::Local { .. } | Binding::Other => None,
+        }));
+        let tracks = if kinds.contains(Kind::Races) { tracks(kernel, &buffers)? } else { vec![None; buffers.len()] };
+        for (((binding, buffer), track), &object) in bindings.iter().zip(buffers).zip(tracks).zip(&kernel.objects) {
+            let (extent, offset, shadow) = match *binding {
+                Binding::Buffer(Buffer { address, .. }) | Binding::Pointer { address, .. } => {
+                    let (address, mut traits) = (address as u64, Traits::empty());
+                    if let Some(track) = track {
+                        self.objects.share_track(object, track);
+                        traits |= Traits::MAY_RACE;
+                    }
+                    let whole = match buffer {
+                        Some(buffer) => self.objects.settle(buffer, object, traits)?,
+                        None if address == 0 => self.objects.settle(Buffer::default(), object, traits)?,
+                        None => Resident::unknown(address, ObjectId::HOST_MEMORY),
+                    };
+                    self.objects.named.extend((whole.extent.bytes() > 0).then_some(whole));
+                    let shadow =
+                        Extra::Buffer { address: whole.shadow_of(address) as usize, bytes: whole.extent.bytes() };
+                    (whole.extent, Some(whole.offset_of(address)), shadow)
+                }
+                Binding::Local { bytes } => {
+                    (Extent::new(object, bytes, Traits::MAY_RACE), None, Extra::Local { bytes })
+                }
+                Binding::Other => continue,
+            };
+            self.extras.extend([extent.0].into_iter().chain(offset).map(|word| Extra::Word(word.to_le_bytes())));
+            self.extras.extend(kinds.contains(Kind::Uninit).then_some(shadow));
+        }
+        Ok(())
+    }
+
+    /// How many the original kernel has.
+    pub fn params(&self) -> usize {
+        self.kernel().info.params.len()
     }
 
     pub fn extras(&self) -> &[Extra] {
@@ -178,7 +225,14 @@ impl Checker {
             let (key, count) = ((places, finding.kind, finding.is_warning), finding.count);
             merged.entry(key).and_modify(|first| first.count += count).or_insert(finding);
         }
-        merged.into_values().collect()
+        let mut workers = lock(&self.idle_workers);
+        let failure = workers.iter_mut().filter_map(|worker| worker.failure.take()).min();
+        let failure = self.catalogue.failure.clone().or(failure).map(|reason| Finding {
+            place: Some(self.kernel().place.clone()),
+            kernel: Some(self.kernel().name.clone()),
+            ..Finding::of_failure(reason)
+        });
+        merged.into_values().chain(failure).collect()
     }
 
     fn kernel(&self) -> &CheckedKernel {
@@ -188,30 +242,26 @@ impl Checker {
     fn place(&self, id: PlaceId) -> Place {
         if id == PlaceId::UNKNOWN { &self.kernel().place } else { &self.catalogue.places[id.0 as usize] }.clone()
     }
-
-    fn group_size(&self) -> u64 {
-        self.range.local.iter().product()
-    }
 }
 
-/// The sizes of the stretches of memory that the launch may write, and where in them each argument is.
-fn written_stretches(kernel: &CheckedKernel, bindings: &[Binding]) -> (Vec<u64>, Vec<Option<(usize, u64)>>) {
-    let mut buffers = Vec::from_iter(bindings.iter().enumerate().filter_map(|(index, binding)| match binding {
-        Binding::Buffer(buffer) if buffer.bytes > 0 => {
-            Some((buffer.address as u64, buffer.address as u64 + buffer.bytes, index))
-        }
-        _ => None,
+/// For each argument that the launch may write, or that overlaps one. Arguments that overlap share their cells.
+fn tracks(kernel: &CheckedKernel, buffers: &[Option<Buffer>]) -> Result<Vec<Option<Track>>, Failure> {
+    let mut spans = Vec::from_iter(buffers.iter().enumerate().filter_map(|(index, buffer)| {
+        let buffer = buffer.filter(|buffer| buffer.bytes > 0)?;
+        Some((buffer.address as u64, buffer.address as u64 + buffer.bytes, index))
     }));
-    buffers.sort_unstable();
-    let (mut stretches, mut places, mut rest) = (Vec::new(), vec![None; bindings.len()], &buffers[..]);
+    spans.sort_unstable();
+    let (mut tracks, mut rest) = (vec![None; buffers.len()], &spans[..]);
     while let Some(&(start, mut end, _)) = rest.first() {
         let overlaps = |&&(from, to, _): &&(u64, u64, usize)| (from < end).then(|| end = end.max(to)).is_some();
         let (together, later) = rest.split_at(rest.iter().take_while(overlaps).count());
-        if together.iter().any(|&(.., index)| kernel.usage[index].writes) {
-            together.iter().for_each(|&(from, _, index)| places[index] = Some((stretches.len(), from - start)));
-            stretches.push(end - start);
+        if together.iter().any(|&(.., index)| kernel.may_write[index]) {
+            let cells = Arc::new(Cells::new(end - start)?);
+            for &(from, _, index) in together {
+                tracks[index] = Some(Track { cells: cells.clone(), start: from - start, is_local: false });
+            }
         }
         rest = later;
     }
-    (stretches, places)
+    Ok(tracks)
 }

@@ -1,47 +1,146 @@
 //! Finds the object of a pointer that has been in memory, or in an integer.
+//!
+//! Its bits are just its address. That may belong to any object that it is in or just past, and to any object from
+//! which a pointer that had strayed there was stored. If that leaves one, it is checked like any pointer. Otherwise it
+//! is *loose*, and an access through it is allowed wherever some object allows it.
 
-use super::Resident;
+use super::Failure;
+use super::objects::Resident;
 use super::worker::Worker;
-use crate::protocol::{Extent, TAG_SHIFT};
+use crate::protocol::{Extent, ObjectId, Traits};
 use cranecl_ir::AddressSpace;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
-/// No tag is 0 or all ones, which a null pointer or one just below it has.
-const TAGS: u64 = (1 << (64 - TAG_SHIFT)) - 2;
-const ADDRESS: u64 = (1 << TAG_SHIFT) - 1;
+/// No page is smaller.
+const PAGE_BYTES: u64 = 4096;
 
-/// By tag, and for a private object by work-item.
-pub(super) type Remembered = FxHashMap<(u64, Option<u64>), Resident>;
+/// What the running group has stored.
+#[derive(Default)]
+pub(super) struct Remembered {
+    /// The objects that the launch does not know already, by address, each with its work-item if it is private.
+    objects: BTreeMap<u64, (Resident, Option<u64>)>,
+    /// For each address outside its object, the starts of those that it was made from.
+    strays: FxHashMap<u64, Vec<u64>>,
+}
 
-impl Worker<'_> {
-    pub(super) fn remember(&mut self, item: u64, address: u64, offset: u64, extent: Extent, shadow: u64) -> u64 {
-        if extent.bytes() == 0 || address > ADDRESS {
-            return address;
-        }
-        let tag = u64::from(extent.object().0) % TAGS + 1;
-        let is_private = self.checker.catalogue.object(extent.object()).space == AddressSpace::Private;
-        let object = Resident { address: address.wrapping_sub(offset), extent, shadow: shadow.wrapping_sub(offset) };
-        self.state.remembered.insert((tag, is_private.then_some(item)), object);
-        address | tag << TAG_SHIFT
+impl Remembered {
+    pub fn clear(&mut self) {
+        self.objects.clear();
+        self.strays.clear();
     }
 
-    /// The pointer's offset, extent and shadow.
-    pub(super) fn recall(&self, item: u64, word: u64) -> (u64, Extent, u64) {
-        let (tag, address) = (word >> TAG_SHIFT, word & ADDRESS);
-        let tagged = [Some(item), None].into_iter().find_map(|owner| self.state.remembered.get(&(tag, owner)));
-        // A pointer may be just past its object's end, but is more likely at the start of the next one.
-        let around = |slack: u64| {
-            let holds = |object: &&Resident| address.wrapping_sub(object.address) < object.extent.bytes() + slack;
-            self.checker
-                .residents
-                .iter()
-                .filter(|object| object.address != 0)
-                .filter(holds)
-                .max_by_key(|object| object.extent.bytes())
+    /// Those that an address is in or just past.
+    fn around(&self, item: u64, address: u64) -> impl Iterator<Item = Resident> {
+        let before = self.objects.range(..=address).rev().map(|(_, &entry)| entry);
+        let near = before.take_while(move |(object, _)| object.holds(address, 0));
+        near.filter(move |(_, owner)| owner.is_none_or(|owner| owner == item)).map(|(object, _)| object)
+    }
+
+    /// Private memory is used again and again, so whatever the object overlaps has ended.
+    fn add(&mut self, object: Resident, owner: Option<u64>) {
+        while let Some((&start, &(other, _))) = self.objects.range(..object.address + object.extent.bytes()).next_back()
+            && start + other.extent.bytes() > object.address
+        {
+            self.objects.remove(&start);
+        }
+        self.objects.insert(object.address, (object, owner));
+    }
+}
+
+/// One thread's copy of what the launch has found, so that it seldom takes the lock.
+#[derive(Default)]
+pub(super) struct Met {
+    allocations: FxHashMap<usize, Resident>,
+    pages: FxHashMap<u64, Option<Resident>>,
+}
+
+impl Worker<'_> {
+    pub(super) fn remember(&mut self, item: u64, address: u64, offset: u64, extent: Extent, shadow: u64) {
+        if extent.bytes() == 0 {
+            return;
+        }
+        let (objects, remembered) = (&self.checker.objects, &mut self.state.remembered);
+        let extent = Extent::new(extent.object(), extent.bytes(), extent.traits() - Traits::LOOSE);
+        let object = Resident { address: address.wrapping_sub(offset), extent, shadow: shadow.wrapping_sub(offset) };
+        match objects.space(extent.object()) {
+            AddressSpace::Private => remembered.add(object, Some(item)),
+            AddressSpace::Local => remembered.add(object, None),
+            AddressSpace::Constant if !objects.named.contains(&object) => remembered.add(object, None),
+            _ => {}
+        }
+        if !object.holds(address, 0) {
+            let starts = remembered.strays.entry(address).or_default();
+            starts.extend((!starts.contains(&object.address)).then_some(object.address));
+        }
+    }
+
+    /// Visits the objects that an address is in or just past.
+    fn each_around(&mut self, item: u64, address: u64, mut visit: impl FnMut(Resident)) -> Result<(), Failure> {
+        let objects = &self.checker.objects;
+        self.state.remembered.around(item, address).for_each(&mut visit);
+        objects.named.iter().copied().filter(|object| object.holds(address, 0)).for_each(&mut visit);
+        for index in objects.allocations_around(address) {
+            visit(match self.state.met.allocations.get(&index) {
+                Some(&known) => known,
+                None => *self.state.met.allocations.entry(index).or_insert(objects.settle_allocation(index)?),
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn recall(&mut self, item: u64, address: u64, may_be_the_hosts: bool) -> Result<Resident, Failure> {
+        let (mut likeliest, mut is_sure) = (None::<Resident>, true);
+        let mut weigh = |object: Resident| match likeliest {
+            Some(best) if best.subsumes(object) => {}
+            Some(best) if !object.subsumes(best) => {
+                is_sure = false;
+                likeliest = Some(if best.holds(address, 1) { best } else { object });
+            }
+            _ => likeliest = Some(object),
         };
-        tagged.or_else(|| around(0)).or_else(|| around(1)).map_or((0, Extent::default(), 0), |object| {
-            let offset = address.wrapping_sub(object.address);
-            (offset, object.extent, object.shadow.wrapping_add(offset))
+        self.each_around(item, address, &mut weigh)?;
+        for start in self.state.remembered.strays.get(&address).cloned().unwrap_or_default() {
+            self.each_around(item, start, |object| _ = (object.address == start).then(|| weigh(object)))?;
+        }
+        Ok(match likeliest {
+            Some(object) if is_sure => object,
+            Some(object) => Resident { extent: object.extent.with(Traits::LOOSE | Traits::MAY_RACE), ..object },
+            None if address == 0 => Resident::default(),
+            None if may_be_the_hosts => Resident::unknown(address, ObjectId::HOST_MEMORY),
+            None => Resident::unknown(address, ObjectId::NONE),
+        })
+    }
+
+    /// The object that an access through a loose pointer is in: if there is a choice, one that allows it.
+    pub(super) fn locate(
+        &mut self,
+        item: u64,
+        (address, bytes): (u64, u64),
+        loose: Extent,
+        forbidden_by: Traits,
+    ) -> Result<Option<Resident>, Failure> {
+        let (mut found, mut is_in_object) = (None::<Resident>, false);
+        self.each_around(item, address, |object| {
+            is_in_object |= object.holds(address, 1);
+            if object.holds(address, bytes) && found.is_none_or(|first| first.extent.traits().intersects(forbidden_by))
+            {
+                found = Some(object);
+            }
+        })?;
+        if is_in_object || loose.object() != ObjectId::HOST_MEMORY {
+            return Ok(found);
+        }
+        let last = self.page(address.saturating_add(bytes.max(1) - 1))?;
+        let first = self.page(address)?;
+        Ok(first.zip(last).map(|(first, last)| Resident { extent: first.extent.with(last.extent.traits()), ..first }))
+    }
+
+    fn page(&mut self, address: u64) -> Result<Option<Resident>, Failure> {
+        let (pages, number) = (&mut self.state.met.pages, address / PAGE_BYTES);
+        Ok(match pages.get(&number) {
+            Some(&known) => known,
+            None => *pages.entry(number).or_insert(self.checker.objects.host_memory(address)?),
         })
     }
 }

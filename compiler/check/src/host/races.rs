@@ -1,17 +1,20 @@
 //! Finds accesses that conflict and are not ordered, whichever ran first.
 
-use super::OutOfMemory;
-use super::cells::{Cells, Column, Record, Table, WORD_BYTES};
-use super::clock::{Clock, Epoch, SharedClock};
+use super::Failure;
+use super::cells::{Cells, Column, Company, Marks, Record, Table, WORD_BYTES};
+use super::clock::{Clock, SharedClock};
 use super::faults::bytes;
 use super::worker::{Culprit, Worker};
 use crate::Kind;
-use crate::protocol::{Code, Extent, Hook};
+use crate::protocol::{Code, Context, Extent, Hook};
+use std::collections::hash_map::Entry;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Who made an earlier access that nothing puts before this one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Rival {
+    /// Of the same sub-group.
+    Lane,
     Item,
     Copy,
     Group,
@@ -21,6 +24,7 @@ enum Rival {
 enum Verdict {
     SameValue,
     FirstGuess,
+    NarrowScope,
     Race,
 }
 
@@ -38,7 +42,10 @@ struct Access<'a> {
     column: Column,
     digest: u64,
     is_local: bool,
+    /// An atomic whose scope ends at the work-group.
+    is_narrow: bool,
     has_atomics: bool,
+    sub_group_size: u64,
     clock: &'a Clock,
     shared: &'a SharedClock,
     worst: Option<Conflict>,
@@ -50,16 +57,21 @@ impl Access<'_> {
         if earlier.0 == 0 {
             return None;
         }
-        let (clock, epoch) = (self.clock, earlier.epoch());
-        let rival = if earlier.has(Record::OTHER_GROUPS) {
+        let (clock, epoch, item) = (self.clock, earlier.epoch(), self.record.item());
+        // Another group's records in local memory are left over from when it had that memory, before a barrier.
+        let rival = if earlier.company() == Company::OtherGroups || (!self.is_local && !clock.is_own(epoch)) {
             Rival::Group
-        } else if epoch == if self.is_local { clock.local } else { clock.global } {
-            (earlier.item() != self.record.item() || earlier.has(Record::OTHER_ITEMS)).then_some(Rival::Item)?
-        } else if epoch != self.record.epoch() && clock.is_unfinished_copy(epoch) {
-            Rival::Copy
+        } else if earlier.item() == Record::COPY {
+            clock.is_running(epoch, (item == Record::COPY).then(|| self.record.epoch())).then_some(Rival::Copy)?
+        } else if clock.is_before_barrier(epoch, self.is_local)
+            || (earlier.item() == item && earlier.company() == Company::None)
+        {
+            return None;
+        } else if earlier.item() ^ item >= self.sub_group_size || earlier.company() == Company::OtherSubGroups {
+            Rival::Item
         } else {
-            // Another group's records in local memory are left over from when it had that memory.
-            (!self.is_local && !clock.is_own(epoch)).then_some(Rival::Group)?
+            let sub_group = (item >> self.sub_group_size.trailing_zeros()) as usize;
+            (!clock.is_before_sub_group_barrier(epoch, self.is_local, sub_group)).then_some(Rival::Lane)?
         };
         (!self.has_atomics || !clock.has_seen(self.record.item(), epoch, self.shared)).then_some(rival)
     }
@@ -74,11 +86,13 @@ impl Access<'_> {
 
     #[cold]
     fn judge(&mut self, table: &Table, index: u64, conflict: Conflict) {
-        let (is_mild, was_mild) = (self.record.has(Record::MILD), conflict.record.has(Record::MILD));
+        let (is_mild, was_mild) = (self.record.has(Marks::MILD), conflict.record.has(Marks::MILD));
         let verdict = match (self.column, conflict.column) {
             (Column::Read, Column::Atomic) if was_mild => return,
             (Column::Read, Column::Atomic) if is_mild => Verdict::FirstGuess,
             (Column::Atomic, Column::Read) if was_mild => Verdict::FirstGuess,
+            (Column::Atomic, Column::Atomic) if conflict.rival != Rival::Group || (is_mild && was_mild) => return,
+            (Column::Atomic, Column::Atomic) => Verdict::NarrowScope,
             (Column::Write, Column::Write)
                 if table.cell(Column::Digest, index).load(Ordering::SeqCst) == self.digest =>
             {
@@ -97,7 +111,7 @@ impl Access<'_> {
         if self.column != Column::Write {
             self.compare(table, index, Column::Write);
         }
-        if self.column == Column::Write || (self.column == Column::Atomic && !self.record.has(Record::MILD)) {
+        if self.column == Column::Write || (self.column == Column::Atomic && !self.record.has(Marks::MILD)) {
             self.compare(table, index, Column::Read);
         }
         if self.column != Column::Atomic && self.has_atomics {
@@ -119,6 +133,9 @@ impl Access<'_> {
         if self.column == Column::Write {
             self.enter_write(table, index);
         } else {
+            if self.is_narrow {
+                self.compare(table, index, Column::Atomic);
+            }
             let cell = table.cell(self.column, index);
             let update = |earlier| {
                 let merged =
@@ -155,7 +172,7 @@ impl Access<'_> {
     /// Puts this write in the cell, marked so that other writers wait. Gives what was there.
     #[inline(always)]
     fn claim(&self, cell: &AtomicU64) -> Record {
-        let claim = |earlier| (!Record(earlier).has(Record::CLAIMED)).then_some(self.record.0 | Record::CLAIMED);
+        let claim = |earlier| (!Record(earlier).has(Marks::CLAIMED)).then_some(self.record.0 | Marks::CLAIMED.bits());
         loop {
             match cell.fetch_update(Ordering::SeqCst, Ordering::Acquire, claim) {
                 Ok(earlier) => return Record(earlier),
@@ -166,11 +183,15 @@ impl Access<'_> {
 
     /// One record for two accesses that are not ordered. A mild one can't stand for the other.
     fn merged(&self, earlier: Record, rival: Rival) -> Record {
-        let kept = if earlier.has(Record::MILD) && !self.record.has(Record::MILD) { self.record } else { earlier };
-        Record(kept.0 | if rival == Rival::Group { Record::OTHER_GROUPS } else { Record::OTHER_ITEMS })
+        let kept = if earlier.has(Marks::MILD) && !self.record.has(Marks::MILD) { self.record } else { earlier };
+        kept.joined_by(match rival {
+            Rival::Lane => Company::OtherLanes,
+            Rival::Item | Rival::Copy => Company::OtherSubGroups,
+            Rival::Group => Company::OtherGroups,
+        })
     }
 
-    fn cover(&mut self, cells: &Cells, start: u64, length: u64) -> Result<(), OutOfMemory> {
+    fn cover(&mut self, cells: &Cells, start: u64, length: u64) -> Result<(), Failure> {
         if (start | length).is_multiple_of(WORD_BYTES) {
             (start / WORD_BYTES..(start + length) / WORD_BYTES).for_each(|word| self.enter(&cells.words, word));
             if let Some(table) = cells.bytes_if_used() {
@@ -189,74 +210,67 @@ impl Access<'_> {
 
 impl Worker<'_> {
     #[inline]
-    pub(super) fn touch(&mut self, code: Code, item: u64, offset: u64, extent: Extent, digest: u64) {
-        let (column, flags) = match code.hook {
-            Hook::Read | Hook::AsyncRead => (Column::Read, 0),
-            Hook::FirstGuess => (Column::Read, Record::MILD),
-            Hook::AtomicRead => (Column::Atomic, Record::MILD),
-            Hook::AtomicWrite => (Column::Atomic, 0),
-            _ => (Column::Write, 0),
-        };
-        if !extent.holds(offset, code.bytes) {
-            return;
-        }
-        let is_copy = matches!(code.hook, Hook::AsyncRead | Hook::AsyncWrite);
-        match self.enter(code, if is_copy { Record::COPY } else { item }, (column, flags), (offset, extent), digest) {
-            Ok(None) => {}
-            Ok(Some(conflict)) => self.report(code, (!is_copy).then_some(item), offset, extent, conflict),
-            Err(OutOfMemory) => self.note((code.place, Kind::Races, true), Culprit::Local(item), |_| {
-                ("this access was not checked: the launch is too large".into(), None)
-            }),
-        }
-        if column == Column::Atomic {
-            if code.hook == Hook::AtomicWrite {
-                self.state.clock.release(&self.checker.clock);
-            }
-            self.state.clock.acquire(item);
-        }
-    }
-
-    #[inline(always)]
-    fn enter(
+    pub(super) fn touch(
         &mut self,
         code: Code,
         item: u64,
-        (column, flags): (Column, u64),
-        (offset, extent): (u64, Extent),
+        offset: u64,
+        extent: Extent,
         digest: u64,
-    ) -> Result<Option<Conflict>, OutOfMemory> {
-        let (checker, object, state) = (self.checker, extent.object(), &mut self.state);
-        let shared_cells =
-            checker.cells_of.get(object.0.wrapping_sub(self.first_argument.0) as usize).copied().flatten();
-        let (cells, start) = match (shared_cells, state.local_cells.iter().position(|&(known, _)| known == object)) {
-            (Some((stretch, start)), _) => (&checker.cells[stretch], start + offset),
-            (None, Some(index)) => (&state.local_cells[index].1, offset),
-            (None, None) => (&state.local_cells.push_mut((object, Cells::new(extent.bytes())?)).1, offset),
+    ) -> Result<(), Failure> {
+        let (column, marks) = match code.hook {
+            Hook::Read => (Column::Read, Marks::empty()),
+            Hook::FirstGuess => (Column::Read, Marks::MILD),
+            Hook::AtomicRead => (Column::Atomic, Marks::MILD),
+            Hook::AtomicWrite => (Column::Atomic, Marks::empty()),
+            _ => (Column::Write, Marks::empty()),
         };
-        let (clock, is_local) = (&state.clock, shared_cells.is_none());
-        let epoch = match item {
-            Record::COPY => clock.running_copy,
-            _ if is_local => clock.local,
-            _ => clock.global,
+        let (checker, state, context) = (self.checker, &mut self.state, code.context);
+        let track = match state.tracks.entry(extent.object()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(checker.objects.track(extent)?),
         };
-        if epoch == Epoch::NONE {
-            return Err(OutOfMemory);
+        let is_copy = context.contains(Context::ASYNCHRONOUS);
+        let record = match column {
+            _ if is_copy => Record::new(state.clock.running_copy, Record::COPY, code.place, marks),
+            Column::Atomic => Record::new(state.clock.now, item, code.place, marks),
+            _ => Record::new(state.clock.unreleased(&checker.clock)?, item, code.place, marks),
+        };
+        let mut access = Access {
+            record,
+            column,
+            digest,
+            is_local: track.is_local,
+            is_narrow: column == Column::Atomic && context.contains(Context::NARROW),
+            has_atomics: self.has_atomics,
+            sub_group_size: checker.sub_group_size,
+            clock: &state.clock,
+            shared: &checker.clock,
+            worst: None,
+        };
+        access.cover(&track.cells, track.start + offset, code.bytes)?;
+        if let Some(conflict) = access.worst {
+            self.report(code, (!is_copy).then_some(item), offset, extent, conflict);
         }
-        let (record, has_atomics) = (Record::new(epoch, item, code.place, flags), self.has_atomics);
-        let mut access =
-            Access { record, column, digest, is_local, has_atomics, clock, shared: &checker.clock, worst: None };
-        access.cover(cells, start, code.bytes)?;
-        Ok(access.worst)
+        if code.hook == Hook::AtomicWrite {
+            self.state.clock.release(context, &checker.clock);
+        }
+        // A fence may come after a relaxed read, and make it acquire.
+        let is_relaxed = context.contains(Context::ORDERED) && !context.contains(Context::ACQUIRES);
+        if column == Column::Atomic && (!is_relaxed || self.has_fences) {
+            self.state.clock.acquire(item, context);
+        }
+        Ok(())
     }
 
     #[cold]
     fn report(&mut self, code: Code, item: Option<u64>, offset: u64, extent: Extent, conflict: Conflict) {
-        let key = (code.place, Kind::Races, conflict.verdict != Verdict::Race);
+        let key = (code.place, Kind::Races, conflict.verdict < Verdict::NarrowScope);
         self.note(key, item.map_or(Culprit::Group, Culprit::Local), |checker| {
             let access = match code.hook {
+                Hook::Read if item.is_none() => "asynchronous read",
+                Hook::Write if item.is_none() => "asynchronous write",
                 Hook::Read | Hook::FirstGuess => "read",
-                Hook::AsyncRead => "asynchronous read",
-                Hook::AsyncWrite => "asynchronous write",
                 Hook::AtomicRead | Hook::AtomicWrite => "atomic access",
                 _ => "write",
             };
@@ -266,22 +280,23 @@ impl Worker<'_> {
                 Column::Write | Column::Digest => "write",
             };
             let by = match conflict.rival {
-                Rival::Item if item.is_none() => "a work-item of the group, with no barrier between them",
-                Rival::Item => "another work-item of the group, with no barrier between them that fences this memory",
+                Rival::Lane | Rival::Item if item.is_none() => "a work-item of the group, with no barrier between them",
+                Rival::Lane | Rival::Item => {
+                    "another work-item of the group, with no barrier between them that fences this memory"
+                }
                 Rival::Copy => "an asynchronous copy that has not been waited for",
                 Rival::Group => "another work-group",
             };
             let excuse = match conflict.verdict {
                 Verdict::SameValue => "; both write the same value",
                 Verdict::FirstGuess => "; the read only starts a compare-and-swap loop",
+                Verdict::NarrowScope => "; its scope ends at the work-group",
                 Verdict::Race => "",
             };
-            let (object, article) = (&checker.catalogue.object(extent.object()).title, if other.starts_with('a') { "an" } else { "a" });
-            let message = format!(
-                "{access} of {} at offset {offset} of {object}, which has {}, races with {article} {other} by {by}{excuse}",
-                bytes(code.bytes),
-                bytes(extent.bytes()),
-            );
+            let (at, article) =
+                (checker.objects.position(offset, extent), if other.starts_with('a') { "an" } else { "a" });
+            let message =
+                format!("{access} of {} {at}, races with {article} {other} by {by}{excuse}", bytes(code.bytes));
             (message, Some((conflict.record.place(), format!("the other {other} is here"))))
         });
     }

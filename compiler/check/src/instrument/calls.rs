@@ -3,30 +3,32 @@
 use super::function::Copier;
 use super::tracked::{Tracked, part_types};
 use super::writer::Writer;
-use super::{Program, is_library, plain_name};
+use super::{Program, is_library};
 use crate::Kind;
+use crate::protocol::Context;
 use cranecl_ir::*;
 
 /// Room for any one part of a result.
 const PART_BYTES: u32 = 128;
 
-pub fn takes_image(function: &Function) -> bool {
-    ["image1d", "image2d", "image3d"].iter().any(|kind| function.name.contains(kind))
+fn takes_image(role: Option<Role>) -> bool {
+    matches!(role, Some(Role::ReadImage(_) | Role::WriteImage(_) | Role::UseImage))
 }
 
 pub fn needs_copy(program: &Program, module: &Module, id: FunctionId) -> bool {
     let (function, kinds) = (&module.functions[id], program.catalogue.kinds);
     let takes = |test: fn(&Type) -> bool| function.signature.params.iter().any(test);
+    let cooperates = program.effects[id].cooperates;
     // Which lanes and operands these ignore can be seen only from inside.
-    let may_ignore_poison = takes(|ty| ty.is_vector()) || plain_name(function) == "select";
-    match plain_name(function) {
+    let may_ignore_poison = takes(|ty| ty.is_vector()) || function.role == Some(Role::Select);
+    match function.role {
         _ if !is_library(function) => true,
-        "wait_group_events" | "bitselect" => false,
-        _ if takes_image(function) => false,
+        Some(Role::AwaitCopies | Role::BitSelect) => false,
+        role if takes_image(role) => false,
         _ => {
             (takes(|ty| ty.scalar.is_pointer()) && kinds.follow_pointers())
-                || (program.effects[id].synchronises && kinds.follow_barriers())
-                || (may_ignore_poison && kinds.contains(Kind::Uninit))
+                || (cooperates && kinds.follow_barriers())
+                || ((may_ignore_poison || cooperates) && kinds.contains(Kind::Uninit))
         }
     }
 }
@@ -74,32 +76,51 @@ impl Writer {
 
 impl Copier<'_> {
     pub fn call(&mut self, op: Op, id: FunctionId, ty: Type, operands: &[Tracked]) -> Option<Tracked> {
-        let callee = &self.module.functions[id];
-        let name = if is_library(callee) { plain_name(callee) } else { "" };
-        let path = if self.out.kinds.follow_barriers() { self.out.mix(self.path, self.out.place) } else { self.path };
+        let (role, path) = (self.module.functions[id].role, self.next_path());
+        let operand = |index: usize| operands.get(index).map(|operand| operand.value);
+        let asked = role.filter(|_| self.is_users());
         let mut event = None;
-        match name {
-            _ if !self.is_users() => {}
-            "wait_group_events" => return self.await_copies(op, operands),
-            "mul24" | "mad24" => self.check_24_bits(callee, &operands[..2]),
-            _ if name.starts_with("async_") => event = self.start_copy(path, operands),
-            _ if name.starts_with("read_image") || name.starts_with("write_image") => {
-                self.check_image(callee, operands)
+        match asked {
+            Some(Role::AwaitCopies) => return self.await_copies(op, operands),
+            Some(Role::Product24 { is_signed }) => self.check_24_bits(is_signed, &operands[..2]),
+            Some(Role::ReadImage(kind)) => self.check_image(kind, false, operands),
+            Some(Role::WriteImage(kind)) => self.check_image(kind, true, operands),
+            Some(Role::StartCopy(copied)) => {
+                event = self.start_copy(path, operands);
+                self.out.add_context(match copied {
+                    Copied::Numbers => Context::ASYNCHRONOUS,
+                    Copied::Triples => Context::ASYNCHRONOUS | Context::TRIPLES,
+                    Copied::Bytes => Context::ASYNCHRONOUS | Context::BYTES,
+                });
+            }
+            Some(Role::OrderCopies) => {
+                self.order_copies();
+                self.out.add_context(Context::COLLECTIVE);
+            }
+            Some(Role::WorkGroupCollective) => self.out.add_context(Context::COLLECTIVE),
+            Some(Role::SubGroupCollective) => self.out.expect_whole_sub_group(),
+            Some(Role::Fence) => self.out.state_ordering(operand(1), operand(2)),
+            Some(Role::Atomic { op: operation, operands: count }) => {
+                let (count, orders) = (usize::from(count), if operation == AtomicOp::CompareExchange { 2 } else { 1 });
+                self.out.state_ordering(operand(count), operand(count + orders));
             }
             _ => {}
         }
         let result = match self.program.copies[id] {
             Some(copy) if op == Op::Call(id) => self.out.call_copy(copy, ty, operands, path),
-            _ => self.out.as_it_is(op, ty, operands).map(|result| match (name, operands) {
-                ("bitselect", &[a, b, mask]) => Tracked {
+            _ => self.out.as_it_is(op, ty, operands).map(|result| match (role, operands) {
+                (Some(Role::BitSelect), &[a, b, mask]) => Tracked {
                     poison: self.out.blend_poison([a, b, mask]),
                     origin: self.out.any_origin(operands),
                     ..result
                 },
-                _ if is_library(callee) && takes_image(callee) => result,
+                _ if takes_image(role) => result,
                 _ => self.out.approximate(result.value, operands),
             }),
         };
-        event.map(|event| self.out.clean(event)).or(result)
+        match (asked, result, operands.last()) {
+            (Some(Role::Shuffle(source)), Some(result), Some(last)) => Some(self.shuffled(result, source, last.value)),
+            _ => event.map(|event| self.out.clean(event)).or(result),
+        }
     }
 }

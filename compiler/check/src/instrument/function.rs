@@ -5,11 +5,13 @@
 
 use super::tracked::{Tracked, part_types};
 use super::writer::Writer;
-use super::{Program, is_library, plain_name, pointers};
+use super::{Program, is_library, pointers};
 use crate::Kind;
-use crate::protocol::{Code, Extent, Hook, ObjectId};
-use crate::usage::{first_guesses, slot_of};
+use crate::protocol::{Code, Extent, Hook, ObjectId, PlaceId, Traits};
+use crate::sources::Node;
+use crate::usage::first_guesses;
 use cranecl_ir::*;
+use rustc_hash::FxHashSet;
 
 pub const CONTEXT_PARAMS: [Type; 3] = [Type::I64, Type::I64, Type::pointer(AddressSpace::Private)];
 
@@ -19,13 +21,12 @@ pub struct Copier<'a> {
     pub function: &'a Function,
     pub source: &'a Body,
     pub out: Writer,
+    /// Of the instruction being copied, in the program's own code.
+    pub place: PlaceId,
     /// A digest of the calls that led here.
-    pub path: Value,
-    pub first_guesses: SecondaryMap<Value, bool>,
-    /// The slots that `printf` reads, in which pointers must stay as they are.
-    pub printed: SecondaryMap<Slot, bool>,
-    /// The integers made of pointers that may become pointers again.
-    pub round_trips: SecondaryMap<Value, bool>,
+    path: Value,
+    pub first_guesses: FxHashSet<Node>,
+    pub addresses: FxHashSet<Node>,
     result_address: Value,
     values: SecondaryMap<Value, Option<Tracked>>,
     variables: SecondaryMap<Variable, Vec<Variable>>,
@@ -41,19 +42,16 @@ pub fn checked_copy(program: &mut Program, module: &Module, id: FunctionId) -> F
     let arguments = out.body().params().to_vec();
     let &[place, path, result_address] = arguments.last_chunk().expect("they were just added");
     out.place = place;
-    let mut printed = SecondaryMap::new();
-    let prints = source.instructions().filter(|&value| source[value].op == Op::Printf);
-    prints.filter_map(|print| slot_of(source, source[print].args[1])).for_each(|slot| printed[slot] = true);
     let mut copier = Copier {
-        first_guesses: first_guesses(module, &program.effects, source),
-        round_trips: pointers::round_trips(source),
+        first_guesses: first_guesses(module, source),
+        addresses: if program.recalls { pointers::addresses(source) } else { FxHashSet::default() },
         program,
         module,
         function,
         source,
         out,
+        place: PlaceId::UNKNOWN,
         path,
-        printed,
         result_address,
         values: SecondaryMap::new(),
         variables: SecondaryMap::new(),
@@ -70,6 +68,7 @@ pub fn checked_copy(program: &mut Program, module: &Module, id: FunctionId) -> F
         body: Some(copier.out.builder.body),
         kernel: None,
         location: function.location,
+        role: None,
     }
 }
 
@@ -81,6 +80,16 @@ impl Copier<'_> {
     /// The library's own branches and divisions are no one's fault.
     pub fn is_users(&self) -> bool {
         !is_library(self.function)
+    }
+
+    /// The path to a new call or barrier.
+    pub fn next_path(&mut self) -> Value {
+        if !self.out.kinds.follow_barriers() {
+            return self.path;
+        }
+        self.program.sites += 1;
+        let site = self.out.word(self.program.sites);
+        self.out.mix(self.path, site)
     }
 
     pub fn notes(&self) -> Option<&SourceNotes> {
@@ -102,8 +111,9 @@ impl Copier<'_> {
         body.slots = self.source.slots.clone();
         for (slot, data) in &self.source.slots {
             let object = self.program.catalogue.add_variable(&data.name, AddressSpace::Private);
+            self.out.builder.body.slots[slot].bytes += self.program.gap();
             let shadow = self.checks(Kind::Uninit).then(|| self.out.builder.body.slots.push(data.clone()));
-            self.slots[slot] = (Extent::new(object, data.bytes, 0), shadow);
+            self.slots[slot] = (Extent::new(object, data.bytes, Traits::empty()), shadow);
         }
     }
 
@@ -118,22 +128,29 @@ impl Copier<'_> {
             let parts = types.map(|ty| body.add_param(copies[block], ty)).collect();
             self.define_params(block, parts);
         }
+        let mut reached = SecondaryMap::new();
+        order.iter().for_each(|&block| reached[block] = Some(copies[block]));
         for block in order {
             self.out.builder.block = copies[block];
             for &value in &source[block].instructions {
                 self.locate(source[value].location);
+                // An instruction may add to the context, for itself alone.
+                let place = self.out.place;
                 self.values[value] = self.instruction(value);
+                self.out.place = place;
             }
             self.locate(source[block].location);
             self.terminator(&source[block].terminator, &copies);
+            let last = self.out.builder.block;
+            self.out.builder.body[last].continuation = source[block].continuation.and_then(|next| reached[next]);
         }
     }
 
-    /// The library's code has no places, and keeps its caller's.
+    /// The library's code keeps its caller's place.
     fn locate(&mut self, location: Option<Location>) {
-        if let Some(at) = location.filter(|_| location != self.out.builder.location) {
-            let place = self.program.place_id(self.module, self.source, at);
-            self.out.place = self.out.word(u64::from(place.0) << Code::PLACE_SHIFT);
+        if let Some(at) = location.filter(|_| self.is_users() && location != self.out.builder.location) {
+            self.place = self.program.place_id(self.module, self.source, at);
+            self.out.place = self.out.word(u64::from(self.place.0) << Code::PLACE_SHIFT);
             self.out.builder.location = location;
         }
     }
@@ -179,22 +196,21 @@ impl Copier<'_> {
                 let (extent, shadow) = self.slots[slot];
                 Some(self.out.start_of(op, ty, extent, shadow.map(Op::SlotAddress)))
             }
-            Op::GlobalAddress(global) => {
-                let (extent, shadow) = self.program.globals[global];
-                Some(self.out.start_of(op, ty, extent, shadow.map(Op::GlobalAddress)))
+            Op::GlobalAddress(global) => Some(self.out.start_of_global(self.program.global(global), ty)),
+            Op::Load(_) | Op::Store(_) | Op::Copy(..) | Op::Clear(..) | Op::Atomic(..) => {
+                match self.out.kinds.follow_pointers() {
+                    true => self.access(value, &operands),
+                    false => self.out.as_it_is(op, ty, &operands),
+                }
             }
-            Op::Load(_) | Op::Store(_) | Op::Copy(..) | Op::Clear(..) | Op::Atomic(..)
-                if self.out.kinds.follow_pointers() =>
-            {
-                self.access(value, &operands)
-            }
+            Op::CrossLane(operation, attendance) => self.cross_lane(operation, attendance, ty, &operands),
             Op::Call(callee) | Op::CallEachLane(callee) => self.call(op, callee, ty, &operands),
             Op::Barrier(_) => {
                 self.barrier(operands[0].value, |out| _ = out.emit(op, ty, &[operands[0].value]));
                 None
             }
-            Op::Fence(..) => {
-                self.note_fence();
+            Op::Fence(order, scope) => {
+                self.fence(order, scope);
                 self.out.as_it_is(op, ty, &operands)
             }
             _ if op.is_pure() => {
@@ -202,7 +218,8 @@ impl Copier<'_> {
                 let result = self.out.compute(op, ty, &operands);
                 Some(self.follow_pointer(value, result, &operands))
             }
-            _ => self.out.as_it_is(op, ty, &operands),
+            Op::Printf | Op::ImageFormat | Op::Clock => self.out.as_it_is(op, ty, &operands),
+            _ => panic!("the checks do not know `{op}`"),
         }
     }
 
@@ -218,8 +235,10 @@ impl Copier<'_> {
             }
             Terminator::Return(results) => {
                 for result in results {
-                    let tracked = self
-                        .tracked_or_poison(*result, |this| format!("the result of '{}'", plain_name(this.function)));
+                    let tracked = self.tracked_or_poison(*result, |this| {
+                        // An overload's name has its parameters' types.
+                        format!("the result of '{}'", this.function.name.split('(').next().unwrap_or_default())
+                    });
                     self.out.hand_back(tracked, self.result_address);
                     *result = tracked.value;
                 }

@@ -1,9 +1,8 @@
-//! What work-items do together: barriers, fences and asynchronous copies.
+//! What work-items do together: barriers and asynchronous copies.
 
 use super::function::Copier;
 use super::tracked::Tracked;
 use super::writer::Writer;
-use crate::Kind;
 use crate::protocol::{Extent, Hook};
 use cranecl_ir::*;
 
@@ -12,15 +11,15 @@ impl Copier<'_> {
         if !self.out.kinds.follow_barriers() {
             return wait(&mut self.out);
         }
-        let path = self.out.mix(self.path, self.out.place);
+        let path = self.next_path();
         self.out.call_host(Hook::Arrive, 0, &[path]);
         wait(&mut self.out);
         self.out.call_host(Hook::Resume, 0, &[path, flags]);
     }
 
-    pub fn note_fence(&mut self) {
-        if self.checks(Kind::Races) {
-            self.out.call_host(Hook::Fence, 0, &[]);
+    pub fn order_copies(&mut self) {
+        if self.out.kinds.follow_barriers() {
+            self.out.call_host(Hook::OrderCopies, 0, &[]);
         }
     }
 

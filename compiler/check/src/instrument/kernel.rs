@@ -1,9 +1,9 @@
-//! A kernel's twin. It takes each pointer's extent and shadow as further arguments, and calls the checked copy.
+//! A kernel's twin. It takes each pointer's extent, offset and shadow as further arguments, and calls the checked copy.
 
 use super::tracked::Tracked;
 use super::writer::Writer;
-use super::{Program, place};
-use crate::protocol::{Extent, Hook, ObjectId};
+use super::{Program, globals_named, place};
+use crate::protocol::{Extent, Hook, ObjectId, Traits};
 use crate::{CheckedKernel, Kind, Usage};
 use cranecl_ir::*;
 use std::collections::BTreeSet;
@@ -13,10 +13,12 @@ pub fn add_twin(program: &mut Program, module: &mut Module, id: FunctionId) {
     let info = function.kernel.clone().expect("it is a kernel");
     let (mut twin_info, mut params) = (info.clone(), function.signature.params.clone());
     for (param, &ty) in info.params.iter().zip(&function.signature.params) {
-        if matches!(param.kind, ParamKind::Pointer(_)) && kinds.follow_pointers() {
-            let extent = (KernelParam { kind: ParamKind::Value { bytes: 8 }, ..param.clone() }, Type::I64);
-            for (param, ty) in std::iter::once(extent).chain(program.checks(Kind::Uninit).then(|| (param.clone(), ty)))
-            {
+        if let ParamKind::Pointer(space) = param.kind
+            && kinds.follow_pointers()
+        {
+            let word = (KernelParam { kind: ParamKind::Value { bytes: 8 }, ..param.clone() }, Type::I64);
+            let words = std::iter::repeat_n(word, if space == AddressSpace::Local { 1 } else { 2 });
+            for (param, ty) in words.chain(program.checks(Kind::Uninit).then(|| (param.clone(), ty))) {
                 twin_info.params.push(param);
                 params.push(ty);
             }
@@ -28,31 +30,51 @@ pub fn add_twin(program: &mut Program, module: &mut Module, id: FunctionId) {
     }));
     let body = twin_body(program, module, id, &params, &objects);
 
-    let usage = info.params.iter().zip(&program.effects[id].usage).map(|(param, &usage)| match param.kind {
+    let effects = &program.effects[id];
+    let usage = info.params.iter().enumerate().map(|(index, param)| match param.kind {
         ParamKind::Image(_, access) => {
             Usage { reads: access != ImageAccess::WriteOnly, writes: access != ImageAccess::ReadOnly }
         }
-        _ => Usage { writes: usage.writes && param.kind != ParamKind::Pointer(AddressSpace::Constant), ..usage },
+        ParamKind::Pointer(AddressSpace::Constant) => Usage { writes: false, ..effects.usage(index, true) },
+        _ => effects.usage(index, param.is_const),
     });
-    let (name, location) = (function.name.clone(), function.location);
+    let twin = Function {
+        name: format!("twin {}", function.name),
+        linkage: Linkage::Internal,
+        signature: Signature { params, results: Vec::new() },
+        inline: InlineHint::None,
+        body: Some(body),
+        kernel: Some(twin_info),
+        location: function.location,
+        role: None,
+    };
     let kernel = CheckedKernel {
+        twin: module.functions.push(twin),
         usage: usage.collect(),
-        place: function.body.as_ref().zip(location).map(|(body, at)| place(module, body, at)).unwrap_or_default(),
-        twin: module.functions.push(Function {
-            name: format!("twin {name}"),
-            linkage: Linkage::Internal,
-            signature: Signature { params, results: Vec::new() },
-            inline: InlineHint::None,
-            body: Some(body),
-            kernel: Some(twin_info),
-            location,
-        }),
-        has_atomics: program.effects[id].has_atomics,
-        name,
-        info,
+        may_write: (0..info.params.len()).map(|index| effects.may_write(index)).collect(),
+        has_atomics: effects.has_atomics,
+        has_fences: effects.has_fences,
         objects,
+        ..unchecked(module, id)
     };
     program.catalogue.kernels.insert(id, kernel);
+}
+
+/// A kernel that is its own twin.
+pub fn unchecked(module: &Module, id: FunctionId) -> CheckedKernel {
+    let Function { name, body, kernel, location, .. } = &module.functions[id];
+    let info = kernel.clone().unwrap_or_default();
+    CheckedKernel {
+        twin: id,
+        place: body.as_ref().zip(*location).map(|(body, at)| place(module, body, at)).unwrap_or_default(),
+        usage: vec![Usage::default(); info.params.len()],
+        name: name.clone(),
+        objects: vec![ObjectId::NONE; info.params.len()],
+        may_write: Vec::new(),
+        has_atomics: false,
+        has_fences: false,
+        info,
+    }
 }
 
 fn twin_body(program: &Program, module: &Module, id: FunctionId, params: &[Type], objects: &[ObjectId]) -> Body {
@@ -67,13 +89,16 @@ fn twin_body(program: &Program, module: &Module, id: FunctionId, params: &[Type]
         match param.kind {
             ParamKind::Pointer(space) => {
                 argument.extent = extras.next().unwrap_or(argument.extent);
+                if space != AddressSpace::Local {
+                    argument.offset = extras.next().unwrap_or(argument.offset);
+                }
                 if program.checks(Kind::Uninit) {
                     argument.shadow = extras.next().expect("it has a shadow");
                 }
                 local_pointers.extend((space == AddressSpace::Local).then_some(argument));
             }
             ParamKind::Aggregate { bytes, .. } => {
-                argument.extent = out.word(Extent::new(object, bytes.into(), 0).0);
+                argument.extent = out.word(Extent::new(object, bytes.into(), Traits::empty()).0);
                 if let Some(written) = program.catalogue.written {
                     argument.shadow = out.emit(Op::GlobalAddress(written), out.type_of(value), &[]);
                 }
@@ -84,8 +109,7 @@ fn twin_body(program: &Program, module: &Module, id: FunctionId, params: &[Type]
     }
     if program.checks(Kind::Uninit) {
         for global in local_variables(module, id) {
-            let ((extent, shadow), ty) = (program.globals[global], Type::pointer(AddressSpace::Local));
-            local_pointers.push(out.start_of(Op::GlobalAddress(global), ty, extent, shadow.map(Op::GlobalAddress)));
+            local_pointers.push(out.start_of_global(program.global(global), Type::pointer(AddressSpace::Local)));
         }
         forget_local_memory(&mut out, &local_pointers);
     }
@@ -112,10 +136,6 @@ fn forget_local_memory(out: &mut Writer, pointers: &[Tracked]) {
 
 fn local_variables(module: &Module, kernel: FunctionId) -> BTreeSet<GlobalId> {
     let reached = callees_first(module, [kernel]).expect("there is no recursion");
-    let bodies = reached.into_iter().filter_map(|function| module.functions[function].body.as_ref());
-    let globals = bodies.flat_map(|body| body.instructions().map(|value| body[value].op)).filter_map(|op| match op {
-        Op::GlobalAddress(global) if module.globals[global].space == AddressSpace::Local => Some(global),
-        _ => None,
-    });
-    globals.collect()
+    let globals = reached.into_iter().flat_map(|function| globals_named(&module.functions[function]));
+    globals.filter(|&global| module.globals[global].space == AddressSpace::Local).collect()
 }

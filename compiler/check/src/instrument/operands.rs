@@ -1,7 +1,6 @@
 //! Checks of the operands of divisions, 24-bit products and image functions.
 
 use super::function::Copier;
-use super::plain_name;
 use super::tracked::Tracked;
 use super::writer::Writer;
 use crate::Kind;
@@ -40,8 +39,7 @@ impl Copier<'_> {
         }
     }
 
-    pub fn check_24_bits(&mut self, callee: &Function, factors: &[Tracked]) {
-        let is_signed = !callee.name.contains("uint");
+    pub fn check_24_bits(&mut self, is_signed: bool, factors: &[Tracked]) {
         for &factor in factors.iter().filter(|_| self.program.checks(Kind::Arithmetic)) {
             let out = &mut self.out;
             let biased = out.binary_constant(Add, factor.value, u64::from(is_signed) << 23);
@@ -62,13 +60,12 @@ impl Copier<'_> {
     }
 
     /// The library itself keeps a stray coordinate from reaching memory.
-    pub fn check_image(&mut self, callee: &Function, operands: &[Tracked]) {
-        let writes = plain_name(callee).starts_with("write");
+    pub fn check_image(&mut self, kind: ImageKind, writes: bool, operands: &[Tracked]) {
         let (image, sampler, position) = match *operands {
             [image, sampler, position] if !writes => (image, Some(sampler.value), position),
             _ => (operands[0], None, operands[1]),
         };
-        let axes = image_axes(&callee.name, sampler.is_some());
+        let axes = image_axes(kind, sampler.is_some());
         let checks_memory = self.checks(Kind::Memory);
         let out = &mut self.out;
         let (mut shown, mut is_outside) = ([out.word(0); 3], out.constant(Type::BOOL, 0));
@@ -108,16 +105,18 @@ impl Copier<'_> {
 }
 
 /// The descriptor's field that bounds each lane of a coordinate. With a sampler, an array's layer is clamped.
-fn image_axes(function_name: &str, has_sampler: bool) -> &'static [usize] {
+fn image_axes(kind: ImageKind, has_sampler: bool) -> &'static [usize] {
     const WIDTH: usize = offset_of!(ImageDescriptor, width);
     const HEIGHT: usize = offset_of!(ImageDescriptor, height);
     const LAYERS: usize = offset_of!(ImageDescriptor, layers);
-    let has_layers = function_name.contains("image3d") || (function_name.contains("_array") && !has_sampler);
-    match (function_name.contains("image1d"), has_layers) {
-        (true, false) => &[WIDTH],
-        (true, true) => &[WIDTH, LAYERS],
-        (false, false) => &[WIDTH, HEIGHT],
-        (false, true) => &[WIDTH, HEIGHT, LAYERS],
+    match kind {
+        ImageKind::Image1dArray if !has_sampler => &[WIDTH, LAYERS],
+        ImageKind::Image1d | ImageKind::Image1dBuffer | ImageKind::Image1dArray => &[WIDTH],
+        ImageKind::Image2dArray | ImageKind::Image2dArrayDepth if !has_sampler => &[WIDTH, HEIGHT, LAYERS],
+        ImageKind::Image2d | ImageKind::Image2dDepth | ImageKind::Image2dArray | ImageKind::Image2dArrayDepth => {
+            &[WIDTH, HEIGHT]
+        }
+        ImageKind::Image3d => &[WIDTH, HEIGHT, LAYERS],
     }
 }
 

@@ -1,38 +1,34 @@
 //! Keeps track of the object that each pointer came from.
 //!
-//! In registers the object goes along with the pointer. For one that is stored, or made an integer, the host remembers.
+//! In registers the object goes along with the pointer. One that is stored, or made an integer, is just its address:
+//! the host remembers the object, and finds it again by that address.
 
+use super::CheckedGlobal;
 use super::function::Copier;
 use super::tracked::Tracked;
 use super::writer::Writer;
-use crate::protocol::{Extent, Hook, TAG_SHIFT};
+use crate::Kind;
+use crate::protocol::{Extent, Hook};
+use crate::sources::{Node, Sources};
 use cranecl_ir::*;
-
-/// A mask below this asks how a pointer is aligned.
-const ALIGNMENT_MASKS: u64 = 4096;
+use rustc_hash::FxHashSet;
 
 pub fn space_of(ty: Type) -> Option<AddressSpace> {
     if let Scalar::Pointer(space) = ty.scalar { Some(space) } else { None }
 }
 
-/// The casts from pointers to integers that serve more than a difference or a test of alignment.
-pub fn round_trips(body: &Body) -> SecondaryMap<Value, bool> {
-    let is_address =
-        |value: Value| body[value].op == Op::Cast(CastOp::Bitcast) && body[body[value].args[0]].ty.scalar.is_pointer();
-    let mut found = SecondaryMap::new();
-    for value in body.instructions() {
-        let Instruction { op, ref args, .. } = body[value];
-        let is_harmless = match op {
-            Op::Binary(BinaryOp::Sub) => is_address(args[1]),
-            Op::Binary(BinaryOp::And | BinaryOp::URem) => {
-                body.constant(args[1]).is_some_and(|bits| bits < ALIGNMENT_MASKS)
-            }
-            _ => matches!(op, Op::Compare(_) | Op::Cast(CastOp::Truncate)),
-        };
-        args.iter().filter(|&&arg| !is_harmless && is_address(arg)).for_each(|&arg| found[arg] = true);
-    }
-    body.blocks.values().flat_map(|block| block.terminator.uses()).for_each(|used| found[used] = true);
-    found
+/// The integers that are worked out from a pointer's address, and not from the distance between two.
+pub fn addresses(body: &Body) -> FxHashSet<Node> {
+    let is_address = |&value: &Value| {
+        matches!(body[value].op, Op::Cast(_))
+            && space_of(body[body[value].args[0]].ty).is_some()
+            && body[value].ty == Type::I64
+    };
+    let may_stay_one = |value: Value| {
+        let is_distance = body[value].op == Op::Binary(BinaryOp::Sub) && body.constant(body[value].args[1]).is_none();
+        body[value].ty == Type::I64 && !is_distance
+    };
+    Sources::new(body, may_stay_one).reversed().reach(body.instructions().filter(is_address))
 }
 
 impl Writer {
@@ -44,26 +40,44 @@ impl Writer {
         Tracked { extent: self.word(extent.0), shadow, ..clean }
     }
 
-    /// The `I64` to keep in place of a pointer.
-    pub fn remember(&mut self, pointer: Tracked) -> Value {
-        self.call_host(Hook::Remember, 0, &[pointer.value, pointer.offset, pointer.extent, pointer.shadow])
+    pub fn start_of_global(&mut self, CheckedGlobal { id, extent, shadow }: CheckedGlobal, ty: Type) -> Tracked {
+        self.start_of(Op::GlobalAddress(id), ty, extent, shadow.map(Op::GlobalAddress))
     }
 
-    /// The pointer that a word stands for.
-    pub fn recall(&mut self, word: Tracked, ty: Type) -> Tracked {
-        let [offset, extent, shadow] = [Hook::RecallOffset, Hook::RecallExtent, Hook::RecallShadow]
-            .map(|hook| self.call_host(hook, 0, &[word.value]));
-        let shifted = self.binary_constant(BinaryOp::Shl, word.value, (64 - TAG_SHIFT).into());
-        let untagged = self.binary_constant(BinaryOp::LShr, shifted, (64 - TAG_SHIFT).into());
-        // What is in no object, such as a marker of -1, keeps all its bits.
-        let is_known = self.any(extent);
-        let address = self.select(is_known, untagged, word.value);
-        let [value, shadow] = [address, shadow].map(|bits| self.cast(CastOp::Bitcast, ty, bits));
-        Tracked { value, offset, extent, shadow, ..word }
+    /// Finds the object of a pointer that has none yet. One that was made from the address of a known object is never
+    /// the host's, wherever it has strayed.
+    pub fn recall(&mut self, pointer: Tracked, was_known: bool) -> Tracked {
+        let ty = self.type_of(pointer.value);
+        let is_near = matches!(space_of(ty), Some(AddressSpace::Private | AddressSpace::Local));
+        let operands = [pointer.value, self.word((!was_known && !is_near).into())];
+        let [offset, extent] = [Hook::RecallOffset, Hook::RecallExtent].map(|hook| self.call_host(hook, 0, &operands));
+        let mut shadow = pointer.shadow;
+        if self.kinds.contains(Kind::Uninit) {
+            let address = self.call_host(Hook::RecallShadow, 0, &operands);
+            shadow = self.cast(CastOp::Bitcast, ty, address);
+        }
+        Tracked { offset, extent, shadow, ..pointer }
     }
 }
 
 impl Copier<'_> {
+    /// For a value that goes into memory or an integer.
+    pub fn remember(&mut self, pointer: Tracked) {
+        let out = &mut self.out;
+        let is_news = match space_of(out.type_of(pointer.value)).filter(|_| self.program.recalls) {
+            None => return,
+            // The host knows these objects, and need only hear of pointers that have left them.
+            Some(AddressSpace::Global) => {
+                let bytes = out.binary_constant(BinaryOp::And, pointer.extent, Extent::BYTES);
+                out.compare(Condition::ULt, bytes, pointer.offset)
+            }
+            Some(_) => out.constant(Type::BOOL, 1),
+        };
+        out.when(is_news, true, |out| {
+            out.call_host(Hook::Remember, 0, &[pointer.value, pointer.offset, pointer.extent, pointer.shadow]);
+        });
+    }
+
     /// Completes the result of a pure operation that takes or gives a pointer.
     pub fn follow_pointer(&mut self, value: Value, result: Tracked, operands: &[Tracked]) -> Tracked {
         let (Instruction { op, ty, .. }, out) = (&self.source[value], &mut self.out);
@@ -88,12 +102,12 @@ impl Copier<'_> {
             (Op::Cast(_), &[pointer], Some(_), Some(_)) => {
                 Tracked { value: result.value, shadow: out.cast(CastOp::Bitcast, ty, pointer.shadow), ..pointer }
             }
-            (Op::Cast(_), &[word], None, Some(_)) if !out.is_zero(word.value) => out.recall(word, ty),
-            // A buffer is found by its address alone, and a tag would make two views of it compare unequal.
-            (Op::Cast(_), &[pointer], Some(AddressSpace::Private | AddressSpace::Local), None)
-                if self.round_trips[value] =>
-            {
-                Tracked { value: out.remember(pointer), ..result }
+            (Op::Cast(_), &[word], None, Some(_)) if !out.is_zero(word.value) => {
+                out.recall(result, self.addresses.contains(&Node::Value(self.source[value].args[0])))
+            }
+            (Op::Cast(_), &[pointer], Some(_), None) => {
+                self.remember(pointer);
+                result
             }
             _ => result,
         }

@@ -64,7 +64,7 @@ impl Writer {
     }
 
     /// Poisons every bit where the condition, which is one `Bool` or one for each lane, holds.
-    fn smother(&mut self, poison: Value, condition: Value) -> Value {
+    pub fn smother(&mut self, poison: Value, condition: Value) -> Value {
         if self.is_zero(condition) {
             return poison;
         }
@@ -104,7 +104,7 @@ impl Writer {
                 let both = [self.nonzero_lanes(poison), self.compare_constant(Condition::Eq, sure, 0)];
                 self.binary(And, both[0], both[1])
             }
-            (Op::Compare(_), _) => {
+            (Op::Compare(_) | Op::InSpace(_), _) => {
                 let poison = self.union(poisons);
                 self.nonzero_lanes(poison)
             }

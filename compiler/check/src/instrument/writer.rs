@@ -2,14 +2,14 @@
 
 use super::tracked::{Tracked, bits_type};
 use crate::Kinds;
-use crate::protocol::{Code, Hook};
+use crate::protocol::{Code, Context, Hook};
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
 
 pub struct Writer {
     pub builder: Builder,
     pub kinds: Kinds,
-    /// Where reports point, as the high bits of a [`Code`].
+    /// Where reports point, and the context: the high bits of a [`Code`].
     pub place: Value,
     constants: FxHashMap<(Op, Type), Value>,
 }
@@ -41,6 +41,7 @@ impl Emit for Writer {
             }
             Op::Cast(CastOp::Bitcast) if self.type_of(args[0]) == ty => return args[0],
             Op::Select if args[1] == args[2] => return args[1],
+            Op::Select if let Some(condition) = known(0) => return args[if condition == 0 { 2 } else { 1 }],
             _ => {}
         }
         self.builder.emit(op, ty, args)
@@ -104,6 +105,23 @@ impl Writer {
         self.compare_constant(Condition::Ne, mask, 0)
     }
 
+    /// Whether a word has any of these bits.
+    pub fn has_bits(&mut self, word: Value, bits: u64) -> Value {
+        let some = self.binary_constant(BinaryOp::And, word, bits);
+        match self.builder.body.constant(some) {
+            Some(bits) => self.constant(Type::BOOL, (bits != 0).into()),
+            None => self.any(some),
+        }
+    }
+
+    pub fn has_context(&mut self, context: Context) -> Value {
+        self.has_bits(self.place, context.bits())
+    }
+
+    pub fn add_context(&mut self, context: Context) {
+        self.place = self.binary_constant(BinaryOp::Or, self.place, context.bits());
+    }
+
     /// Mixes a word into a digest.
     pub fn mix(&mut self, digest: Value, word: Value) -> Value {
         let spread = self.binary_constant(BinaryOp::Mul, digest, 0x9e37_79b9_7f4a_7c15);
@@ -130,13 +148,13 @@ impl Writer {
         })
     }
 
-    fn query(&mut self, query: Query, dimension: u8) -> Value {
+    pub fn query(&mut self, query: Query, dimension: u8) -> Value {
         self.emit(Op::Query(query, dimension), Type::I64, &[])
     }
 
     pub fn call_host(&mut self, hook: Hook, bytes: u32, operands: &[Value]) -> Value {
         let calls = match hook {
-            Hook::Arrive | Hook::Resume | Hook::Fence => HostCalls::Counted,
+            Hook::Arrive | Hook::Resume | Hook::Fence | Hook::OrderCopies => HostCalls::Counted,
             Hook::Fill => HostCalls::Writing,
             _ => HostCalls::EachItem,
         };

@@ -149,6 +149,7 @@ impl Lowering<'_> {
             },
             signature: ir::Signature { params, results: Vec::from_iter(result) },
             inline: function.inline,
+            role: None,
             body: None,
             kernel: function.kernel.as_deref().filter(|_| is_launched && function.body.is_some()).cloned(),
             location: self.location(if function.body.is_some() { function.at } else { at }),

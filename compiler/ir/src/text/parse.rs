@@ -121,6 +121,7 @@ fn function<'a>(
         signature: Signature { params: params.iter().map(|&(_, ty)| ty).collect(), results },
         linkage: header.take_with(Linkage::from_name).unwrap_or(Linkage::External),
         inline: header.take_with(InlineHint::from_name).unwrap_or_default(),
+        role: None,
         location: header.location()?,
         kernel: if is_kernel { Some(kernel_info(&params, lines)?) } else { None },
         body: if header.take("{") { Some(BodyParser::parse(*header, &params, lines, symbols)?) } else { None },

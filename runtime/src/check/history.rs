@@ -1,0 +1,129 @@
+//! The unfinished accesses to one allocation, which later commands may have to follow.
+
+use super::report;
+use super::stamp::{Stamp, Step};
+use crate::Region;
+use crate::process::lock;
+use cranecl_compiler::Kernel;
+use cranecl_compiler::check::Finding;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+/// A command's use of some bytes of a memory object.
+#[derive(Clone)]
+pub struct Touch {
+    pub region: Region,
+    pub writes: bool,
+    /// A kernel and the number of its parameter, if this is no transfer.
+    pub argument: Option<(Arc<Kernel>, usize)>,
+}
+
+impl Touch {
+    fn verb(&self) -> &'static str {
+        if self.writes { "writes" } else { "reads" }
+    }
+
+    fn subject(&self) -> String {
+        self.argument.as_ref().map_or("a transfer".into(), |(kernel, param)| {
+            format!("kernel '{}' (argument '{}')", kernel.name, kernel.info.params[*param].name)
+        })
+    }
+
+    pub(super) fn finding(&self, problem: &str) -> Finding {
+        let kernel = self.argument.as_ref().map(|(kernel, _)| kernel);
+        Finding {
+            place: kernel.and_then(|kernel| Some(kernel.checked()?.place.clone())),
+            kernel: kernel.map(|kernel| kernel.name.clone()),
+            ..Finding::of_api(format!("{} {} memory that {problem}", self.subject(), self.verb()))
+        }
+    }
+}
+
+/// Sorted so that those which may overlap a span are a few runs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    writes: bool,
+    /// The span is shorter than 2 to this power.
+    magnitude: u32,
+    start: usize,
+    /// Tells accesses apart, the latest last.
+    number: u64,
+}
+
+#[derive(Default)]
+struct Accesses {
+    all: BTreeMap<Key, (Step, Touch)>,
+    entered: u64,
+    /// The access that comes after all the others, if there is one. In-order queues then need no search.
+    last: Option<Step>,
+    /// The size at which what is past is next removed.
+    prune_at: usize,
+}
+
+#[derive(Default)]
+pub struct History(Mutex<Accesses>);
+
+impl History {
+    pub(super) fn enter(&self, stamp: &Stamp, step: &Step, touch: &Touch) {
+        let (accesses, span) = (&mut *lock(&self.0), touch.region.span());
+        let follows_all = accesses.all.is_empty() || accesses.last.as_ref().is_some_and(|last| stamp.follows(last));
+        accesses.last = follows_all.then(|| step.clone());
+        if !follows_all {
+            accesses.search(stamp, touch);
+        }
+        accesses.entered += 1;
+        let magnitude = usize::BITS - span.len().leading_zeros();
+        let key = Key { writes: touch.writes, magnitude, start: span.start, number: accesses.entered };
+        if let Some((&like, earlier)) = accesses.all.range(Key { number: 0, ..key }..key).next_back()
+            && is_replaced(earlier, stamp, touch)
+        {
+            accesses.all.remove(&like);
+        }
+        if accesses.all.len() >= accesses.prune_at {
+            accesses.all.retain(|_, (step, _)| !step.is_past());
+            accesses.prune_at = 2 * accesses.all.len() + 4;
+        }
+        accesses.all.insert(key, (step.clone(), Touch { region: touch.region.without_owner(), ..touch.clone() }));
+    }
+}
+
+/// Whether whatever clashes with an earlier access must clash with this one too.
+fn is_replaced((step, earlier): &(Step, Touch), stamp: &Stamp, touch: &Touch) -> bool {
+    step.is_past()
+        || (stamp.follows(step) && touch.writes >= earlier.writes && touch.region.rows() == earlier.region.rows())
+}
+
+impl Accesses {
+    fn near(&self, writes: bool, span: Range<usize>) -> impl Iterator<Item = (&Key, &(Step, Touch))> {
+        let key = move |magnitude, start| Key { writes, magnitude, start, number: 0 };
+        let magnitude_from = move |least| {
+            let (next, _) = self.all.range(key(least, 0)..).next().filter(|(next, _)| next.writes == writes)?;
+            Some(next.magnitude)
+        };
+        std::iter::successors(magnitude_from(0), move |magnitude| magnitude_from(magnitude + 1)).flat_map(
+            move |magnitude| {
+                let reach = 1usize.checked_shl(magnitude).unwrap_or(usize::MAX);
+                self.all.range(key(magnitude, span.start.saturating_sub(reach))..key(magnitude, span.end))
+            },
+        )
+    }
+
+    /// Reports the first access that this one clashes with.
+    fn search(&mut self, stamp: &Stamp, touch: &Touch) {
+        let mut replaced = Vec::new();
+        let kinds = if touch.writes { &[true, false][..] } else { &[true] };
+        for (&key, entry @ (before, other)) in kinds.iter().flat_map(|&writes| self.near(writes, touch.region.span())) {
+            if is_replaced(entry, stamp, touch) {
+                replaced.push(key);
+            } else if !stamp.follows(before) && touch.region.overlaps(&other.region) {
+                // A kernel has a place in the source to show.
+                let [first, second] =
+                    if touch.argument.is_some() || other.argument.is_none() { [touch, other] } else { [other, touch] };
+                report(first.finding(&format!("{} {}, with no event between them", second.subject(), second.verb())));
+                break;
+            }
+        }
+        replaced.iter().for_each(|key| _ = self.all.remove(key));
+    }
+}
