@@ -1,19 +1,21 @@
 // cl_amd_media_ops, cl_amd_media_ops2 and cl_amd_popcnt.
 
 #define POPCNT(T, S, U) LANEWISE T popcnt(T x) { return __ir_popcount(x); }
+#pragma needs cl_amd_popcnt
 EACH_INTEGER(POPCNT)
+#pragma needs end
 
-static uint byte_of(uint word, int index) { return word >> 8 * index & 0xff; }
+#pragma needs cl_amd_media_ops
 
 uint amd_pack(float4 lanes) {
     uint4 bytes = convert_uint4(lanes) & 0xffu;
     return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
 }
 
-LANEWISE float amd_unpack0(uint word) { return (int)byte_of(word, 0); }
-LANEWISE float amd_unpack1(uint word) { return (int)byte_of(word, 1); }
-LANEWISE float amd_unpack2(uint word) { return (int)byte_of(word, 2); }
-LANEWISE float amd_unpack3(uint word) { return (int)byte_of(word, 3); }
+LANEWISE float amd_unpack0(uint word) { return unsigned_byte(word, 0); }
+LANEWISE float amd_unpack1(uint word) { return unsigned_byte(word, 1); }
+LANEWISE float amd_unpack2(uint word) { return unsigned_byte(word, 2); }
+LANEWISE float amd_unpack3(uint word) { return unsigned_byte(word, 3); }
 
 // The high word moves in two steps, since one shift can't move it out altogether.
 LANEWISE uint amd_bitalign(uint high, uint low, uint count) { return low >> count | high << 1 << ~count; }
@@ -23,25 +25,29 @@ LANEWISE uint amd_lerp(uint a, uint b, uint round_up) {
     return (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f) + ((a ^ b) & round_up & 0x01010101);
 }
 
-static uint byte_difference(uint a, uint b, int index) { return abs_diff(byte_of(a, index), byte_of(b, index)); }
-
-static uint masked_byte_difference(uint a, uint b, int index) {
-    return pick(byte_of(b, index), byte_difference(a, b, index), 0);
+static uint byte_difference(uint a, uint b, int index) {
+    return abs_diff(unsigned_byte(a, index), unsigned_byte(b, index));
 }
 
-#define SUM_OF_FOUR(F, ...) (F(__VA_ARGS__, 0) + F(__VA_ARGS__, 1) + F(__VA_ARGS__, 2) + F(__VA_ARGS__, 3))
-
 LANEWISE uint amd_sad(uint a, uint b, uint sum) { return sum + SUM_OF_FOUR(byte_difference, a, b); }
-LANEWISE uint amd_msad(uint a, uint b, uint sum) { return sum + SUM_OF_FOUR(masked_byte_difference, a, b); }
 LANEWISE uint amd_sadhi(uint a, uint b, uint sum) { return sum + (amd_sad(a, b, 0u) << 16); }
+
+uint amd_sad4(uint4 a, uint4 b, uint sum) {
+    return amd_sad(a.x, b.x, amd_sad(a.y, b.y, amd_sad(a.z, b.z, amd_sad(a.w, b.w, sum))));
+}
+
+#pragma needs end
+#pragma needs cl_amd_media_ops2
+
+static uint masked_byte_difference(uint a, uint b, int index) {
+    return pick(unsigned_byte(b, index), byte_difference(a, b, index), 0);
+}
+
+LANEWISE uint amd_msad(uint a, uint b, uint sum) { return sum + SUM_OF_FOUR(masked_byte_difference, a, b); }
 LANEWISE uint amd_sadd(uint a, uint b, uint sum) { return sum + abs_diff(a, b); }
 
 LANEWISE uint amd_sadw(uint a, uint b, uint sum) {
     return sum + abs_diff(a & 0xffff, b & 0xffff) + abs_diff(a >> 16, b >> 16);
-}
-
-uint amd_sad4(uint4 a, uint4 b, uint sum) {
-    return amd_sad(a.x, b.x, amd_sad(a.y, b.y, amd_sad(a.z, b.z, amd_sad(a.w, b.w, sum))));
 }
 
 // The 16-bit sum for the window of `a` that starts at this byte, in its place in the result.
@@ -67,3 +73,5 @@ BIT_FIELD_EXTRACT(uint)
 ORDER_OF_THREE(int)
 ORDER_OF_THREE(uint)
 ORDER_OF_THREE(float)
+
+#pragma needs end

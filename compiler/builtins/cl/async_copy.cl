@@ -25,4 +25,44 @@ static size_t group_items(void) { return __ir_local_size(0) * __ir_local_size(1)
     COPIES_OF(T##16, T##16)
 EACH_SCALAR(COPIES)
 
-void wait_group_events(int count, private event_t *events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+#define WAIT(space, unused) \
+    void wait_group_events(int count, space event_t *events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+WAIT(private, )
+GENERIC_SPACE(WAIT, )
+
+// A later copy may be shared out differently.
+#pragma needs cl_khr_async_work_group_copy_fence
+void async_work_group_copy_fence(cl_mem_fence_flags flags) { barrier(flags); }
+#pragma needs end
+
+// A work-item's share is whole lines. Offsets, lengths and areas count elements.
+#define BLOCK_COPIES(to_space, from_space) \
+    static void copy_line(to_space uchar *to, const from_space uchar *from, size_t bytes) { \
+        for (size_t i = 0; i < bytes / 16; i++) \
+            vstore16(vload16(i, from), i, to); \
+        for (size_t i = bytes / 16 * 16; i < bytes; i++) \
+            to[i] = from[i]; \
+    } \
+    event_t async_work_group_copy_2D2D(to_space void *to, size_t to_offset, const from_space void *from, \
+                                       size_t from_offset, size_t element_bytes, size_t width, size_t lines, \
+                                       size_t from_length, size_t to_length, event_t event) { \
+        for (size_t line = get_local_linear_id(); line < lines; line += group_items()) \
+            copy_line((to_space uchar *)to + (to_offset + line * to_length) * element_bytes, \
+                      (const from_space uchar *)from + (from_offset + line * from_length) * element_bytes, \
+                      width * element_bytes); \
+        return event; \
+    } \
+    event_t async_work_group_copy_3D3D(to_space void *to, size_t to_offset, const from_space void *from, \
+                                       size_t from_offset, size_t element_bytes, size_t width, size_t lines, \
+                                       size_t planes, size_t from_length, size_t from_area, size_t to_length, \
+                                       size_t to_area, event_t event) { \
+        for (size_t plane = 0; plane < planes; plane++) \
+            async_work_group_copy_2D2D(to, to_offset + plane * to_area, from, from_offset + plane * from_area, \
+                                       element_bytes, width, lines, from_length, to_length, event); \
+        return event; \
+    }
+
+#pragma needs cl_khr_extended_async_copies
+BLOCK_COPIES(local, global)
+BLOCK_COPIES(global, local)
+#pragma needs end

@@ -32,16 +32,18 @@
     INTEGER_FROM_REAL_IN_MODE(To, From, _rtn, __ir_floor)
 
 #define TO_INTEGER(To, S, U) \
-    EACH_SOURCE_INTEGER(INTEGER_FROM_INTEGER, To) INTEGER_FROM_REAL(To, float) INTEGER_FROM_REAL(To, double)
+    EACH_SOURCE_INTEGER(INTEGER_FROM_INTEGER, To) \
+    INTEGER_FROM_REAL(To, half) INTEGER_FROM_REAL(To, float) INTEGER_FROM_REAL(To, double)
 EACH_INTEGER(TO_INTEGER)
 
 // Directed rounding takes the nearest number, and steps to its neighbour if it is on the wrong side of x.
 #define STEPS(R, S) \
     static R stepped(R nearest, bool wrong, int outwards) { \
-        return as_##R(as_##S(nearest) + pick(wrong, (S)outwards, 0)); \
+        return as_##R(__ir_add(as_##S(nearest), pick(wrong, (S)outwards, 0))); \
     } \
     static R rounded_up(R nearest, bool below) { return stepped(nearest, below, pick(as_##S(nearest) < 0, -1, 1)); } \
     static R rounded_down(R nearest, bool above) { return stepped(nearest, above, pick(as_##S(nearest) < 0, 1, -1)); }
+STEPS(half, short)
 STEPS(float, int)
 STEPS(double, long)
 
@@ -55,6 +57,8 @@ STEPS(double, long)
 #define REAL_FROM_WIDE_INTEGER(To, From) \
     REAL_FROM(To, From, ((From)(To)x > x) | ((To)x == (To)GREATEST(From)), (From)(To)x < x)
 
+#define REAL_FROM_WIDER_REAL(To, From) REAL_FROM(To, From, (From)(To)x > x, (From)(To)x < x)
+
 #define EXACT_REAL_FROM(To, From) \
     LANEWISE To convert_##To##_rte(From x) { return (To)x; } \
     LANEWISE To convert_##To##_rtp(From x) { return (To)x; } \
@@ -63,14 +67,27 @@ STEPS(double, long)
 
 #define TO_REAL(To) \
     EXACT_REAL_FROM(To, char) EXACT_REAL_FROM(To, uchar) EXACT_REAL_FROM(To, short) EXACT_REAL_FROM(To, ushort) \
-    EXACT_REAL_FROM(To, float) REAL_FROM_WIDE_INTEGER(To, long) REAL_FROM_WIDE_INTEGER(To, ulong)
+    EXACT_REAL_FROM(To, half) EXACT_REAL_FROM(To, float) \
+    REAL_FROM_WIDE_INTEGER(To, long) REAL_FROM_WIDE_INTEGER(To, ulong)
 
 TO_REAL(float)
 REAL_FROM_WIDE_INTEGER(float, int)
 REAL_FROM_WIDE_INTEGER(float, uint)
-REAL_FROM(float, double, (double)(float)x > x, (double)(float)x < x)
+REAL_FROM_WIDER_REAL(float, double)
 
 TO_REAL(double)
 EXACT_REAL_FROM(double, int)
 EXACT_REAL_FROM(double, uint)
 EXACT_REAL_FROM(double, double)
+
+EXACT_REAL_FROM(half, half)
+REAL_FROM_WIDER_REAL(half, float)
+REAL_FROM_WIDER_REAL(half, double)
+
+// The integers that a float can't hold are far beyond the greatest half.
+#define HALF_FROM_INTEGER(From, S, U) \
+    LANEWISE half convert_half_rte(From x) { return (half)x; } \
+    LANEWISE half convert_half_rtp(From x) { return convert_half_rtp((float)x); } \
+    LANEWISE half convert_half_rtn(From x) { return convert_half_rtn((float)x); } \
+    LANEWISE half convert_half_rtz(From x) { return convert_half_rtz((float)x); }
+EACH_INTEGER(HALF_FROM_INTEGER)

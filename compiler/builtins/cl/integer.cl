@@ -15,8 +15,8 @@
     LANEWISE T hadd(T a, T b) { return __ir_add(__ir_and(a, b), __ir_shr(__ir_xor(a, b), 1)); } \
     LANEWISE T rhadd(T a, T b) { return __ir_sub(__ir_or(a, b), __ir_shr(__ir_xor(a, b), 1)); } \
     LANEWISE T clz(T x) { return __ir_clz(x); } \
-    _Pragma("needs CL2.0") LANEWISE T ctz(T x) { return __ir_ctz(x); } _Pragma("needs end") \
-    LANEWISE T popcount(T x) { return __ir_popcount(x); } \
+    PRAGMA(needs CL2.0) LANEWISE T ctz(T x) { return __ir_ctz(x); } PRAGMA(needs end) \
+    PRAGMA(needs CL1.2) LANEWISE T popcount(T x) { return __ir_popcount(x); } PRAGMA(needs end) \
     LANEWISE T rotate(T x, T count) { return __ir_rotl(x, count); } \
     LANEWISE T mul_hi(T a, T b) { return __ir_mul_hi(a, b); } \
     LANEWISE T mad_hi(T a, T b, T c) { return __ir_add(__ir_mul_hi(a, b), c); }

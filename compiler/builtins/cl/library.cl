@@ -4,13 +4,15 @@
 
 #include "work_item.cl"
 #include "synchronisation.cl"
-#include "atomic.cl"
-#pragma needs CL2.0
-#include "atomic_c11.cl"
-#pragma needs end
+#include "clock.cl"
 #include "integer.cl"
 #include "select.cl"
+#include "bit_fields.cl"
+#include "integer_dot.cl"
 #include "math/math.cl"
+#include "atomic/legacy.cl"
+#include "atomic/c11.cl"
+#include "atomic/float.cl"
 #include "convert.cl"
 #include "half.cl"
 #include "load_store.cl"

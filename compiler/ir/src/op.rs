@@ -50,7 +50,7 @@ pub enum Op {
     Copy(u32, Access),
     /// `(pointer)`: sets this many bytes to zero.
     Clear(u32, Access),
-    /// On one `I32` or `I64`; see [`AtomicOp`] for the operands.
+    /// On one `I16`, `I32` or `I64`; see [`AtomicOp`] for the operands.
     Atomic(AtomicOp, MemoryOrder, MemoryScope),
     /// `(I32 cl_mem_fence_flags)`.
     Fence(MemoryOrder, MemoryScope),
@@ -238,6 +238,8 @@ pub enum AtomicOp {
     SMax,
     UMin,
     UMax,
+    /// Takes the bits as floats. It is not for `I16`.
+    FAdd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

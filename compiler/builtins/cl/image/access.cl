@@ -14,9 +14,11 @@
     decode_##suffix(FORMAT, fetch_nearest(DESCRIPTOR, FORMAT, sampler, axes, POSITION_##axes(T), layer))
 
 #define UNSAMPLED_ACCESS(suffix, Colour, Full, lanes, Image, axes, N, layer) \
+    PRAGMA(needs CL1.2) \
     Colour read_image##suffix(read_only Image image, int##N coord) { \
         return NEAREST(suffix, (uint)CLK_ADDRESS_NONE, axes, int, layer).lanes; \
     } \
+    PRAGMA(needs end) \
     Colour read_image##suffix(read_write Image image, int##N coord) { \
         return NEAREST(suffix, (uint)CLK_ADDRESS_NONE, axes, int, layer).lanes; \
     } \
@@ -40,8 +42,25 @@
         return NEAREST(f, bits, axes, float, layer).lanes; \
     }
 
+// Halves are converted as floats are, and rounded once more.
+#define UNSAMPLED_HALF_ACCESS(Image, axes, N, layer) \
+    half4 read_imageh(read_only Image image, int##N coord) { return convert_half4(read_imagef(image, coord)); } \
+    half4 read_imageh(read_write Image image, int##N coord) { return convert_half4(read_imagef(image, coord)); } \
+    void write_imageh(write_only Image image, int##N coord, half4 colour) { \
+        write_imagef(image, coord, convert_float4(colour)); \
+    } \
+    void write_imageh(read_write Image image, int##N coord, half4 colour) { \
+        write_imagef(image, coord, convert_float4(colour)); \
+    }
+
+#define HALF_READ(T, Image, axes, N, layer) \
+    half4 read_imageh(read_only Image image, sampler_t sampler, T##N coord) { \
+        return convert_half4(read_imagef(image, sampler, coord)); \
+    }
+
 #define UNSAMPLED_COLOUR_IMAGE(...) \
     UNSAMPLED_ACCESS(f, float4, float4, xyzw, __VA_ARGS__) \
+    UNSAMPLED_HALF_ACCESS(__VA_ARGS__) \
     UNSAMPLED_ACCESS(i, int4, int4, xyzw, __VA_ARGS__) \
     UNSAMPLED_ACCESS(ui, uint4, uint4, xyzw, __VA_ARGS__)
 
@@ -49,6 +68,8 @@
     UNSAMPLED_COLOUR_IMAGE(__VA_ARGS__) \
     FILTERED_READ(float4, xyzw, __VA_ARGS__) \
     NEAREST_READ(f, float4, xyzw, int, __VA_ARGS__) \
+    HALF_READ(int, __VA_ARGS__) \
+    HALF_READ(float, __VA_ARGS__) \
     NEAREST_READ(i, int4, xyzw, int, __VA_ARGS__) \
     NEAREST_READ(i, int4, xyzw, float, __VA_ARGS__) \
     NEAREST_READ(ui, uint4, xyzw, int, __VA_ARGS__) \
@@ -65,8 +86,10 @@ COLOUR_IMAGE(image1d_array_t, 1, 2, LAYER(y))
 COLOUR_IMAGE(image2d_t, 2, 2, 0)
 COLOUR_IMAGE(image2d_array_t, 2, 4, LAYER(z))
 COLOUR_IMAGE(image3d_t, 3, 4, 0)
+#pragma needs cl_khr_depth_images
 DEPTH_IMAGE(image2d_depth_t, 2, 2, 0)
 DEPTH_IMAGE(image2d_array_depth_t, 2, 4, LAYER(z))
+#pragma needs end
 
 #define IMAGE_QUERY(Image, T, name, value) \
     T get_image_##name(read_only Image image) { return value; } \

@@ -1,8 +1,5 @@
 // Geometric functions of up to four dimensions.
 
-#define real3 JOIN(real, 3)
-#define real4 JOIN(real, 4)
-
 real dot(real a, real b) { return a * b; }
 real dot(real2 a, real2 b) { return fused(a.y, b.y, a.x * b.x); }
 real dot(real3 a, real3 b) { return fused(a.z, b.z, fused(a.y, b.y, a.x * b.x)); }

@@ -14,7 +14,7 @@
     Truth isinf(R x) { return is_infinite(x); } \
     Truth isfinite(R x) { return is_finite(x); } \
     Truth isnormal(R x) { return is_finite(x) & (magnitude(x) >= LEAST_NORMAL); } \
-    Truth signbit(R x) { return reinterpret(Signed, x) < 0; }
+    Truth signbit(R x) { return reinterpret(Signed, x) < (real_int)0; }
 #define VECTOR_RELATIONS(N, T) RELATIONS(JOIN(real_int, N), JOIN(T, N), JOIN(real_int, N))
 
 RELATIONS(int, real, real_int)

@@ -1,6 +1,5 @@
-// Square and cube roots.
+// Roots, besides the plain square root.
 
-LANEWISE real sqrt(real x) { return __ir_sqrt(x); }
 LANEWISE real rsqrt(real x) { return 1 / __ir_sqrt(x); }
 
 LANEWISE real cbrt(real x) {

@@ -1,3 +1,4 @@
+use crate::half_reference::{from_half, half_size, to_half};
 use crate::lanes::Ty::{self, *};
 use crate::lanes::{Column, INTEGERS, REALS, SCALARS, check, inputs};
 use std::cmp::Ordering;
@@ -45,6 +46,9 @@ fn reals_are_rounded_in_each_direction() {
         let columns = inputs(&[from], 500);
         for mode in MODES {
             check(to, &format!("convert_{to}{mode}(a)"), 1, &columns, |x| {
+                if to == Half {
+                    return to_half(from.number(x[0]), mode);
+                }
                 let (nearest, side) = if from.is_real() {
                     let nearest = to.number(to.lane(from.number(x[0])));
                     (nearest, nearest.partial_cmp(&from.number(x[0])))
@@ -59,55 +63,24 @@ fn reals_are_rounded_in_each_direction() {
     }
 }
 
-/// The size that a half's bits stand for, with infinity as the next power of two.
-fn half_size(bits: u64) -> f64 {
-    let (exponent, mantissa) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
-    if exponent == 0 { mantissa * 2f64.powi(-24) } else { (1024.0 + mantissa) * 2f64.powi(exponent - 25) }
-}
-
-pub fn from_half(bits: u64) -> f64 {
-    let size = match bits & 0x7fff {
-        0x7c00 => f64::INFINITY,
-        0x7c01.. => f64::NAN,
-        _ => half_size(bits),
-    };
-    if bits & 0x8000 == 0 { size } else { -size }
-}
-
-pub fn to_half(x: f64, mode: &str) -> u64 {
-    let sign = u64::from(x.is_sign_negative()) << 15;
-    if !x.is_finite() {
-        return sign | if x.is_nan() { 0x7e00 } else { 0x7c00 };
-    }
-    let fits = |bits: u64| bits < 0x7c00 && half_size(bits) <= x.abs();
-    let below = (0..15).rev().fold(0, |bits, bit| if fits(bits | 1 << bit) { bits | 1 << bit } else { bits });
-    let (under, over) = (x.abs() - half_size(below), half_size(below + 1) - x.abs());
-    let outwards = match mode {
-        "_rtz" => false,
-        "_rtp" => under > 0.0 && x > 0.0,
-        "_rtn" => under > 0.0 && x < 0.0,
-        _ => over < under || (over == under && below % 2 == 1),
-    };
-    sign | (below + u64::from(outwards))
-}
-
 #[test]
 fn every_half_is_loaded_exactly() {
     let columns = [Column { ty: Ushort, lanes: (0..1 << 16).collect() }];
-    check(Float, "vload_half16(0, (half *)&a)", 16, &columns, |x| Float.lane(from_half(x[0])));
+    check(Float, "vload_half16(0, (private half *)&a)", 16, &columns, |x| Float.lane(from_half(x[0])));
 }
 
 #[test]
 fn halves_are_rounded_in_each_direction() {
-    for ty in REALS {
+    for ty in [Float, Double] {
         let mut columns = inputs(&[ty], 500);
         for bits in (0..0x7c00).step_by(257).chain([0x3ff, 0x400, 0x7bff]) {
             let tie = ty.lane((half_size(bits) + half_size(bits + 1)) / 2.0);
             columns[0].lanes.extend([tie - 1, tie, tie + 1, ty.lane(-ty.number(tie)), ty.lane(half_size(bits))]);
         }
         for mode in MODES {
-            let store = format!("({{ ushort bits; vstore_half{mode}(a, 0, (half *)&bits); bits; }})");
-            check(Ushort, &store, 1, &columns, |x| to_half(ty.number(x[0]), mode));
+            let store = format!("({{ ushort bits; vstore_half{mode}(a, 0, (private half *)&bits); bits; }})");
+            check(Half, &format!("convert_half{mode}(a)"), 1, &columns, |x| to_half(ty.number(x[0]), mode));
+            check(Half, &store, 1, &columns, |x| to_half(ty.number(x[0]), mode));
         }
     }
 }

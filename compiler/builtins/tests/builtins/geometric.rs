@@ -1,6 +1,8 @@
 use crate::lanes::Ty::{self, *};
-use crate::lanes::{Column, REALS, Random, evaluate, inputs};
+use crate::lanes::{Column, REALS, evaluate, inputs};
 use crate::maths_reference::ulp_error;
+use crate::random;
+use fastrand::Rng;
 
 /// Checks each lane of an expression of two vectors. A scalar result is compared in every lane.
 fn check_vectors(expression: &str, width: usize, columns: &[Column], reference: impl Fn(&[f64], &[f64], usize) -> f64) {
@@ -19,8 +21,8 @@ fn check_vectors(expression: &str, width: usize, columns: &[Column], reference: 
 
 /// Small whole numbers, whose products and sums are exact.
 fn whole_numbers(ty: Ty) -> [Column; 2] {
-    let mut random = Random(2);
-    [(); 2].map(|()| Column { ty, lanes: (0..480).map(|_| ty.lane((random.unit() * 9.0).trunc())).collect() })
+    let mut rng = Rng::with_seed(2);
+    [(); 2].map(|()| Column { ty, lanes: (0..480).map(|_| ty.lane((random::unit(&mut rng) * 9.0).trunc())).collect() })
 }
 
 fn length(v: &[f64]) -> f64 {

@@ -56,3 +56,18 @@ fn upsample_joins_halves() {
         check(wide, "upsample(a, b)", 4, &columns, |x| x[0] << narrow.bits() | x[1]);
     }
 }
+
+#[test]
+fn dot_products_extend_each_byte_and_saturate_their_sums() {
+    for (signs, a, b) in [("uu", Uchar, Uchar), ("ss", Char, Char), ("us", Uchar, Char), ("su", Char, Uchar)] {
+        let ty = if signs == "uu" { Uint } else { Int };
+        let columns = inputs(&[Uint, Uint, ty], 300);
+        let dot = |x: &[u64]| -> i128 {
+            [0, 8, 16, 24].map(|shift| a.whole(x[0] >> shift & 0xff) * b.whole(x[1] >> shift & 0xff)).iter().sum()
+        };
+        for operands in [format!("(as_{a}4(a), as_{b}4(b)"), format!("_4x8packed_{signs}_{ty}(a, b")] {
+            check(ty, &format!("dot{operands})"), 1, &columns, |x| ty.wrap(dot(x)));
+            check(ty, &format!("dot_acc_sat{operands}, c)"), 1, &columns, |x| ty.saturate(dot(x) + ty.whole(x[2])));
+        }
+    }
+}

@@ -1,6 +1,9 @@
 //! Scalar types, inputs for them, and a way to evaluate an expression on many inputs. A lane is its bits.
 
+use crate::half_reference::{from_half, to_half};
 use crate::program::{address, build, line, run};
+use crate::random;
+use fastrand::Rng;
 use std::fmt::{self, Display, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,14 +16,15 @@ pub enum Ty {
     Uint,
     Long,
     Ulong,
+    Half,
     Float,
     Double,
 }
 use Ty::*;
 
 pub const INTEGERS: [Ty; 8] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong];
-pub const REALS: [Ty; 2] = [Float, Double];
-pub const SCALARS: [Ty; 10] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Float, Double];
+pub const REALS: [Ty; 3] = [Half, Float, Double];
+pub const SCALARS: [Ty; 11] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double];
 pub const WIDTHS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 /// A count of lanes that every width divides.
 pub const BATCH: usize = 48;
@@ -35,7 +39,7 @@ impl Ty {
     pub fn bits(self) -> u32 {
         match self {
             Char | Uchar => 8,
-            Short | Ushort => 16,
+            Short | Ushort | Half => 16,
             Int | Uint | Float => 32,
             Long | Ulong | Double => 64,
         }
@@ -71,6 +75,7 @@ impl Ty {
     /// A lane of any type as a number.
     pub fn number(self, lane: u64) -> f64 {
         match self {
+            Half => from_half(lane),
             Float => f32::from_bits(lane as u32).into(),
             Double => f64::from_bits(lane),
             _ => self.whole(lane) as f64,
@@ -79,7 +84,19 @@ impl Ty {
 
     /// The nearest lane of a floating-point type.
     pub fn lane(self, value: f64) -> u64 {
-        if self == Float { (value as f32).to_bits().into() } else { value.to_bits() }
+        match self {
+            Half => to_half(value, "_rte"),
+            Float => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        }
+    }
+
+    pub fn least_normal(self) -> f64 {
+        self.number(1 << self.mantissa_bits())
+    }
+
+    pub fn mantissa_bits(self) -> u32 {
+        self.lane(f64::INFINITY).trailing_zeros()
     }
 
     /// Whether two lanes have the same bits, or are both NaN.
@@ -97,9 +114,10 @@ impl Ty {
             return [0, 1, 2, 3, -1, -2, -3, top, top - 1, top + 1, top / 2].map(|value| self.wrap(value)).to_vec();
         }
         let (one, infinity) = (self.lane(1.0), self.lane(f64::INFINITY));
-        let least_normal = infinity & infinity.wrapping_neg();
+        let least_normal = 1 << self.mantissa_bits();
+        let odd_whole = (least_normal + 1) as f64;
         let by_bits = [1, least_normal - 1, least_normal, one - 1, one + 1, self.lane(0.5) - 1, infinity - 1];
-        let by_value = [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 8_388_609.0, f64::INFINITY, f64::NAN].map(|x| self.lane(x));
+        let by_value = [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, odd_whole, f64::INFINITY, f64::NAN].map(|x| self.lane(x));
         by_bits.into_iter().chain(by_value).flat_map(|lane| [lane, lane | 1 << (self.bits() - 1)]).collect()
     }
 }
@@ -107,43 +125,6 @@ impl Ty {
 /// What follows a name for a vector width.
 pub fn suffix(width: usize) -> String {
     if width == 1 { String::new() } else { width.to_string() }
-}
-
-/// SplitMix64.
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        (self.bits() % limit as u64) as usize
-    }
-
-    /// In [-1, 1).
-    pub fn unit(&mut self) -> f64 {
-        self.bits() as i64 as f64 / 2f64.powi(63)
-    }
-
-    /// Any bits, a value of moderate size, or one near a place where functions are delicate.
-    pub fn lane(&mut self, ty: Ty) -> u64 {
-        let near_zero = self.unit() * 0.5f64.powi(self.below(40) as i32);
-        match (self.below(8), ty.is_real()) {
-            (0, _) => ty.wrap(self.bits().into()),
-            (1, _) => ty.edges()[self.below(ty.edges().len())],
-            (2, false) => ty.wrap((1 << self.below(ty.bits() as usize)) + self.below(5) as i128 - 2),
-            (_, false) => ty.wrap((self.bits() as i64 >> (63 - self.below(ty.bits() as usize))).into()),
-            (2, true) => ty.lane(1.0 + near_zero),
-            (3, true) => ty.lane(near_zero),
-            (4, true) => ty.lane((self.bits() >> (24 + self.below(40))) as f64 * std::f64::consts::FRAC_PI_2),
-            (5, true) => ty.lane(self.unit() * 2f64.powi(self.below(66) as i32)),
-            (_, true) => ty.lane(self.unit() * [1.0, 4.0, 30.0, 160.0, 1100.0][self.below(5)]),
-        }
-    }
 }
 
 /// One operand's lanes.
@@ -156,12 +137,12 @@ pub struct Column {
 pub fn inputs(types: &[Ty], random: usize) -> Vec<Column> {
     let edges: Vec<_> = types.iter().take(2).map(|ty| ty.edges()).collect();
     let pairs = edges.iter().map(Vec::len).product::<usize>();
-    let mut generator = Random(1);
+    let mut generator = Rng::with_seed(1);
     let mut column = |index: usize, ty: Ty| {
         let lane = |row: usize| match index {
             0 if row < pairs => edges[0][row % edges[0].len()],
             1 if row < pairs => edges[1][row / edges[0].len()],
-            _ => generator.lane(ty),
+            _ => random::lane(&mut generator, ty),
         };
         Column { ty, lanes: (0..(pairs + random).next_multiple_of(BATCH)).map(lane).collect() }
     };

@@ -2,8 +2,12 @@
 
 mod amd;
 mod atomic;
+mod bit_fields;
+mod clock;
 mod convert;
+mod gates;
 mod geometric;
+mod half_reference;
 mod image;
 mod integer;
 mod lanes;
@@ -12,6 +16,7 @@ mod maths;
 mod maths_reference;
 mod memory;
 mod program;
+mod random;
 mod relational;
 mod sweep;
 mod work_item;

@@ -1,6 +1,6 @@
 use crate::lanes::Ty::{self, *};
 use crate::lanes::{Column, REALS, WIDTHS, check, evaluate, inputs};
-use crate::maths_reference::{BINARY, UNARY, powr, ulp_error};
+use crate::maths_reference::{BINARY, UNARY, bound, powr, ulp_error};
 
 const ROWS: usize = 2000;
 
@@ -12,7 +12,10 @@ fn check_near(expression: &str, columns: &[Column], ulps: f64, reference: impl F
         let Some(wanted) = reference(&operands) else { continue };
         let found = ty.number(lane);
         let error = ulp_error(ty, found, wanted);
-        assert!(error <= ulps, "{ty} {expression} of {operands:?} is {found:e}, {error} ulps from {wanted:e}");
+        assert!(
+            error <= bound(ty, ulps),
+            "{ty} {expression} of {operands:?} is {found:e}, {error} ulps from {wanted:e}"
+        );
     }
 }
 
@@ -25,7 +28,9 @@ fn functions_of_one_number_are_within_their_bounds() {
         }
         // It has no bound, and loses accuracy only around its negative zeros.
         check_near("lgamma(a)", &columns, 16.0, |x| (!(-20.0..-2.0).contains(&x[0])).then(|| libm::lgamma(x[0])));
-        check_near("lgamma(a) - 1000", &columns, 16.0, |x| (x[0] < 100.0).then(|| libm::lgamma(x[0]) - 1000.0));
+        if ty != Half {
+            check_near("lgamma(a) - 1000", &columns, 16.0, |x| (x[0] < 100.0).then(|| libm::lgamma(x[0]) - 1000.0));
+        }
     }
 }
 
@@ -70,12 +75,13 @@ fn familiar_values_are_exact() {
         "acospi((T)-1) == 1 && atanpi((T)INFINITY) == 0.5f && atan2pi((T)INFINITY, (T)-INFINITY) == 0.75f",
         "exp(0 * a) == 1 && cosh(0 * a) == 1 && erfc(0 * a) == 1 && erf((T)INFINITY) == 1 && tanh((T)INFINITY) == 1",
         "expm1((T)-INFINITY) == -1 && erfc((T)-INFINITY) == 2",
-        "pow(a, 3) == a * a * a && pown(-a, 3) == -a * a * a && cbrt(a * a * a) == a && rootn(a * a, 2) == a",
-        "exp2(a) == ldexp((T)1, (int)a) && log2(exp2(a)) == a && pow(2, a) == exp2(a) && hypot(3 * a, 4 * a) == 5 * a",
-        "a > 10 || (log10(pow(10, a)) == a && exp10(a) == pow(10, a) && tgamma(a + 1) == a * tgamma(a))",
+        "pow(a, (T)3) == a * a * a && pown(-a, 3) == -a * a * a && cbrt(a * a * a) == a && rootn(a * a, 2) == a",
+        "exp2(a) == ldexp((T)1, (int)a) && log2(exp2(a)) == a && pow((T)2, a) == exp2(a) && hypot(3 * a, 4 * a) == 5 * a",
+        "a > 10 || (log10(pow((T)10, a)) == a && exp10(a) == pow((T)10, a) && tgamma(a + 1) == a * tgamma(a))",
     ];
     for ty in REALS {
-        let columns = [Column { ty, lanes: (1..=96).map(|n| ty.lane(n.into())).collect() }];
+        let greatest = if ty == Half { 4 } else { 96 };
+        let columns = [Column { ty, lanes: (1..=greatest).map(|n| ty.lane(n.into())).collect() }];
         for fact in facts {
             check(Int, &fact.replace("(T)", &format!("({ty})")), 1, &columns, |_| 1);
         }
@@ -92,7 +98,13 @@ fn sines_stay_within_one() {
 }
 
 fn neighbour(ty: Ty, x: f64, y: f64) -> f64 {
-    if ty == Float { libm::nextafterf(x as f32, y as f32).into() } else { libm::nextafter(x, y) }
+    match ty {
+        Half if x == 0.0 && y.abs() > 0.0 => Half.number(1).copysign(y),
+        Half if x.abs() < y * x.signum() => Half.number(Half.lane(x) + 1),
+        Half if x.abs() > y * x.signum() => Half.number(Half.lane(x) - 1),
+        Float => libm::nextafterf(x as f32, y as f32).into(),
+        _ => libm::nextafter(x, y),
+    }
 }
 
 #[test]
@@ -119,16 +131,18 @@ fn selections_and_steps_are_exact() {
         exact("copysign(a, b)", &|a, b, _| a.copysign(b));
         exact("nextafter(a, b)", &|a, b, _| neighbour(ty, a, b));
         exact(&format!("nan(as_{}(a))", ty.integer(false)), &|_, _, _| f64::NAN);
-        let fused = |a: f64, b: f64, c: f64| match ty {
+        let fused = |ty: Ty, a: f64, b: f64, c: f64| match ty {
             Float => libm::fmaf(a as f32, b as f32, c as f32).into(),
             _ => libm::fma(a, b, c),
         };
-        exact("fma(a, b, c)", &fused);
-        exact("mad(a, b, c)", &fused);
-        exact("mix(a, b, c)", &|a, b, c| fused(ty.number(ty.lane(b - a)), c, a));
-        check_near("smoothstep(-2, 2, a) + 1", &columns, 2.0, |x| {
+        exact("fma(a, b, c)", &|a, b, c| fused(ty, a, b, c));
+        let working = if ty == Half { Float } else { ty };
+        exact("mad(a, b, c)", &|a, b, c| fused(working, a, b, c));
+        exact("mix(a, b, c)", &|a, b, c| fused(working, working.number(working.lane(b - a)), c, a));
+        check_near(&format!("({ty})(smoothstep(({ty})-2, ({ty})2, a) + 1)"), &columns, 2.0, |x| {
             let t = ((x[0] + 2.0) / 4.0).clamp(0.0, 1.0);
-            (!t.is_nan()).then_some(t * t * (3.0 - 2.0 * t) + 1.0)
+            let smooth = t * t * (3.0 - 2.0 * t);
+            (!t.is_nan()).then_some(ty.number(ty.lane(smooth)) + 1.0)
         });
     }
 }
@@ -152,6 +166,7 @@ fn second_results_are_stored() {
                 _ if a == 0.0 || a.is_infinite() => (0f64.copysign(a), a),
                 _ => ((a - a.floor()).clamp(0.0, neighbour(ty, 1.0, 0.0)), a.floor()),
             });
+            both(&format!("modf(a, (generic {} *)&p)", ty.with_width(width)), ty, &|a, _| libm::modf(a));
             both("frexp(a, &p)", Int, &|a, _| (libm::frexp(a).0, libm::frexp(a).1.into()));
             if width <= 2 {
                 both("remquo(a, b, &p)", Int, &|a, b| (libm::remquo(a, b).0, (libm::remquo(a, b).1 % 128).into()));

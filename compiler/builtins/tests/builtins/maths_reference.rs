@@ -124,6 +124,11 @@ fn rootn(x: f64, n: f64) -> f64 {
     if odd { root.copysign(x) } else { root }
 }
 
+/// The bound for a type, given that of floats. Halves are promised to be all but correctly rounded.
+pub fn bound(ty: Ty, ulps: f64) -> f64 {
+    if ty == Ty::Half { ulps.min(0.51) } else { ulps }
+}
+
 /// The distance of a result from the true value, in units of the last place of the type. It is infinite for a wrong
 /// NaN, and for a zero or an infinity with the wrong sign.
 pub fn ulp_error(ty: Ty, found: f64, wanted: f64) -> f64 {
@@ -137,10 +142,12 @@ pub fn ulp_error(ty: Ty, found: f64, wanted: f64) -> f64 {
     if found.is_infinite() && ty.lane(found) == ty.lane(wanted) {
         return 0.0;
     }
-    let (least_normal, epsilon, beyond) = match ty {
-        Ty::Float => (f32::MIN_POSITIVE.into(), f32::EPSILON.into(), 2f64.powi(128)),
-        _ => (f64::MIN_POSITIVE, f64::EPSILON, f64::MAX),
+    let beyond = match ty {
+        Ty::Half => 2f64.powi(16),
+        Ty::Float => 2f64.powi(128),
+        _ => f64::MAX,
     };
-    let binade = f64::from_bits(wanted.to_bits() & f64::INFINITY.to_bits()).max(least_normal);
+    let binade = f64::from_bits(wanted.to_bits() & f64::INFINITY.to_bits()).max(ty.least_normal());
+    let epsilon = 0.5f64.powi(ty.mantissa_bits() as i32);
     (found.clamp(-beyond, beyond) - wanted).abs() / (binade * epsilon)
 }

@@ -1,20 +1,21 @@
-use crate::convert::to_half;
+use crate::half_reference::to_half;
 use crate::lanes::Ty::*;
-use crate::lanes::{SCALARS, WIDTHS, from_bytes, suffix, to_bytes};
+use crate::lanes::{SCALARS, WIDTHS, check, from_bytes, inputs, suffix, to_bytes};
 use crate::program::{address, build, line, run};
 
 const LANES: usize = 80;
 
 /// Moves the second vector after the first element through every address space, and gives the result's lanes.
 fn relay(element: &str, load: &str, store: &str, input: &mut [u8]) -> Vec<u8> {
-    let storage = if element == "half" { "ushort" } else { element };
     let source = format!(
         "kernel void test(global {element} *out, constant {element} *in, global {element} *spare) {{
-            local {storage} shared[{LANES}] __attribute__((aligned(128)));
-            {storage} own[{LANES}] __attribute__((aligned(128)));
-            {store}({load}(1, in + 1), 2, (local {element} *)shared);
-            {store}({load}(2, (local {element} *)shared), 0, ({element} *)own);
-            {store}({load}(0, ({element} *)own), 3, spare);
+            local {element} shared[{LANES}] __attribute__((aligned(128)));
+            {element} own[{LANES}] __attribute__((aligned(128)));
+            generic {element} *anywhere = spare;
+            {store}({load}(1, in + 1), 2, shared);
+            {store}({load}(2, shared), 0, own);
+            {store}({load}(0, own), 1, anywhere);
+            {store}({load}(1, anywhere), 3, spare);
             {store}({load}(3, spare), 2, out + 1);
         }}"
     );
@@ -63,7 +64,7 @@ fn group_copies_gather_and_scatter() {
                 wait_group_events(1, &event);
                 event_t events[2] = {{ async_work_group_copy(out, shared + 7, 7, 0),
                                        async_work_group_strided_copy(out + 7, shared, 7, 2, 0) }};
-                wait_group_events(2, events);
+                wait_group_events(2, (generic event_t *)events);
             }}"
         );
         let size = width.next_power_of_two() * ty.bits() as usize / 8;
@@ -73,5 +74,43 @@ fn group_copies_gather_and_scatter() {
         run(&build(&source), line(3, 3), &[address(&mut output), address(&mut input)]);
         let scattered = (0..7).flat_map(|index| [element(3 * index), vec![0; size]]);
         assert_eq!(output, (1..8).map(element).chain(scattered).flatten().collect::<Vec<_>>(), "{vector}");
+    }
+}
+
+#[test]
+fn block_copies_follow_their_pitches() {
+    const BYTES: usize = 1024;
+    // Lines of 15 bytes and of 35 end on each side of what is moved at once.
+    for (element, planes) in [(3, 1), (7, 1), (7, 2)] {
+        let (shape, gather, scatter) = if planes == 1 {
+            ("2D2D", "5, 4, 8, 5", "5, 4, 5, 6")
+        } else {
+            ("3D3D", "5, 4, 2, 8, 40, 5, 21", "5, 4, 2, 5, 21, 6, 30")
+        };
+        let source = format!(
+            "kernel void test(global uchar *out, global const uchar *in) {{
+                local uchar shared[{BYTES}];
+                event_t event = async_work_group_copy_{shape}(shared, 1, in, 2, {element}, {gather}, 0);
+                async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE);
+                event = async_work_group_copy_{shape}(out, 3, shared, 1, {element}, {scatter}, event);
+                wait_group_events(1, &event);
+            }}"
+        );
+        let mut input = Vec::from_iter((0..BYTES).map(|index| (index % 255) as u8 + 1));
+        let (mut output, mut wanted) = (vec![0; BYTES], vec![0; BYTES]);
+        for (plane, row) in (0..planes).flat_map(|plane| (0..4).map(move |row| (plane, row))) {
+            let (from, to) = (2 + 40 * plane + 8 * row, 3 + 30 * plane + 6 * row);
+            wanted[to * element..][..5 * element].copy_from_slice(&input[from * element..][..5 * element]);
+        }
+        run(&build(&source), line(3, 3), &[address(&mut output), address(&mut input)]);
+        assert_eq!(output, wanted, "{shape} of {element} bytes");
+    }
+}
+
+#[test]
+fn a_pointer_to_another_type_keeps_its_address_space() {
+    for pointee in ["void", "ushort"] {
+        let load = format!("vload_half(i, (global {pointee} *)as)");
+        check(Float, &load, 1, &inputs(&[Half], 0), |x| Float.lane(Half.number(x[0])));
     }
 }

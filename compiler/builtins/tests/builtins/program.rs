@@ -1,12 +1,15 @@
 //! Builds a kernel named `test` with the library, and runs it in the interpreter.
 
-use cranecl_clc::{Files, Input, Options, STACK_BYTES, Stage};
-use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, Interpreter, Module, NdRange};
+use cranecl_clc::{Files, Input, Options, Output, STACK_BYTES, Stage};
+use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, Feature, Interpreter, Module, NdRange};
 
-/// The front end's module, in which built-ins are only declared.
-pub fn compile(source: &str) -> Module {
-    let options = Options::parse("-cl-std=CL3.0", Stage::Build).unwrap();
-    let device = DeviceDescription::cpu();
+/// The library is the same for every device, and this one may use all of it.
+pub fn full_device() -> DeviceDescription {
+    DeviceDescription { features: Feature::ALL.to_vec(), ..DeviceDescription::cpu() }
+}
+
+pub fn front_end(source: &str, options: &str, device: &DeviceDescription) -> Output {
+    let options = Options::parse(options, Stage::Build).unwrap();
     let run = || {
         cranecl_clc::compile(&Input {
             name: "test.cl",
@@ -14,13 +17,19 @@ pub fn compile(source: &str) -> Module {
             options: &options,
             headers: &[],
             files: Files::Recorded(&[]),
-            device: &device,
+            device,
             builtins: cranecl_builtins::declarations(),
         })
     };
-    let output = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).unwrap().join().unwrap()
-    });
+    })
+}
+
+/// The front end's module, in which built-ins are only declared.
+pub fn compile(source: &str) -> Module {
+    let output =
+        front_end(&format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{source}"), "-cl-std=CL3.0", &full_device());
     output.module.unwrap_or_else(|| panic!("{}\n{source}", output.log))
 }
 

@@ -24,7 +24,7 @@ fn tests_give_one_for_scalars_and_all_ones_in_vectors() {
             holds("isnan(a)", &|a, _| a.is_nan());
             holds("isinf(a)", &|a, _| a.is_infinite());
             holds("isfinite(a)", &|a, _| a.is_finite());
-            holds("isnormal(a)", &|a, _| if ty == Float { (a as f32).is_normal() } else { a.is_normal() });
+            holds("isnormal(a)", &|a, _| a.is_finite() && a.abs() >= ty.least_normal());
             holds("signbit(a)", &|a, _| a.is_sign_negative());
         }
     }

@@ -33,10 +33,10 @@ impl Checker<'_> {
 
     fn call_name(&mut self, at: TokenId, arguments: &[NodeId]) -> NodeId {
         let name = self.unit.text(at);
-        // A function that shares a built-in's name is one more overload of it, unless that built-in is optional.
+        // A function that shares a built-in's name is one more overload of it, unless the program can't have that.
         if let &[only] = self.own_overloads(at)
             && !self.program.functions[only].is_overloaded
-            && self.builtin_overloads(&name, at).iter().all(|&builtin| self.is_optional(builtin))
+            && self.builtin_overloads(&name, at).iter().all(|&builtin| self.is_lacking(builtin))
         {
             return self.call_function(only, 1, arguments, at);
         }
@@ -84,8 +84,11 @@ impl Checker<'_> {
 
     /// Whether a program may have been written for a device or a version without this built-in.
     pub(super) fn is_optional(&self, builtin: FunctionId) -> bool {
-        let gate = &self.program.functions[builtin].gate;
-        gate.names_feature() || self.dialect.lack(gate).is_some()
+        self.program.functions[builtin].gate.names_feature() || self.is_lacking(builtin)
+    }
+
+    pub(super) fn is_lacking(&self, builtin: FunctionId) -> bool {
+        self.dialect.lack(&self.program.functions[builtin].gate).is_some()
     }
 
     fn own_overloads(&self, name: TokenId) -> &[FunctionId] {

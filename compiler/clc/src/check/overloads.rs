@@ -87,7 +87,7 @@ impl Checker<'_> {
         };
         let is_generic =
             |ty| self.program.types.pointee(ty).is_some_and(|to| to.qualifiers.space() == AddressSpace::Generic);
-        self.dialect.lack(&self.program.functions[builtin].gate).is_some()
+        self.is_lacking(builtin)
             || is_unasked(&Type::is_half)
             || is_unasked(&is_generic)
             || (self.is_optional(builtin) && own.iter().any(|&own| !self.program.functions[own].is_overloaded))

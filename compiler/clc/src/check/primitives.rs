@@ -78,7 +78,7 @@ fn atomic_op(name: &str, basic: Basic) -> Option<(AtomicOp, usize)> {
         "store" => Some((AtomicOp::Store, 1)),
         "exchange" => Some((AtomicOp::Exchange, 1)),
         "compare_exchange" => Some((AtomicOp::CompareExchange, 2)),
-        "add" => integer(AtomicOp::Add, AtomicOp::Add),
+        "add" => Some((basic.choose(AtomicOp::Add, AtomicOp::Add, AtomicOp::FAdd), 1)),
         "sub" => integer(AtomicOp::Sub, AtomicOp::Sub),
         "and" => integer(AtomicOp::And, AtomicOp::And),
         "or" => integer(AtomicOp::Or, AtomicOp::Or),
@@ -193,7 +193,7 @@ impl Checker<'_> {
                 let value = self.operand(value, Type::Number(basic, self.ty(value).lanes()));
                 self.apply_primitive(Primitive::Store, &[pointer, value], Type::Void)
             }
-            (_, &[pointer, ref values @ .., order, scope]) if basic.bytes() >= 4 => {
+            (_, &[pointer, ref values @ .., order, scope]) if basic.bytes() >= 2 => {
                 let (op, _) =
                     atomic_op(name.strip_prefix("atomic_")?, basic).filter(|&(_, count)| count == values.len())?;
                 let primitive = Primitive::Atomic(op, self.memory_order(order)?, self.memory_scope(scope)?);

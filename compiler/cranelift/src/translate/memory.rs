@@ -2,6 +2,8 @@
 
 use super::{PART_BYTES, Parts, Translator, lane_type, layout, vector_type};
 use cranecl_ir::*;
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, types};
 use smallvec::smallvec;
 
@@ -94,8 +96,33 @@ impl Translator<'_> {
             (_, Some((update, _))) => ins.atomic_rmw(ty, flags(), update, args[0], args[1]),
             (AtomicOp::Exchange, _) => ins.atomic_rmw(ty, flags(), AtomicRmwOp::Xchg, args[0], args[1]),
             (AtomicOp::CompareExchange, _) => ins.atomic_cas(flags(), args[0], args[1], args[2]),
+            (AtomicOp::FAdd, _) => self.atomic_float_add(ty, args[0], args[1]),
             _ => ins.atomic_load(ty, flags(), args[0]),
         }]
+    }
+
+    /// No processor has an instruction for this, so it tries until no other thread comes between.
+    fn atomic_float_add(&mut self, ty: clif::Type, pointer: clif::Value, operand: clif::Value) -> clif::Value {
+        let [attempt, done] = [(); 2].map(|()| self.out.func.dfg.make_block());
+        let expected = self.out.func.dfg.append_block_param(attempt, ty);
+        let first = self.out.ins().atomic_load(ty, flags(), pointer);
+        self.out.ins().jump(attempt, &[first.into()]);
+
+        self.out.insert_block(attempt);
+        let sum = self.float_sum(ty, [expected, operand]);
+        let found = self.out.ins().atomic_cas(flags(), pointer, expected, sum);
+        let has_changed = self.out.ins().icmp(IntCC::NotEqual, found, expected);
+        self.out.ins().brif(has_changed, attempt, &[found.into()], done, &[]);
+
+        self.out.insert_block(done);
+        found
+    }
+
+    /// From and to the bits of floats.
+    fn float_sum(&mut self, ty: clif::Type, terms: [clif::Value; 2]) -> clif::Value {
+        let [a, b] = terms.map(|bits| self.bitcast(if ty == types::I32 { types::F32 } else { types::F64 }, bits));
+        let sum = self.out.ins().fadd(a, b);
+        self.bitcast(ty, sum)
     }
 
     /// Only the running thread sees this memory.
@@ -104,6 +131,7 @@ impl Translator<'_> {
         let new = match (operation, update(operation)) {
             (_, Some((_, op))) => self.plain(Op::Binary(op), &[old, args[1]]),
             (AtomicOp::Exchange, _) => args[1],
+            (AtomicOp::FAdd, _) => self.float_sum(ty, [old, args[1]]),
             (AtomicOp::CompareExchange, _) => {
                 let is_expected = self.plain(Op::Compare(Condition::Eq), &[old, args[1]]);
                 self.out.ins().select(is_expected, args[2], old)
@@ -127,6 +155,8 @@ fn update(operation: AtomicOp) -> Option<(AtomicRmwOp, BinaryOp)> {
         AtomicOp::SMax => (AtomicRmwOp::Smax, BinaryOp::SMax),
         AtomicOp::UMin => (AtomicRmwOp::Umin, BinaryOp::UMin),
         AtomicOp::UMax => (AtomicRmwOp::Umax, BinaryOp::UMax),
-        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => return None,
+        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange | AtomicOp::FAdd => {
+            return None;
+        }
     })
 }

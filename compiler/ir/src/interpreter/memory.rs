@@ -3,7 +3,7 @@
 use crate::{AtomicOp, BinaryOp, Scalar, eval, printf};
 use smallvec::SmallVec;
 use std::ffi::{CStr, c_char};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// Takes the text of one `printf` call, and says whether there was room for it.
 pub type PrintSink<'a> = &'a dyn Fn(&[u8]) -> bool;
@@ -77,16 +77,24 @@ pub(super) unsafe fn atomic(op: AtomicOp, ty: Scalar, address: u64, [operand, de
             AtomicOp::SMax => combine(BinaryOp::SMax),
             AtomicOp::UMin => combine(BinaryOp::UMin),
             AtomicOp::UMax => combine(BinaryOp::UMax),
+            AtomicOp::FAdd => {
+                let float = if ty == Scalar::I32 { Scalar::F32 } else { Scalar::F64 };
+                Some(eval::binary(BinaryOp::FAdd, float, old, operand))
+            }
         }
     };
-    Some(if ty == Scalar::I32 {
-        // SAFETY: the caller vouches for the address, and it is aligned.
-        let word = unsafe { AtomicU32::from_ptr(address as _) };
-        word.try_update(SeqCst, SeqCst, |old| update(old.into()).map(|new| new as u32)).unwrap_or_else(|old| old).into()
-    } else {
-        // SAFETY: as above.
-        let word = unsafe { AtomicU64::from_ptr(address as _) };
-        word.try_update(SeqCst, SeqCst, update).unwrap_or_else(|old| old)
+    macro_rules! update_as {
+        ($atomic:ty) => {{
+            // SAFETY: the caller vouches for the address, and it is aligned.
+            let word = unsafe { <$atomic>::from_ptr(address as _) };
+            let outcome = word.try_update(SeqCst, SeqCst, |old| update(old.into()).map(|new| new as _));
+            outcome.unwrap_or_else(|old| old).into()
+        }};
+    }
+    Some(match ty {
+        Scalar::I16 => update_as!(AtomicU16),
+        Scalar::I32 => update_as!(AtomicU32),
+        _ => update_as!(AtomicU64),
     })
 }
 

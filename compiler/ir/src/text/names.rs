@@ -61,7 +61,7 @@ named! {
     Weave { Evens "evens" Odds "odds" ZipLow "zip_low" ZipHigh "zip_high" }
     AtomicOp {
         Load "load" Store "store" Exchange "exchange" CompareExchange "compare_exchange" Add "add" Sub "sub" And "and"
-        Or "or" Xor "xor" SMin "smin" SMax "smax" UMin "umin" UMax "umax"
+        Or "or" Xor "xor" SMin "smin" SMax "smax" UMin "umin" UMax "umax" FAdd "fadd"
     }
     MemoryOrder {
         Relaxed "relaxed" Acquire "acquire" Release "release" AcquireRelease "acq_rel" SequentiallyConsistent "seq_cst"

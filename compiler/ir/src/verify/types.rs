@@ -104,7 +104,8 @@ fn cast_takes(op: CastOp, from: Scalar, to: Scalar) -> bool {
 }
 
 fn atomic_takes(op: AtomicOp, values: &[Type], result: Type) -> bool {
-    [Type::I32, Type::I64].into_iter().any(|word| match op {
+    [Scalar::I16, Scalar::I32, Scalar::I64].map(Type::of).into_iter().any(|word| match op {
+        AtomicOp::FAdd if word.scalar == Scalar::I16 => false,
         AtomicOp::Load => values.is_empty() && result == word,
         AtomicOp::Store => values == [word] && result == Type::VOID,
         AtomicOp::CompareExchange => values == [word; 2] && result == word,

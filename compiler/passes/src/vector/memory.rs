@@ -288,5 +288,7 @@ fn reduction(operation: AtomicOp, ty: Scalar) -> Option<(BinaryOp, u64)> {
         AtomicOp::UMin => (BinaryOp::UMin, ty.ones()),
         AtomicOp::UMax => (BinaryOp::UMax, 0),
         AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => return None,
+        // Each sum is rounded.
+        AtomicOp::FAdd => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! The formats and kinds of images.
 
-use crate::convert::{from_half, to_half};
+use crate::half_reference::{from_half, to_half};
 use crate::lanes::Ty::{self, *};
 
 /// A channel order: its code, and the colours that each channel in memory stands for.

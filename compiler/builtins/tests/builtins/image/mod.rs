@@ -1,11 +1,14 @@
 //! Images against a direct reading of the specification's chapter on addressing, filtering and conversion.
 
 mod format;
+mod half;
 
 use crate::lanes::Ty::{self, *};
-use crate::lanes::{Random, from_bytes, to_bytes};
+use crate::lanes::{from_bytes, to_bytes};
 use crate::program::{address, build, line, run};
+use crate::random;
 use cranecl_ir::{ImageDescriptor, Module, SamplerBits};
+use fastrand::Rng;
 use format::*;
 
 struct Image {
@@ -21,8 +24,8 @@ impl Image {
         let size = [5, if kind.1 > 1 { 4 } else { 1 }, if kind.1 > 2 || kind.2 { 3 } else { 1 }];
         let order = if kind.is_depth() { DEPTH } else { order };
         let mut image = Self { kind, order, channel, size, bytes: Vec::new() };
-        let mut random = Random(3);
-        let byte = |_| [0, 0xff, 0x7f, 0x80, random.bits() as u8][random.below(8).min(4)];
+        let mut rng = Rng::with_seed(3);
+        let byte = |_| [0, 0xff, 0x7f, 0x80, rng.u8(..)][rng.usize(..8).min(4)];
         image.bytes = (0..image.offset([0, 0, size[2]])).map(byte).collect();
         image
     }
@@ -141,8 +144,8 @@ impl Image {
             kind.coordinate(),
             if kind.is_depth() { ".x" } else { "" }
         ));
-        let (mut places, mut random, mut wanted) = (self.grid(), Random(4), self.bytes.clone());
-        let mut colours: Vec<_> = places.iter().map(|_| [(); 4].map(|()| random.lane(ty) as u32)).collect();
+        let (mut places, mut rng, mut wanted) = (self.grid(), Rng::with_seed(4), self.bytes.clone());
+        let mut colours: Vec<_> = places.iter().map(|_| [(); 4].map(|()| random::lane(&mut rng, ty) as u32)).collect();
         for (place, colour) in places.iter().zip(&colours) {
             let mut at = [0, 1, 2].map(|axis| place[axis] as i64);
             if kind.2 {
@@ -198,7 +201,7 @@ fn every_kind_is_accessed_without_a_sampler() {
 
 #[test]
 fn every_sampler_addresses_every_kind() {
-    let mut random = Random(5);
+    let mut rng = Rng::with_seed(5);
     for (kind, order) in KINDS.into_iter().flat_map(|kind| [(kind, R), (kind, RGBA)]) {
         for channel in [UNORM_INT16, SIGNED_INT16, UNSIGNED_INT8].into_iter().take(if kind.is_depth() { 1 } else { 3 })
         {
@@ -209,7 +212,7 @@ fn every_sampler_addresses_every_kind() {
                 // The repeating modes need normalised coordinates.
                 for mode in [0, 1, 2, 3, 4, 5, 7, 9] {
                     let reach = if mode & SamplerBits::NORMALIZED_COORDS != 0 { 2.5 } else { 7.0 };
-                    let places = (0..40).map(|_| [(); 4].map(|()| (random.unit() * reach) as f32)).collect();
+                    let places = (0..40).map(|_| [(); 4].map(|()| (random::unit(&mut rng) * reach) as f32)).collect();
                     image.check_reads(&by_floats, filter | mode, places);
                 }
             }
