@@ -3,29 +3,36 @@
 //! Nothing is buffered and nothing waits for an exit handler, so the file is right however the process ends. A
 //! kernel's counts are fields of fixed width, changed in place through a shared mapping, which costs no system call.
 
+mod format;
+
 use crate::os::FILE_WINDOW_BYTES;
 use crate::process::{PerProcess, lock};
 use crate::settings::Settings;
-use cranecl_compiler::check::{Finding, Place};
+use cranecl_compiler::check::{Finding, Kind};
+use format::{FIELD_WIDTH, FORMAT, Record};
 use memmap2::{MmapMut, MmapOptions};
 use std::collections::HashMap;
-use std::fmt::{self, Display, Write as _};
-use std::fs::{File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-const FORMAT: u32 = 1;
 const SOURCE_BYTES: usize = 64 << 10;
-/// The digits of `u64::MAX`.
-const FIELD_WIDTH: usize = 20;
+/// Tells readers that the folder's records are incomplete.
+const LOST_FILE: &str = "records-lost";
+/// `cranecl run` leaves this file, since renaming it takes neither space nor a file descriptor.
+const SPARE_FILE: &str = ".spare";
 
 /// Calls `write` if records are wanted. After an error, which is reported once, there are no more.
 fn with_journal<T>(write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Option<T> {
     static JOURNAL: PerProcess<OnceLock<Mutex<Option<Journal>>>> = PerProcess::new();
     let folder = Settings::get().records.as_deref()?;
-    let complain = |error: &io::Error| crate::log::print(format_args!("cannot write records in {folder:?}: {error}"));
+    let complain = |error: &io::Error| {
+        crate::log::print(format_args!("cannot write records in {folder:?}: {error}"));
+        let lost = folder.join(LOST_FILE);
+        _ = fs::rename(folder.join(SPARE_FILE), &lost).or_else(|_| File::create_new(&lost).map(drop));
+    };
     let mut journal =
         lock(JOURNAL.get().get_or_init(|| Mutex::new(Journal::create(folder).inspect_err(complain).ok())));
     let result = write(journal.as_mut()?).inspect_err(complain).ok();
@@ -48,45 +55,35 @@ pub struct BuildRecord<'a> {
 
 impl BuildRecord<'_> {
     pub fn write(self) {
-        with_journal(|journal| journal.append(&self.line()));
+        with_journal(|journal| journal.append(&self.line()?));
     }
 
-    fn line(self) -> String {
+    fn line(self) -> io::Result<Vec<u8>> {
         let Self { step, ok, time, options, log, source, unportable } = self;
-        let (nanoseconds, options, log) = (time.as_nanos(), Json(options), Json(log));
-        let mut line = format!(
-            r#"{{"record":"build","step":"{step}","ok":{ok},"nanoseconds":{nanoseconds},"options":{options},"log":{log}"#
-        );
-        if unportable > 0 {
-            line += &format!(r#","unportable":{unportable}"#);
-        }
-        if !ok {
-            let source = String::from_utf8_lossy(&source[..source.len().min(SOURCE_BYTES)]);
-            line += &format!(r#","source":{}"#, Json(&source));
-        }
-        line + "}"
+        let source = (!ok).then(|| String::from_utf8_lossy(&source[..source.len().min(SOURCE_BYTES)]));
+        let (nanoseconds, unportable) = (time.as_nanos(), (unportable > 0).then_some(unportable));
+        Record::Build { step, ok, nanoseconds, options, log, unportable, source: source.as_deref() }.line()
     }
 }
 
 pub fn timeout(kernel: &str, limit: Duration) {
-    let line = format!(r#"{{"record":"timeout","kernel":{},"seconds":{}}}"#, Json(kernel), limit.as_secs_f64());
-    with_journal(|journal| journal.append(&line));
+    with_journal(|journal| journal.append(&Record::Timeout { kernel, seconds: limit.as_secs_f64() }.line()?));
 }
 
 pub fn fault(finding: &Finding, fails: bool) {
-    let Finding { kind, is_warning, message, place, kernel, work_item, count, note } = finding;
-    let json = |Place { file, line, column, text }: &Place| {
-        format!(r#"{{"file":{},"line":{line},"column":{column},"text":{}}}"#, Json(file), Json(text))
+    let record = Record::Fault {
+        kind: finding.kind.name(),
+        level: if finding.is_warning { "warning" } else { "error" },
+        fails,
+        count: finding.count,
+        message: &finding.message,
+        kernel: finding.kernel.as_deref(),
+        work_item: finding.work_item,
+        place: finding.place.as_ref().map(Into::into),
+        note: finding.note.as_ref().map(|(_, text)| text.as_str()),
+        other_place: finding.note.as_ref().map(|(place, _)| place.into()),
     };
-    let (kind, level, message) = (kind.name(), if *is_warning { "warning" } else { "error" }, Json(message));
-    let mut line = format!(
-        r#"{{"record":"fault","kind":"{kind}","level":"{level}","fails":{fails},"count":{count},"message":{message}"#
-    );
-    line.extend(kernel.iter().map(|kernel| format!(r#","kernel":{}"#, Json(kernel))));
-    line.extend(work_item.iter().map(|[x, y, z]| format!(r#","work_item":[{x},{y},{z}]"#)));
-    line.extend(place.iter().map(|place| format!(r#","place":{}"#, json(place))));
-    line.extend(note.iter().map(|(place, text)| format!(r#","note":{},"other_place":{}"#, Json(text), json(place))));
-    with_journal(|journal| journal.append(&(line + "}")));
+    with_journal(|journal| journal.append(&record.line()?));
 }
 
 /// Marks a kernel as running for as long as this lives.
@@ -150,7 +147,7 @@ impl Field {
 
 impl Journal {
     fn create(folder: &Path) -> io::Result<Self> {
-        std::fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder)?;
         let pid = std::process::id();
         // Process ids are used again, and survive `exec`.
         let mut attempt = 0_u64;
@@ -165,28 +162,24 @@ impl Journal {
             Self { path, length: 0, windows: Vec::new(), kernels: Vec::new(), kernels_by_name: HashMap::new() };
         let program = std::env::current_exe().unwrap_or_default();
         let command = program.file_name().unwrap_or_default().to_string_lossy();
-        journal
-            .append(&format!(r#"{{"record":"process","format":{FORMAT},"pid":{pid},"command":{}}}"#, Json(&command)))?;
+        let checks = Vec::from_iter(Kind::ALL.into_iter().filter(|&kind| crate::check::is_on(kind)).map(Kind::name));
+        journal.append(&Record::Process { format: FORMAT, pid, command: &command, checks: &checks }.line()?)?;
         Ok(journal)
     }
 
-    fn append(&mut self, line: &str) -> io::Result<()> {
+    fn append(&mut self, line: &[u8]) -> io::Result<()> {
         let mut file = OpenOptions::new().read(true).append(true).open(&self.path)?;
-        file.write_all(format!("{line}\n").as_bytes())?;
+        file.write_all(line)?;
         self.length = file.metadata()?.len() as usize;
         Ok(())
     }
 
     fn add_kernel(&mut self, name: &str) -> io::Result<usize> {
-        let mut line = String::from(r#"{"record":"kernel""#);
-        let places = ["launches", "nanoseconds", "running"].map(|key| {
-            line += &format!(r#","{key}":{:FIELD_WIDTH$}"#, 0);
-            line.len() - FIELD_WIDTH
-        });
-        let fields_bytes = line.len();
-        line += &format!(r#","name":{}}}"#, Json(name));
+        let line = Record::Kernel { launches: 0, nanoseconds: 0, running: 0, name }.line()?;
+        let places = format::kernel_fields(&line);
+        let fields_bytes = places[2] + FIELD_WIDTH;
         self.append(&line)?;
-        let start = self.length - line.len() - 1;
+        let start = self.length - line.len();
         if self.windows.last().is_none_or(|(offset, window)| start + fields_bytes > offset + window.len()) {
             let file = OpenOptions::new().read(true).write(true).open(&self.path)?;
             let bytes = fields_bytes.max(FILE_WINDOW_BYTES);
@@ -220,27 +213,6 @@ impl Journal {
     }
 }
 
-/// Shows text as a JSON string.
-struct Json<'a>(&'a str);
-
-impl Display for Json<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_char('"')?;
-        for character in self.0.chars() {
-            match character {
-                '"' | '\\' => write!(formatter, "\\{character}")?,
-                '\n' => formatter.write_str("\\n")?,
-                // Some readers of lines also break at the last two.
-                '\0'..' ' | '\u{7f}'..'\u{a0}' | '\u{2028}' | '\u{2029}' => {
-                    write!(formatter, "\\u{:04x}", character as u32)?;
-                }
-                _ => formatter.write_char(character)?,
-            }
-        }
-        formatter.write_char('"')
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -257,7 +229,7 @@ mod tests {
             source: b"\xff",
         };
         assert_eq!(
-            record.line(),
+            String::from_utf8(record.line().unwrap()).unwrap().trim_end(),
             r#"{"record":"build","step":"build","ok":false,"nanoseconds":5,"options":"-I \"a\\b\"","log":"one\n\u001b[0m","source":"�"}"#
         );
     }
@@ -267,7 +239,7 @@ mod tests {
         let folder = std::env::temp_dir().join(format!("cranecl-records-{}", std::process::id()));
         let mut journal = Journal::create(&folder).unwrap();
         let first = journal.start("first").unwrap();
-        journal.append(&" ".repeat(FILE_WINDOW_BYTES)).unwrap();
+        journal.append(&[&vec![b' '; FILE_WINDOW_BYTES][..], b"\n"].concat()).unwrap();
         for _ in 0..12 {
             journal.start("second").unwrap();
         }
