@@ -1,9 +1,12 @@
-//! The `CRANECL_*` environment variables. They are read here, once.
+//! The `CRANECL_*` environment variables, and those that `cranecl run` leaves beside the library. They are read here,
+//! once.
 
 use crate::log::{self, Level};
 use cranecl_compiler::Backend;
 use cranecl_compiler::check::{Kind, Kinds};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -41,17 +44,22 @@ pub struct Settings {
 impl Settings {
     pub fn get() -> &'static Self {
         static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
-            let (settings, complaints) = Settings::read(|name| std::env::var_os(name));
+            let complain = |error: &io::Error| log::print(format_args!("cannot read the run's settings: {error}"));
+            let of_run = variables_of_run().inspect_err(complain).unwrap_or_default();
+            let (settings, complaints) =
+                Settings::read(|name| std::env::var_os(name).or_else(|| of_run.get(name).cloned()));
             complaints.iter().for_each(log::print);
             settings
         });
         &SETTINGS
     }
 
-    /// Gives the settings, and a message for each bad value, whose setting keeps its default.
+    /// Gives the settings, and a message for each bad value. That setting keeps its default, unless a misspelling
+    /// would then let a job pass untested.
     fn read(variable: impl Fn(&str) -> Option<OsString>) -> (Self, Vec<String>) {
         let mut reader = Reader { variable, complaints: Vec::new() };
         let kinds = Kind::ALL.map(Kind::name).join(", ");
+        let valid_checks = format!("off, all, or some of {kinds} with commas between");
         let settings = Self {
             threads: reader.parsed("CRANECL_THREADS", &format!("a number from 1 to {MAX_THREADS}"), |text| {
                 text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads))
@@ -59,17 +67,30 @@ impl Settings {
             log: reader.one_of("CRANECL_LOG", &LEVELS),
             backend: reader.one_of("CRANECL_BACKEND", &BACKENDS),
             records: reader.path("CRANECL_RECORDS"),
-            checks: reader
-                .parsed("CRANECL_CHECK", &format!("all, or some of {kinds} with commas between"), Kinds::parse)
-                .unwrap_or_default(),
+            checks: reader.strictly("CRANECL_CHECK", "all", &valid_checks, |text| match text {
+                "off" | "0" => Some(Kinds::default()),
+                kinds => Kinds::parse(kinds),
+            }),
             suppressions: reader.path("CRANECL_SUPPRESS"),
             only_reports: reader.one_of("CRANECL_ON_FAULT", &[("fail", false), ("report", true)]),
-            pedantic: reader.one_of("CRANECL_PEDANTIC", &[("0", false), ("1", true)]),
+            pedantic: reader.strictly("CRANECL_PEDANTIC", "1", "0 or 1", |text| match text {
+                "off" | "0" => Some(false),
+                word => (word == "1").then_some(true),
+            }),
             timeout: reader.parsed("CRANECL_TIMEOUT", "a number of seconds above 0", |text| {
                 Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|timeout| !timeout.is_zero())
             }),
         };
         (settings, reader.complaints)
+    }
+}
+
+/// Test runners such as tox pass on the loader's variable but drop ours, so a run's folder also holds them.
+fn variables_of_run() -> io::Result<BTreeMap<String, OsString>> {
+    let Some(library) = crate::os::library_path() else { return Ok(BTreeMap::new()) };
+    match std::fs::read(library.with_extension("settings")) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(BTreeMap::new()),
+        text => Ok(serde_json::from_slice(&text?)?),
     }
 }
 
@@ -95,6 +116,15 @@ impl<F: Fn(&str) -> Option<OsString>> Reader<F> {
             self.complaints.push(format!("{name} is {raw:?}, which is ignored: it must be {valid}"));
         }
         value
+    }
+
+    /// A bad value is taken as the strictest.
+    fn strictly<T: Default>(&mut self, name: &str, strictest: &str, valid: &str, parse: fn(&str) -> Option<T>) -> T {
+        let Some(raw) = self.raw(name) else { return T::default() };
+        raw.to_str().and_then(parse).unwrap_or_else(|| {
+            self.complaints.push(format!("{name} is {raw:?}, which is taken as {strictest}: it must be {valid}"));
+            parse(strictest).expect("the strictest value is valid")
+        })
     }
 
     fn one_of<T: Copy + Default>(&mut self, name: &str, choices: &[(&str, T)]) -> T {
@@ -137,6 +167,15 @@ mod tests {
             pedantic: true,
         };
         assert_eq!((settings, complaints), (expected, vec![]));
+    }
+
+    #[test]
+    fn a_misspelling_turns_no_test_off() {
+        let (settings, complaints) = read(&[("CRANECL_CHECK", "race"), ("CRANECL_PEDANTIC", "yes")]);
+        assert_eq!((settings.checks, settings.pedantic), (Kinds::from_iter(Kind::ALL), true));
+        assert!(complaints[0].starts_with(r#"CRANECL_CHECK is "race", which is taken as all: it must be off, all,"#));
+        assert_eq!(complaints[1], r#"CRANECL_PEDANTIC is "yes", which is taken as 1: it must be 0 or 1"#);
+        assert_eq!(read(&[("CRANECL_CHECK", "0"), ("CRANECL_PEDANTIC", "off")]), (Settings::default(), vec![]));
     }
 
     #[test]
