@@ -44,8 +44,13 @@ fn icd_file(file: &Path) -> Finding {
         Err(error) => return unreadable(file, &error),
     };
     let origin = file.display().to_string();
-    match text.split('\n').next().unwrap_or_default() {
+    // Khronos's loader takes the whole file for the path, less one line feed at its end.
+    match text.strip_suffix('\n').unwrap_or(&text) {
         "" => problem(format!("{origin} names no library"), "remove it, or install its driver again"),
+        lines if lines.contains('\n') => problem(
+            format!("{origin} has more than one line, and Khronos's loader takes all of it for the path"),
+            "leave only the library's path and one line feed",
+        ),
         line if line.trim() != line => problem(
             format!("{origin} names {line:?}, with white space"),
             "save it with a plain line feed after the path",

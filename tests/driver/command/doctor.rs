@@ -42,6 +42,7 @@ fn each_broken_driver_is_explained() {
         fs::write(folder.join(format!("{name}.icd")), format!("{}/{name}.so\n", folder.display())).unwrap();
     }
     fs::write(folder.join("windows.icd"), format!("{DRIVER}\r\n")).unwrap();
+    fs::write(folder.join("two.icd"), format!("{DRIVER}\n\n")).unwrap();
     let output = doctor(folder, folder);
     assert_eq!(output.status.code(), Some(1));
     let explanations = [
@@ -51,6 +52,7 @@ fn each_broken_driver_is_explained() {
         "other.so, which does not load: the library is no OpenCL driver",
         "stale.so, which does not exist",
         "with white space",
+        "two.icd has more than one line",
         "with the right result",
     ];
     assert_contains(&output.stdout, &explanations);
