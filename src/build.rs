@@ -9,13 +9,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 pub fn build(arguments: BuildArguments, out: &mut impl Write) -> Result<ExitCode> {
-    let BuildArguments { file, mut emit, explain, kernel, options } = arguments;
+    let BuildArguments { file, mut emit, explain, pedantic, kernel, options } = arguments;
     let source = std::fs::read(&file).with_context(|| format!("can't read {}", file.display()))?;
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     let options: Vec<String> =
         ["-I".into(), folder.display().to_string()].iter().chain(&options).map(|word| quote(word)).collect();
 
-    let device = Device::open()?;
+    let device = if pedantic { Device::open_pedantic() } else { Device::open() }?;
     let program = device.build(&named_source(&file, &source), &options.join(" "))?;
     program.log.lines().try_for_each(|line| writeln!(std::io::stderr(), "{}", plain(line)))?;
     if !program.is_built {

@@ -29,6 +29,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   cranecl run -- clinfo
   cranecl run --summary -- python train.py
+  cranecl run --pedantic --strict -- pytest
   cranecl run --check=memory,races --sarif faults.sarif -- pytest
   cranecl run --strict --allow-failed-build cl_khr_fp16 -- ctest")]
     Run(RunArguments),
@@ -81,6 +82,9 @@ pub struct RunArguments {
     /// Report faults without failing
     #[arg(long)]
     pub no_fail: bool,
+    /// Refuse the kernels that Clang refuses, which otherwise build with a warning
+    #[arg(long)]
+    pub pedantic: bool,
     #[command(flatten)]
     pub strictness: Strictness,
     /// The program and its arguments
@@ -104,7 +108,7 @@ pub struct Strictness {
     /// Excuse failed builds whose log, options or source match this regular expression (may be repeated)
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     pub allow_failed_build: Vec<Regex>,
-    /// Write the faults that checking found to this file, as SARIF
+    /// Write the faults that checking found to this file, as SARIF (for `run`, this turns checking on)
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
 }
@@ -165,6 +169,9 @@ pub struct BuildArguments {
     /// Say, by source line, what was vectorised and what was not
     #[arg(long)]
     pub explain: bool,
+    /// Refuse what Clang refuses, which is otherwise a warning
+    #[arg(long)]
+    pub pedantic: bool,
     /// List only this kernel
     #[arg(long, value_name = "NAME")]
     pub kernel: Option<String>,

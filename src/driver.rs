@@ -13,6 +13,7 @@ pub const ICD_FILE: &str = "cranecl.icd";
 pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 /// Names more drivers to Khronos's loader.
 pub const FILENAMES_VARIABLE: &str = "OCL_ICD_FILENAMES";
+pub const PEDANTIC_VARIABLE: &str = "CRANECL_PEDANTIC";
 /// Names the library that a parent wrote out for this process.
 const LENT_VARIABLE: &str = "_CRANECL_LENT_LIBRARY";
 

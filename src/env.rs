@@ -2,7 +2,6 @@
 
 use crate::cli::{EnvArguments, EnvFormat};
 use crate::install::{self, Installation};
-use crate::text::complain;
 use crate::{driver, os};
 use anyhow::{Context, Result};
 use std::io::Write;
@@ -29,8 +28,5 @@ pub fn print(arguments: EnvArguments, out: &mut impl Write) -> Result<()> {
         }
         EnvFormat::File => writeln!(out, "{set}={value}\n{unset}="),
     }?;
-    if install::is_needed() {
-        complain(install::WHY_NEEDED);
-    }
-    Ok(())
+    install::examine_ignored_variables()
 }

@@ -5,7 +5,7 @@ use crate::driver::{self, ICD_FILE};
 use crate::os;
 #[cfg(windows)]
 use crate::registry;
-use crate::text::plain;
+use crate::text::{complain, plain};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,13 +17,33 @@ use tempfile::TempPath;
 pub const WHY_NEEDED: &str =
     "the loader ignores OCL_ICD_FILENAMES in an elevated process, as this is; use `cranecl install`";
 
+/// The copies of this driver that the registry names.
+fn in_registry() -> Vec<PathBuf> {
+    #[cfg(windows)]
+    let libraries = registry::enabled_libraries();
+    #[cfg(not(windows))]
+    let libraries = Vec::<PathBuf>::new();
+    libraries.into_iter().filter(|library| library.ends_with(os::LIBRARY_FILE) && library.exists()).collect()
+}
+
 /// Whether programs can't be pointed at the driver, and won't find it by themselves.
 pub fn is_needed() -> bool {
-    #[cfg(windows)]
-    if registry::enabled_libraries().iter().any(|library| library.ends_with(os::LIBRARY_FILE) && library.exists()) {
-        return false;
+    os::loader_ignores_variables() && in_registry().is_empty()
+}
+
+/// Where programs can't be pointed at the driver, says which they get. Another build of it is an error.
+pub fn examine_ignored_variables() -> Result<()> {
+    if is_needed() {
+        complain(WHY_NEEDED);
+    } else if os::loader_ignores_variables() {
+        for library in in_registry() {
+            let code = fs::read(&library).map_err(|error| failure("read", &library, error))?;
+            let path = library.display();
+            ensure!(code[..] == driver::library()?[..], "programs would get another build, {path}: {WHY_NEEDED}");
+            complain(format_args!("in an elevated process, programs get {path} and the other registered drivers"));
+        }
     }
-    os::loader_ignores_variables()
+    Ok(())
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! The `cranecl` command. It carries the driver's library, and uses it only as an application would.
 
+#![deny(unsafe_code)]
+
 mod build;
 mod cli;
 mod demo;
@@ -7,7 +9,9 @@ mod doctor;
 mod driver;
 mod env;
 mod install;
+#[expect(unsafe_code, reason = "it calls the C API")]
 mod opencl;
+#[expect(unsafe_code, reason = "it calls the operating system")]
 mod os;
 #[cfg(windows)]
 mod registry;

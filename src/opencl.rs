@@ -120,9 +120,14 @@ pub struct Kernel(cl_kernel);
 
 impl Device {
     pub fn open() -> Result<Self> {
+        // The driver looks in its folder for settings, so the folder stays ours until it has started.
+        let temporary;
         let provider = match driver::lent_library() {
             Some(library) => Provider::load(&library),
-            None => Provider::load(&TemporaryDriver::new()?.library()),
+            None => {
+                temporary = TemporaryDriver::new()?;
+                Provider::load(&temporary.library())
+            }
         };
         let provider = provider.context("can't load the driver")?;
         let platform = *provider.platforms()?.first().context("the driver offers no platform")?;
@@ -131,6 +136,13 @@ impl Device {
         let context = create!(platform, clCreateContext(null(), 1, &id, None, null_mut()))?;
         let queue = create!(platform, clCreateCommandQueue(context, id, 0))?;
         Ok(Self { platform, id, context, queue })
+    }
+
+    /// In place of [`Self::open`], since the driver reads its variables once.
+    pub fn open_pedantic() -> Result<Self> {
+        // SAFETY: the command has one thread until it has loaded the driver.
+        unsafe { std::env::set_var(driver::PEDANTIC_VARIABLE, "1") };
+        Self::open()
     }
 
     pub fn text(&self, name: cl_device_info) -> Result<String> {

@@ -5,7 +5,7 @@ mod icd_files;
 mod probe;
 mod vendors;
 
-pub use probe::probe;
+pub use probe::{loader_finds_nothing_in, probe};
 
 use crate::driver::{FILENAMES_VARIABLE, VENDORS_VARIABLE};
 use crate::opencl::Device;

@@ -1,5 +1,6 @@
 //! Loading a loader or a driver in a process of its own, since it may crash or hang.
 
+use crate::driver::{FILENAMES_VARIABLE, VENDORS_VARIABLE};
 use crate::opencl::Provider;
 use crate::os;
 use anyhow::Result;
@@ -48,8 +49,22 @@ fn answer(outcome: &Result<Found, Failure>, out: &mut impl Write) -> Result<()> 
     Ok(writeln!(out, "\n{}", serde_json::to_string(outcome)?)?)
 }
 
+/// Whether the system has a loader that finds no platform if `OCL_ICD_VENDORS` has this value.
+pub fn loader_finds_nothing_in(vendors: &Path) -> bool {
+    let select = |child: &mut Command| _ = child.env(VENDORS_VARIABLE, vendors).env_remove(FILENAMES_VARIABLE);
+    in_prepared_child(os::LOADER.as_ref(), select).is_ok_and(|found| found.platforms.is_empty())
+}
+
 pub fn in_child(library: &Path) -> Result<Found, Failure> {
-    let run = |command| Command::new(command).args(["probe", "--"]).arg(library).stdin(Stdio::null()).output();
+    in_prepared_child(library, |_| ())
+}
+
+fn in_prepared_child(library: &Path, prepare: impl FnOnce(&mut Command)) -> Result<Found, Failure> {
+    let run = |command| {
+        let mut child = Command::new(command);
+        prepare(&mut child);
+        child.args(["probe", "--"]).arg(library).stdin(Stdio::null()).output()
+    };
     let output =
         std::env::current_exe().and_then(run).map_err(|error| Failure::Died(format!("could not be tried: {error}")))?;
     let answer = output.stdout.split(|&byte| byte == b'\n').find_map(|line| serde_json::from_slice(line).ok());

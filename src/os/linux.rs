@@ -50,6 +50,13 @@ pub fn make_public(path: &Path) -> io::Result<()> {
     std::fs::set_permissions(path, Permissions::from_mode(if path.is_dir() { 0o755 } else { 0o644 }))
 }
 
+/// Lets children add files to a folder. Root's may have changed to any user.
+pub fn open_to_children(folder: &Path) -> io::Result<()> {
+    // SAFETY: the call takes nothing and can't fail.
+    let is_root = unsafe { libc::geteuid() } == 0;
+    if is_root { std::fs::set_permissions(folder, Permissions::from_mode(0o1777)) } else { Ok(()) }
+}
+
 /// Whether the file system is mounted `noexec`, so that no library can be loaded from it.
 pub fn forbids_code(path: &Path) -> bool {
     let Ok(path) = CString::new(path.as_os_str().as_bytes()) else { return false };

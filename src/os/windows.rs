@@ -64,6 +64,10 @@ pub fn make_public(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+pub fn open_to_children(_folder: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn forbids_code(_path: &Path) -> bool {
     false
 }

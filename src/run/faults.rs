@@ -1,14 +1,11 @@
 //! The faults that checking found in all processes, and whether they fail the run.
 
 use super::records::{Fault, Records};
-use super::sarif;
 use crate::text::{complain, count, plain};
-use anyhow::{Context, Result};
 use std::collections::BTreeMap;
-use std::path::Path;
 
 /// Each place once, with the sum of its counts.
-fn distinct(records: &Records) -> Vec<(&Fault, u64)> {
+pub fn distinct(records: &Records) -> Vec<(&Fault, u64)> {
     let mut faults = BTreeMap::<_, (&Fault, u64)>::new();
     for fault in &records.faults {
         let key = (fault.place.as_ref().ok_or(&fault.message), &fault.kind, &fault.level, fault.fails);
@@ -19,8 +16,7 @@ fn distinct(records: &Records) -> Vec<(&Fault, u64)> {
 }
 
 /// Lists those that fail the run, as a test runner may have swallowed the reports. Tells whether there are none.
-pub fn judge(records: &Records, sarif_file: Option<&Path>) -> Result<bool> {
-    let faults = distinct(records);
+pub fn judge(faults: &[(&Fault, u64)]) -> bool {
     let failing = Vec::from_iter(faults.iter().map(|&(fault, _)| fault).filter(|fault| fault.fails));
     if !failing.is_empty() {
         complain(format_args!("the run has {}:", count(failing.len() as u64, "fault", "faults")));
@@ -30,9 +26,5 @@ pub fn judge(records: &Records, sarif_file: Option<&Path>) -> Result<bool> {
         let place = place.as_ref().map_or(String::new(), |place| format!(" at {}:{}", place.file, place.line));
         complain(plain(format_args!("  {kind}{kernel}{place}: {message}")));
     }
-    if let Some(file) = sarif_file {
-        let log = sarif::log(&faults, &std::env::current_dir()?);
-        std::fs::write(file, format!("{log:#}\n")).with_context(|| format!("can't write {}", file.display()))?;
-    }
-    Ok(failing.is_empty())
+    failing.is_empty()
 }

@@ -3,7 +3,7 @@
 use super::records::{Fault, Place};
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const MAX_FILES: usize = 100_000;
 const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -26,17 +26,19 @@ struct Candidate {
 }
 
 pub struct Locator<'a> {
+    working_folder: &'a Path,
     root: &'a Path,
     candidates: HashMap<&'a str, Vec<Candidate>>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(root: &'a Path, faults: impl Iterator<Item = &'a Fault> + Clone) -> Self {
+    pub fn new(working_folder: &'a Path, faults: impl Iterator<Item = &'a Fault> + Clone) -> Self {
+        let root = repository_root(working_folder);
         let places = faults.clone().flat_map(|fault| fault.place.iter().chain(&fault.other_place));
-        let unnamed = places.filter(|place| !root.join(&place.file).is_file()).map(|place| place.text.trim());
+        let unnamed = places.filter(|place| !working_folder.join(&place.file).is_file()).map(|place| place.text.trim());
         let mut candidates = HashMap::from_iter(unnamed.filter(|text| !text.is_empty()).map(|text| (text, Vec::new())));
         let kernels = Vec::from_iter(faults.filter_map(|fault| fault.kernel.as_ref()));
-        for path in if candidates.is_empty() { Vec::new() } else { source_files(root) } {
+        for path in if candidates.is_empty() { Vec::new() } else { source_files(working_folder, root) } {
             let bytes = fs::read(&path).unwrap_or_default();
             let contents = String::from_utf8_lossy(&bytes);
             for (text, found) in candidates.iter_mut().filter(|(text, _)| contents.contains(**text)) {
@@ -49,38 +51,71 @@ impl<'a> Locator<'a> {
                 }
             }
         }
-        Self { root, candidates }
+        Self { working_folder, root, candidates }
     }
 
-    /// The place as it is, unless its file is not there and one line elsewhere fits better than any other.
+    /// The place as it is, unless its file is not there and one line elsewhere fits better than any other. A path in
+    /// the repository is given from its root.
     pub fn find(&self, place: &Place, kernel: Option<&str>) -> Found {
         let before = place.text.get(..place.column.saturating_sub(1) as usize).unwrap_or_default();
-        let score = |candidate: &Candidate| {
-            (candidate.kernels.iter().any(|name| Some(name.as_str()) == kernel), candidate.start.line == place.line)
+        let score = |Candidate { start, kernels }: &Candidate| {
+            let has_kernel = kernels.iter().any(|name| Some(name.as_str()) == kernel);
+            (has_kernel, start.path.starts_with(self.working_folder), start.line == place.line)
         };
-        let all = self.candidates.get(place.text.trim()).filter(|_| !self.root.join(&place.file).is_file());
+        let named = Some(self.working_folder.join(&place.file)).filter(|path| path.is_file());
+        let all = self.candidates.get(place.text.trim()).filter(|_| named.is_none());
         let top = all.into_iter().flatten().map(score).max();
         let found = match Vec::from_iter(all.into_iter().flatten().filter(|&candidate| Some(score(candidate)) == top))[..]
         {
             [Candidate { start, .. }] => {
                 Found { column: start.column + before.trim_start().chars().count() as u64, ..start.clone() }
             }
-            _ => Found { path: place.file.clone().into(), line: place.line, column: before.chars().count() as u64 + 1 },
+            _ => {
+                let path = named.map_or(place.file.clone().into(), without_parent_steps);
+                Found { path, line: place.line, column: before.chars().count() as u64 + 1 }
+            }
         };
         Found { path: found.path.strip_prefix(self.root).unwrap_or(&found.path).into(), ..found }
     }
 }
 
+/// A CI service may check a repository out without `.git`.
+fn repository_root(working_folder: &Path) -> &Path {
+    let checkouts = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].map(|name| std::env::var_os(name).map(PathBuf::from));
+    let is_checkout = |folder: &&Path| checkouts.iter().flatten().any(|checkout| checkout == folder);
+    let with_git = working_folder.ancestors().find(|folder| folder.join(".git").exists());
+    with_git.or_else(|| working_folder.ancestors().find(is_checkout)).unwrap_or(working_folder)
+}
+
+/// Takes each `..` out of an absolute path.
+fn without_parent_steps(path: PathBuf) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, component| {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            _ => plain.push(component),
+        }
+        plain
+    })
+}
+
 /// Hidden folders and links are left out.
-fn source_files(root: &Path) -> Vec<PathBuf> {
-    let (mut files, mut folders, mut seen) = (Vec::new(), std::collections::VecDeque::from([root.to_owned()]), 0);
+fn source_files(working_folder: &Path, root: &Path) -> Vec<PathBuf> {
+    let mut files = source_files_in(working_folder, working_folder);
+    if root != working_folder {
+        files.extend(source_files_in(root, working_folder));
+    }
+    files
+}
+
+fn source_files_in(start: &Path, left_out: &Path) -> Vec<PathBuf> {
+    let (mut files, mut folders, mut seen) = (Vec::new(), std::collections::VecDeque::from([start.to_owned()]), 0);
     while let Some(folder) = folders.pop_front().filter(|_| seen < MAX_FILES) {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let (path, Ok(metadata)) = (entry.path(), entry.metadata()) else { continue };
             let is_source =
                 path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known));
             seen += 1;
-            if metadata.is_dir() && !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            if metadata.is_dir() && path != left_out && !entry.file_name().as_encoded_bytes().starts_with(b".") {
                 folders.push_back(path);
             } else if metadata.is_file() && is_source && metadata.len() <= MAX_FILE_BYTES {
                 files.push(path);

@@ -1,24 +1,26 @@
 //! `cranecl run` and `cranecl report`.
 
 mod faults;
+mod gaps;
 mod locate;
 mod records;
 mod sarif;
+mod settings;
 mod summary;
+mod wheels;
 
-use crate::cli::{ReportArguments, RunArguments};
+use crate::cli::{Check, ReportArguments, RunArguments, Strictness};
 use crate::driver::{self, TemporaryDriver};
 use crate::text::complain;
 use crate::{install, os};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
-use records::Records;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use gaps::{Demands, Severity};
+use records::{Records, RunFolder};
+use settings::{RECORDS_VARIABLE, Settings};
+use std::io::{self, ErrorKind, Write};
 use std::process::{Command, ExitCode};
 use summary::Summary;
-
-const RECORDS_VARIABLE: &str = "CRANECL_RECORDS";
 
 /// The statuses that shells give.
 const NOT_EXECUTABLE: u8 = 126;
@@ -26,31 +28,33 @@ const NOT_FOUND: u8 = 127;
 
 pub fn run(arguments: RunArguments) -> Result<ExitCode> {
     let RunArguments { summary: wants_summary, strictness, command, .. } = &arguments;
+    strictness.sarif.as_deref().map(sarif::write_unfinished).transpose()?;
+    install::examine_ignored_variables()?;
+    let mut settings = Settings::new(&arguments)?;
     let driver = TemporaryDriver::new()?;
-    let records_folder = records_folder(driver.folder())?;
-    let mut child = Command::new(&command[0]);
-    child.args(&command[1..]).env(RECORDS_VARIABLE, &records_folder);
+    let folder = RunFolder::new(driver.folder())?;
+    settings.set(RECORDS_VARIABLE, folder.path());
+    settings.write_beside(&driver.library())?;
+
     let (variable, value, other_variable) = driver::selection(&driver.library(), &driver.vendors());
-    child.env(variable, value).env_remove(other_variable);
-    if install::is_needed() {
-        complain(install::WHY_NEEDED);
-    }
-    set_checking(&mut child, &arguments)?;
-    let status = match os::run_in_foreground(&mut child) {
+    let file = if cfg!(windows) { None } else { wheels::file_that_hides_them(command[0].as_ref(), &driver) };
+    let mut child = Command::new(&command[0]);
+    child.args(&command[1..]).envs(settings.variables());
+    child.env(variable, file.unwrap_or(value)).env_remove(other_variable);
+    let status = os::run_in_foreground(&mut child);
+    let records = folder.read();
+    let status = match status {
         Ok(status) => status,
-        Err(error) => {
-            complain(format_args!("can't run {}: {error}", command[0].display()));
-            return Ok(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }.into());
-        }
+        Err(error) => return Ok(explain_failed_start(&arguments, &error).into()),
     };
 
     let judge = || -> Result<bool> {
-        let records = Records::read(&records_folder)?;
+        let records = records?;
         let summary = Summary::new(&records, &strictness.allow_failed_build);
         if *wants_summary {
-            summary.write(&mut std::io::stderr())?;
+            summary.write(&mut io::stderr())?;
         } else if strictness.strict {
-            summary.write_failed_builds(&mut std::io::stderr(), false)?;
+            summary.write_failed_builds(&mut io::stderr(), false)?;
         }
         if !status.success() {
             if status.code().is_none() {
@@ -58,40 +62,51 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
             }
             summary.interrupted_kernels().for_each(complain);
         }
-        Ok(faults::judge(&records, strictness.sarif.as_deref())? & (!strictness.strict || summary.passes_strictly()))
+        passes(&records, &summary, strictness, demands(strictness, &settings))
     };
     let passes = judge().inspect_err(|error| complain(format_args!("{error:#}"))).unwrap_or(false);
     Ok(if status.success() { u8::from(!passes) } else { os::exit_code(status) }.into())
 }
 
 pub fn report(ReportArguments { folder, strictness }: ReportArguments, out: &mut impl Write) -> Result<ExitCode> {
+    strictness.sarif.as_deref().map(sarif::write_unfinished).transpose()?;
     let records = Records::read(&folder)?;
     let summary = Summary::new(&records, &strictness.allow_failed_build);
     summary.write(out)?;
-    let is_clean = faults::judge(&records, strictness.sarif.as_deref())?;
-    Ok(u8::from((strictness.strict && !summary.passes_strictly()) || !is_clean).into())
+    let wants_sarif = strictness.sarif.is_some();
+    let demands = Demands {
+        are_judged: strictness.strict || wants_sarif,
+        if_all_unchecked: wants_sarif.then_some(Severity::Failure),
+    };
+    Ok(u8::from(!passes(&records, &summary, &strictness, demands)?).into())
 }
 
-fn set_checking(child: &mut Command, arguments: &RunArguments) -> Result<()> {
-    let kinds = Vec::from_iter(arguments.check.iter().filter_map(ValueEnum::to_possible_value));
-    if !kinds.is_empty() {
-        child.env("CRANECL_CHECK", Vec::from_iter(kinds.iter().map(|kind| kind.get_name())).join(","));
+fn demands(strictness: &Strictness, settings: &Settings) -> Demands {
+    let severity = if settings.only_report() { Severity::Tolerated } else { Severity::Failure };
+    Demands {
+        are_judged: strictness.strict || settings.turn_checking_on(),
+        if_all_unchecked: settings.turn_checking_on().then_some(severity),
     }
-    if let Some(file) = &arguments.suppress {
-        let found = std::fs::File::open(file).and_then(|_| std::path::absolute(file));
-        child.env("CRANECL_SUPPRESS", found.with_context(|| format!("can't read {}", file.display()))?);
-    }
-    if arguments.no_fail {
-        child.env("CRANECL_ON_FAULT", "report");
-    }
-    Ok(())
 }
 
-/// A new folder, so that only this run is counted. It is inside the user's own, and stays, if there is one.
-fn records_folder(temporary: &Path) -> Result<PathBuf> {
-    let chosen = std::env::var_os(RECORDS_VARIABLE).filter(|folder| !folder.is_empty());
-    let parent = std::path::absolute(chosen.as_ref().map_or(temporary, Path::new))?;
-    let folder =
-        std::fs::create_dir_all(&parent).and_then(|()| tempfile::Builder::new().prefix("run-").tempdir_in(&parent));
-    Ok(folder.with_context(|| format!("can't keep records in {}", parent.display()))?.keep())
+/// Says why not, if it does not, and writes the SARIF log.
+fn passes(records: &Records, summary: &Summary, strictness: &Strictness, demands: Demands) -> Result<bool> {
+    let (faults, gaps) = (faults::distinct(records), gaps::find(records, demands));
+    let is_clean = faults::judge(&faults);
+    for gap in &gaps {
+        complain(format_args!("{}: {}", if gap.severity == Severity::Failure { "error" } else { "warning" }, gap.text));
+    }
+    let is_strict_enough = !strictness.strict || summary.passes_strictly();
+    strictness.sarif.as_deref().map(|file| sarif::write(file, &faults, &gaps)).transpose()?;
+    Ok(is_clean && is_strict_enough && gaps.iter().all(|gap| gap.severity != Severity::Failure))
+}
+
+/// Gives the status.
+fn explain_failed_start(arguments: &RunArguments, error: &io::Error) -> u8 {
+    let program = arguments.command[0].to_string_lossy();
+    complain(format_args!("can't run {program}: {error}"));
+    if !arguments.check.is_empty() && program.split(',').all(|word| Check::from_str(word, false).is_ok()) {
+        complain(format_args!("to choose what is checked, write --check={program}"));
+    }
+    if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
 }

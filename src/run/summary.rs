@@ -59,6 +59,11 @@ impl<'a> Summary<'a> {
             count(self.launches(), "launch", "launches"),
             count(self.records.processes, "process", "processes"),
         )?;
+        let unportable = || built().map(|build| build.unportable).filter(|&warnings| warnings > 0);
+        if let builds @ 1.. = unportable().count() as u64 {
+            let warnings = count(unportable().fold(0, u64::saturating_add), "warning", "warnings");
+            writeln!(out, "cranecl: {warnings} in {} would fail with --pedantic", count(builds, "build", "builds"))?;
+        }
         self.write_kernels(out)
     }
 
@@ -108,7 +113,7 @@ impl<'a> Summary<'a> {
 
     /// Says why not, if it does not.
     pub fn passes_strictly(&self) -> bool {
-        let (failed, damaged) = (self.failed_builds(false), self.records.damaged_lines);
+        let failed = self.failed_builds(false);
         let objections = [
             (
                 failed > 0,
@@ -118,7 +123,6 @@ impl<'a> Summary<'a> {
                 ),
             ),
             (self.launches() == 0, "no kernel ran".into()),
-            (damaged > 0, format!("{} of the records could not be read", count(damaged, "line", "lines"))),
         ];
         let raised = || objections.iter().filter(|(holds, _)| *holds);
         raised().for_each(|(_, objection)| complain(format_args!("--strict: {objection}")));

@@ -50,6 +50,20 @@ fn every_listing_has_text_and_none_is_printed_unasked() {
 }
 
 #[test]
+fn pedantry_makes_a_warning_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.cl"), UNPORTABLE).unwrap();
+    for (flags, variable, status, level) in
+        [(&[][..], "", 0, "warning"), (&[], "1", 1, "error"), (&["--pedantic"], "0", 1, "error")]
+    {
+        let output =
+            output_of(cranecl(folder.path(), &["build", "a.cl"]).args(flags).env("CRANECL_PEDANTIC", variable));
+        assert_eq!(output.status.code(), Some(status));
+        assert_contains(&output.stderr, &[level, "ctz"]);
+    }
+}
+
+#[test]
 fn mistakes_in_the_command_are_named() {
     for (arguments, message) in [
         (&["missing.cl"][..], "can't read missing.cl"),

@@ -4,12 +4,16 @@ mod build;
 mod doctor;
 mod install;
 mod run;
+mod sarif;
+mod verdict;
 
 use crate::harness::*;
 use std::path::Path;
 use std::process::{Command, Output};
 
 const CRANECL: &str = env!("CARGO_BIN_EXE_cranecl");
+/// Clang refuses it, as `ctz` is newer than the default language.
+const UNPORTABLE: &str = "kernel void k(global int *p) { *p = ctz(*p); }";
 
 /// The command, working in a folder that is also its home.
 fn cranecl(folder: &Path, arguments: &[&str]) -> Command {
@@ -23,6 +27,15 @@ fn cranecl(folder: &Path, arguments: &[&str]) -> Command {
 
 fn run_in(folder: &Path, arguments: &[&str]) -> Output {
     output_of(&mut cranecl(folder, arguments))
+}
+
+/// Runs a shell script under `cranecl run`. In it `$0` is the command, and `"$@"` the calling test's own process.
+fn run_own_process(folder: &Path, flags: &[&str], script: &str) -> Output {
+    let this_test = own_process_command("0");
+    let mut command = cranecl(folder, &[&["run"], flags, &["--", "sh", "-c", script, CRANECL, "env"]].concat());
+    let own_variables = this_test.get_envs().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"TEST_"));
+    command.args(own_variables.map(|(name, value)| format!("{}={}", name.display(), value.unwrap().display())));
+    output_of(command.arg(this_test.get_program()).args(this_test.get_args()))
 }
 
 /// Every file and folder inside this one.

@@ -35,6 +35,31 @@ fn the_status_is_passed_on() {
 }
 
 #[test]
+fn kinds_of_check_after_a_space_get_a_hint() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = run_in(folder.path(), &["run", "--check", "memory,races", "--", "true"]);
+    assert_eq!(output.status.code(), Some(127));
+    assert_contains(&output.stderr, &["can't run memory,races", "write --check=memory,races"]);
+}
+
+#[test]
+fn pyopencl_sees_no_driver_from_a_wheel() {
+    let folder = tempfile::tempdir().unwrap();
+    let site = folder.path().join("venv/lib/python3/site-packages");
+    std::fs::create_dir_all(site.join("pyopencl/.libs")).unwrap();
+    std::fs::write(site.join("pyopencl/.libs/other.icd"), format!("{DRIVER}\n")).unwrap();
+    // The project's PyOpenCL stands in for one in that environment.
+    let program =
+        "import os, sys, pyopencl; os.environ['PYOPENCL_HOME'] = sys.argv[1]; print(len(pyopencl.get_platforms()))";
+    let python = concat!(env!("CARGO_MANIFEST_DIR"), "/target/python/bin/python");
+    let platforms = ["elsewhere/bin", "venv/bin"].map(|bin| {
+        let mut command = cranecl(folder.path(), &["run", "--", python, "-c", program]);
+        success(output_of(command.arg(site.join("pyopencl")).env("PATH", folder.path().join(bin))))
+    });
+    assert_eq!(platforms, ["2\n", "1\n"]);
+}
+
+#[test]
 fn a_signal_reaches_the_child_and_the_driver_is_cleared_away() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = cranecl(folder.path(), &["run", "--", "sh", "-c", "echo ready; exec sleep 100"]);
@@ -65,6 +90,17 @@ fn strict_refuses_a_silent_fallback() {
     }
     let idle = run_script(&["--strict"], "clinfo --list");
     assert_eq!((idle.status.code(), text(&idle.stderr)), (Some(1), "cranecl: --strict: no kernel ran\n".into()));
+}
+
+#[test]
+fn the_summary_counts_what_pedantry_refuses() {
+    let script = format!(r#"echo '{UNPORTABLE}' > a.cl; "$0" build a.cl 2>/dev/null && "$0" build a.cl 2>/dev/null"#);
+    let lenient = run_script(&["--summary"], &script);
+    assert_contains(&lenient.stderr, &["0 builds failed", "2 warnings in 2 builds would fail with --pedantic"]);
+    assert!(lenient.status.success());
+    let pedantic = run_script(&["--summary", "--pedantic"], &script);
+    assert_contains(&pedantic.stderr, &["1 build failed", "ctz"]);
+    assert_eq!(pedantic.status.code(), Some(1));
 }
 
 #[test]

@@ -1,0 +1,71 @@
+//! The `CRANECL_*` variables of a run. They are also written beside the library, where the driver finds those that a
+//! test runner has dropped from the environment.
+
+use crate::cli::RunArguments;
+use crate::driver::PEDANTIC_VARIABLE;
+use crate::os;
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, absolute};
+
+pub const RECORDS_VARIABLE: &str = "CRANECL_RECORDS";
+const CHECK_VARIABLE: &str = "CRANECL_CHECK";
+const SUPPRESS_VARIABLE: &str = "CRANECL_SUPPRESS";
+const ON_FAULT_VARIABLE: &str = "CRANECL_ON_FAULT";
+
+pub struct Settings(BTreeMap<String, OsString>);
+
+impl Settings {
+    /// A flag wins over this process's own variable.
+    pub fn new(arguments: &RunArguments) -> Result<Self> {
+        let named = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        let mut settings =
+            Self(named.filter(|(name, value)| name.starts_with("CRANECL_") && !value.is_empty()).collect());
+        let kinds = Vec::from_iter(arguments.check.iter().filter_map(ValueEnum::to_possible_value));
+        if !kinds.is_empty() {
+            settings.set(CHECK_VARIABLE, Vec::from_iter(kinds.iter().map(|kind| kind.get_name())).join(","));
+        } else if arguments.strictness.sarif.is_some() && !settings.turn_checking_on() {
+            settings.set(CHECK_VARIABLE, "all");
+        }
+        if let Some(file) = &arguments.suppress {
+            let found = fs::read(file).and_then(|_| absolute(file));
+            settings.set(SUPPRESS_VARIABLE, found.with_context(|| format!("can't read {}", file.display()))?);
+        }
+        if arguments.no_fail {
+            settings.set(ON_FAULT_VARIABLE, "report");
+        }
+        if arguments.pedantic {
+            settings.set(PEDANTIC_VARIABLE, "1");
+        }
+        Ok(settings)
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.0.insert(name.into(), value.into());
+    }
+
+    fn is(&self, name: &str, word: &str) -> bool {
+        self.0.get(name).is_some_and(|value| value == word)
+    }
+
+    pub fn turn_checking_on(&self) -> bool {
+        self.0.contains_key(CHECK_VARIABLE) && !["off", "0"].iter().any(|word| self.is(CHECK_VARIABLE, word))
+    }
+
+    pub fn only_report(&self) -> bool {
+        self.is(ON_FAULT_VARIABLE, "report")
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&String, &OsStr)> {
+        self.0.iter().map(|(name, value)| (name, value.as_os_str()))
+    }
+
+    pub fn write_beside(&self, library: &Path) -> Result<()> {
+        let file = library.with_extension("settings");
+        let written = fs::write(&file, serde_json::to_vec(&self.0)?).and_then(|()| os::make_public(&file));
+        written.with_context(|| format!("can't write {}", file.display()))
+    }
+}
