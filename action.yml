@@ -28,7 +28,22 @@ runs:
         if [ -n "$TARBALL" ]; then
           tar -xzf "$TARBALL" -C "$prefix/bin" --strip-components=1 --wildcards '*/cranecl'
         elif [ ! -x "$prefix/bin/cranecl" ]; then
-          cargo install --locked --force --root "$prefix" --path "$GITHUB_ACTION_PATH"
+          (
+            # In a copy outside the workspace, the caller's toolchain file and Cargo settings don't apply.
+            source=$(mktemp -d "$RUNNER_TEMP/cranecl-source.XXXXXX")
+            trap 'rm -rf "$source"' EXIT
+            cd "$GITHUB_ACTION_PATH"
+            cp -R Cargo.* build.rs src icd runtime compiler tests "$source"
+            cd "$source"
+            unset RUSTUP_TOOLCHAIN RUSTFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_TARGET CARGO_TARGET_DIR
+            needed=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+            present=$(cargo --version | cut -d ' ' -f 2) || present=
+            if ! printf '%s\n' "$needed" "$present" | sort --version-sort --check=quiet; then
+              rustup toolchain install --no-self-update --profile minimal "$needed"
+              export RUSTUP_TOOLCHAIN=$needed
+            fi
+            cargo install --locked --force --root "$prefix" --path .
+          )
         fi
         if ! /sbin/ldconfig -p | grep -F libOpenCL.so.1 > /dev/null; then
           as_root=()

@@ -1,5 +1,6 @@
 //! The `cranecl` command.
 
+mod action;
 mod build;
 mod doctor;
 mod install;
