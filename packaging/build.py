@@ -18,11 +18,15 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import notices
+
 ROOT = Path(__file__).resolve().parent.parent
 OLDEST_GLIBC = "2.28"
 MOST_LIBRARY_BYTES = 12_000_000
 DEBIAN_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 LIBRARY = "libcranecl.so"
+GLIBC_LIBRARIES = re.compile(r"(ld-linux.*|lib(c|dl|m|pthread|rt|util))[.]so[.][0-9]+")
+DEBIAN_PACKAGES = {"libgcc_s.so.1": "libgcc-s1 | libgcc1"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Release:
     licence: str
     machine: str
     glibc: str
+    other_libraries: list[str]
+    licences: Tree
     command: File
     library: File
     completions: dict[str, File]
@@ -50,8 +56,11 @@ def in_repository(*paths: str) -> Tree:
     return {path: File((ROOT / path).read_bytes()) for path in paths}
 
 
-def licences() -> Tree:
-    return in_repository("LICENSE-MIT", "LICENSE-APACHE")
+def licences(machine: str) -> Tree:
+    return in_repository("LICENSE-MIT", "LICENSE-APACHE") | {
+        "THIRD-PARTY-NOTICES": File(notices.of_crates(ROOT, f"{machine}-unknown-linux-gnu").encode()),
+        notices.STANDARD_LIBRARY_FILE: File(notices.of_standard_library()),
+    }
 
 
 def under(folder: str, tree: Tree) -> Tree:
@@ -74,6 +83,12 @@ def needed_glibc(*programs: Path) -> str:
     return f"2.{max(int(minor) for minor in re.findall(r'GLIBC_2[.]([0-9]+)', versions))}"
 
 
+def needed_beside_glibc(*programs: Path) -> list[str]:
+    entries = subprocess.check_output(["readelf", "--dynamic", *programs], text=True)
+    needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", entries))
+    return sorted(name for name in needed if not GLIBC_LIBRARIES.fullmatch(name))
+
+
 def describe(command: Path, machine: str) -> Release:
     manifest = tomllib.loads((ROOT / "Cargo.toml").read_text())
     with tempfile.TemporaryDirectory() as prefix:
@@ -85,6 +100,8 @@ def describe(command: Path, machine: str) -> Release:
             licence=manifest["workspace"]["package"]["license"],
             machine=machine,
             glibc=needed_glibc(command, library),
+            other_libraries=needed_beside_glibc(command, library),
+            licences=licences(machine),
             command=File(command.read_bytes(), 0o755),
             library=File(library.read_bytes()),
             completions={
@@ -97,7 +114,7 @@ def describe(command: Path, machine: str) -> Release:
 def write_tarball(release: Release, out: Path) -> Path:
     name = f"cranecl-{release.version}-{release.machine}-linux"
     docs = [f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md"))]
-    tree = {"cranecl": release.command} | licences() | in_repository("README.md", *docs)
+    tree = {"cranecl": release.command} | release.licences | in_repository("README.md", *docs)
     package = out / f"{name}.tar.gz"
     with tarfile.open(package, "w:gz") as archive:
         for path, file in under(name, tree).items():
@@ -108,6 +125,8 @@ def write_tarball(release: Release, out: Path) -> Path:
 
 
 def write_deb(release: Release, out: Path) -> Path:
+    texts = dict(release.licences)
+    standard_library = texts.pop(notices.STANDARD_LIBRARY_FILE)
     # The .icd file is no conffile: left behind by `apt remove`, it would name a library that is gone.
     tree = {
         "usr/bin/cranecl": release.command,
@@ -116,8 +135,10 @@ def write_deb(release: Release, out: Path) -> Path:
         "usr/share/bash-completion/completions/cranecl": release.completions["bash"],
         "usr/share/zsh/vendor-completions/_cranecl": release.completions["zsh"],
         "usr/share/fish/vendor_completions.d/cranecl.fish": release.completions["fish"],
-        "usr/share/doc/cranecl/copyright": File(b"\n".join(file.data for file in licences().values())),
+        "usr/share/doc/cranecl/copyright": File(b"\n".join(file.data for file in texts.values())),
+        f"usr/share/doc/cranecl/{notices.STANDARD_LIBRARY_FILE}": standard_library,
     }
+    depends = [f"libc6 (>= {release.glibc})", *(DEBIAN_PACKAGES[name] for name in release.other_libraries)]
     architecture = DEBIAN_ARCHITECTURES[release.machine]
     control = f"""\
 Package: cranecl
@@ -125,7 +146,7 @@ Version: {release.version}
 Architecture: {architecture}
 Maintainer: The cranecl contributors
 Installed-Size: {sum(len(file.data) for file in tree.values()) // 1024}
-Depends: libc6 (>= {release.glibc})
+Depends: {", ".join(depends)}
 Recommends: ocl-icd-libopencl1 | libopencl1
 Provides: opencl-icd
 Section: libs
@@ -158,7 +179,7 @@ Name: cranecl
 Version: {release.version}
 Summary: {release.summary}
 License-Expression: {release.licence}
-{"".join(f"License-File: {path}{os.linesep}" for path in licences())}Description-Content-Type: text/markdown
+{"".join(f"License-File: {path}{os.linesep}" for path in release.licences)}Description-Content-Type: text/markdown
 
 {(ROOT / "README.md").read_text()}"""
     tree = {
@@ -166,7 +187,9 @@ License-Expression: {release.licence}
         # The loader in PyOpenCL's wheel lives in this folder, and reads the .icd files beside it.
         f"pyopencl/.libs/{LIBRARY}": release.library,
         "pyopencl/.libs/cranecl.icd": File(f"$ORIGIN/{LIBRARY}\n".encode()),
-        **under(f"{name}.dist-info/licenses", licences()),
+        "_cranecl.py": File((ROOT / "packaging/_cranecl.py").read_bytes()),
+        "cranecl.pth": File(b"import _cranecl\n"),
+        **under(f"{name}.dist-info/licenses", release.licences),
         f"{name}.dist-info/METADATA": File(metadata.encode()),
         f"{name}.dist-info/WHEEL": File(f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()),
     }
