@@ -4,11 +4,11 @@ use crate::Kernel;
 use crate::host::Denormals;
 use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Module};
-use cranecl_passes::Program;
+use cranecl_passes::{Program, anchor_loop_exits};
 use std::sync::Arc;
 
 const MAX_CALL_DEPTH: u32 = 1000;
-/// Of a kernel, once the functions that reach a barrier are inlined.
+/// Of a kernel, once the functions that reach a barrier or a sub-group function are inlined.
 const MAX_INSTRUCTIONS: u64 = 4_000_000;
 
 /// What runs a kernel. All give the same results.
@@ -49,7 +49,6 @@ pub(crate) struct Shared {
     /// Absent unless something is checked.
     pub catalogue: Option<Arc<Catalogue>>,
     pub printf_buffer_bytes: u64,
-    pub sub_group_size: u8,
 }
 
 pub struct Executable {
@@ -64,16 +63,16 @@ impl Executable {
         let own_functions = module.functions.len();
         let variables = module.globals.values().filter(|global| global.space == AddressSpace::Global);
         let variable_bytes = variables.map(|variable| variable.bytes).fold(0, u64::saturating_add);
+        anchor_loop_exits(&mut module);
         let catalogue = (!settings.checks.is_empty()).then(|| Arc::new(instrument(&mut module, settings.checks)));
         let constants = ConstantData::new(&module).ok_or("error: there is no memory for the program's constants\n")?;
-        let program = Program::new(module);
+        let program = Program::new(module).with_sub_groups_of(device.sub_group_size);
         let shared = Arc::new(Shared {
             program,
             constants,
             settings,
             catalogue,
             printf_buffer_bytes: device.printf_buffer_bytes,
-            sub_group_size: device.sub_group_size,
         });
         let functions = shared.program.module().functions.iter().take(own_functions);
         let defined = functions.filter(|(_, function)| function.body.is_some());

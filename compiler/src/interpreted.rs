@@ -22,7 +22,7 @@ pub(crate) unsafe fn run_groups(
     let padded = locals.iter().map(|&local| module.globals[local].bytes + u64::from(module.globals[local].align));
     let arena = workspace.arena(block.local_bytes, padded.sum(), 128)? as u64;
     let mut addresses = kernel.shared.constants.addresses().clone();
-    locals.iter().fold(arena, |free, &local| {
+    let locals_end = locals.iter().fold(arena, |free, &local| {
         addresses[local] = free.next_multiple_of(module.globals[local].align.into());
         addresses[local] + module.globals[local].bytes
     });
@@ -43,7 +43,11 @@ pub(crate) unsafe fn run_groups(
         .collect();
 
     let sink = |text: &[u8]| output.append(text);
-    let mut interpreter = Interpreter::new(module, &addresses).printing_to(&sink).calling(host_function);
+    let mut interpreter = Interpreter::new(module, &addresses)
+        .with_sub_groups_of(kernel.sub_group_size())
+        .with_local_memory(arena - block.local_bytes..locals_end + 1)
+        .printing_to(&sink)
+        .calling(host_function);
     let mut worker = checker.map(Checker::worker);
     for group in groups {
         // SAFETY: the caller keeps the arguments' memory alive, and the local memory is this thread's.

@@ -5,7 +5,7 @@ use crate::checked::with_extras;
 use crate::executable::Shared;
 use crate::launch::Engine;
 use crate::plan::Plan;
-use crate::variants::Variants;
+use crate::variants::{Variant, Variants};
 use crate::{Argument, Backend, Launch, LaunchError};
 use cranecl_check::Kind;
 use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, NdRange, ParamKind, Type};
@@ -43,12 +43,13 @@ pub struct Kernel {
 pub(crate) struct Weight {
     item_nanos: f32,
     is_free_of_loops: bool,
+    can_be_compiled: bool,
     pub optimising_time: Duration,
 }
 
 impl Weight {
-    pub fn running_time(&self, range: &NdRange) -> Duration {
-        let items: f32 = range.global.iter().map(|&size| size as f32).product();
+    pub fn running_time(&self, work_items: [u64; 3]) -> Duration {
+        let items: f32 = work_items.iter().map(|&size| size as f32).product();
         Duration::from_nanos((items * self.item_nanos) as u64)
     }
 }
@@ -74,7 +75,7 @@ impl Kernel {
 
     /// The size of all sub-groups but a group's last. It does not depend on the host or the launch.
     pub fn sub_group_size(&self) -> u8 {
-        self.info.required_sub_group_size.unwrap_or(self.shared.sub_group_size)
+        self.shared.program.sub_group_size(self.original)
     }
 
     pub(crate) fn summary(&self) -> &Summary {
@@ -90,6 +91,7 @@ impl Kernel {
         let summary = self.summary();
         self.shared.settings.checks.contains(Kind::Races)
             || summary.has_barrier
+            || summary.has_cross_lane
             || summary.may_wait
             || !summary.local_variables.is_empty()
             || self.info.params.iter().any(|param| param.kind == ParamKind::Pointer(AddressSpace::Local))
@@ -113,7 +115,7 @@ impl Kernel {
     /// The most time that a launch should take, whatever its data. It is known only once the kernel has been prepared,
     /// and not for one with loops.
     pub fn longest_time(&self, range: &NdRange) -> Option<Duration> {
-        self.weight.get().filter(|weight| weight.is_free_of_loops).map(|weight| weight.running_time(range))
+        self.weight.get().filter(|weight| weight.is_free_of_loops).map(|weight| weight.running_time(range.global))
     }
 
     /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`.
@@ -123,34 +125,46 @@ impl Kernel {
         let arguments = all_arguments.as_deref().unwrap_or(arguments);
         let weight = self.weight()?;
         let block = ArgumentBlock::new(&self.layout, &range, arguments);
-        let backend = self.shared.settings.backend;
+        let backend = if weight.can_be_compiled { self.shared.settings.backend } else { Backend::Interpreter };
         let plan = if backend == Backend::Interpreter { Plan::by_groups(&range) } else { Plan::new(self, &range) };
-        let variant = |effort: Effort| self.variants.get(plan.specialisation(self, effort, &range, arguments));
-        let compiled = |effort: Effort| variant(effort).code(self).map(Engine::Compiled);
-        let engine = match backend {
-            Backend::Interpreter => Engine::Interpreted(range),
-            Backend::Scalar => compiled(Effort::Scalar)?,
-            Backend::Cranelift => compiled(Effort::Best)?,
-            Backend::Quick => compiled(Effort::Quick)?,
-            Backend::Vector { lanes } => compiled(Effort::Forced { lanes })?,
-            Backend::Best => {
-                let best = variant(Effort::Best);
-                let is_due = best.is_made() || weight.running_time(&range) > weight.optimising_time;
-                match is_due.then(|| best.code(self)) {
-                    Some(Ok(code)) => Engine::Compiled(code),
-                    Some(Err(_)) => compiled(Effort::Quick)?,
-                    None => Engine::Tiered {
-                        quick: variant(Effort::Quick).code(self)?,
-                        best,
-                        patience: weight.optimising_time / 2,
-                    },
-                }
-            }
-        };
+        let engines = plan.parts().map(|part| {
+            let variant = |effort: Effort| self.variants.get(plan.specialisation(self, effort, &part, arguments));
+            self.engine(backend, range, weight.running_time(part.global) > weight.optimising_time, weight, variant)
+        });
+        let engines = engines.collect::<Result<_, _>>()?;
         if let Some(checker) = &mut checker {
             checker.locate_images(|param| block.bytes()[self.layout.offsets[param]..].as_ptr() as usize);
         }
-        Ok(Launch::new(self.clone(), engine, plan, block, weight.running_time(&range), checker))
+        Ok(Launch::new(self.clone(), engines, plan, block, weight.running_time(range.global), checker))
+    }
+
+    fn engine(
+        &self,
+        backend: Backend,
+        range: NdRange,
+        repays_optimising: bool,
+        weight: Weight,
+        variant: impl Fn(Effort) -> Arc<Variant>,
+    ) -> Result<Engine, LaunchError> {
+        let compiled = |effort: Effort| variant(effort).code(self).map(Engine::Compiled);
+        match backend {
+            Backend::Interpreter => Ok(Engine::Interpreted(range)),
+            Backend::Scalar => compiled(Effort::Scalar),
+            Backend::Cranelift => compiled(Effort::Best),
+            Backend::Quick => compiled(Effort::Quick),
+            Backend::Vector { lanes } => compiled(Effort::Forced { lanes }),
+            Backend::Best => {
+                let best = variant(Effort::Best);
+                match (best.is_made() || repays_optimising).then(|| best.code(self)) {
+                    Some(Ok(code)) => Ok(Engine::Compiled(code)),
+                    Some(Err(_)) => compiled(Effort::Quick),
+                    None => {
+                        let quick = variant(Effort::Quick).code(self)?;
+                        Ok(Engine::Tiered { quick, best, patience: weight.optimising_time / 2 })
+                    }
+                }
+            }
+        }
     }
 
     fn weight(&self) -> Result<Weight, LaunchError> {
@@ -162,6 +176,7 @@ impl Kernel {
             *self.weight.get_or_init(|| Weight {
                 item_nanos: program.item_cost(self.function) * INSTRUCTION_NANOS,
                 is_free_of_loops: program.is_free_of_loops(self.function),
+                can_be_compiled: program.can_be_lowered(self.function),
                 optimising_time: OPTIMISING_TIME
                     + OPTIMISING_TIME_PER_INSTRUCTION * program.code_size(self.function) as u32,
             })

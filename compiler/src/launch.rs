@@ -9,7 +9,8 @@ use crate::workspace::with_stack;
 use crate::{Kernel, Workspace, interpreted};
 use cranecl_check::{Checker, Finding};
 use cranecl_ir::NdRange;
-use cranecl_passes::abi::Tile;
+use cranecl_passes::abi::{ArenaBounds, Tile};
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -37,9 +38,12 @@ pub(crate) enum Engine {
     },
 }
 
+pub(crate) type Engines = SmallVec<[Engine; 1]>;
+
 pub struct Launch {
     kernel: Arc<Kernel>,
-    engine: Engine,
+    /// One for each part of the plan.
+    engines: Engines,
     plan: Plan,
     arguments: ArgumentBlock,
     estimate: Duration,
@@ -50,7 +54,7 @@ pub struct Launch {
 impl Launch {
     pub(crate) fn new(
         kernel: Arc<Kernel>,
-        engine: Engine,
+        engines: Engines,
         plan: Plan,
         arguments: ArgumentBlock,
         estimate: Duration,
@@ -59,7 +63,7 @@ impl Launch {
         Self {
             output: Output::new(kernel.shared.printf_buffer_bytes),
             kernel,
-            engine,
+            engines,
             plan,
             arguments,
             estimate,
@@ -74,7 +78,7 @@ impl Launch {
 
     /// A rough guess at the time that one thread needs for all tasks.
     pub fn estimate(&self) -> Duration {
-        self.estimate.saturating_mul(if matches!(self.engine, Engine::Interpreted(_)) {
+        self.estimate.saturating_mul(if matches!(self.engines[0], Engine::Interpreted(_)) {
             INTERPRETER_SLOWNESS
         } else {
             1
@@ -85,11 +89,21 @@ impl Launch {
     ///
     /// # Safety
     /// The arguments' buffers and images must be alive. The kernel can do whatever its source says.
-    pub unsafe fn run(&self, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+    pub unsafe fn run(&self, mut tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
         let _mode = DefaultFloatMode::with(self.kernel.shared.settings.denormals);
-        // SAFETY: the caller's promise is all that these need.
+        while !tasks.is_empty() {
+            let (part, end) = self.plan.part_at(&tasks);
+            // SAFETY: the caller's promise is all that this needs.
+            unsafe { self.run_on(&self.engines[part], tasks.start..end, workspace) }?;
+            tasks.start = end;
+        }
+        Ok(())
+    }
+
+    unsafe fn run_on(&self, engine: &Engine, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+        // SAFETY: as for `run`.
         unsafe {
-            match &self.engine {
+            match engine {
                 Engine::Interpreted(range) => {
                     let groups = self.tiles(tasks).map(|tile| tile.start);
                     let checker = self.checker.as_deref();
@@ -153,6 +167,10 @@ impl Launch {
     unsafe fn run_code(&self, code: &Code, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
         let arena_bytes = code.arena.fixed_bytes + code.arena.bytes_per_item * self.arguments.item_stride;
         let arena = workspace.arena(self.arguments.local_bytes, arena_bytes, code.arena.align)?;
+        let address = arena as u64;
+        let bounds = ArenaBounds { start: address - self.arguments.local_bytes, end: address + arena_bytes + 1 };
+        // SAFETY: the arena is aligned, and begins with a margin.
+        unsafe { arena.cast::<ArenaBounds>().write(bounds) };
         // SAFETY: the code was made with this signature, and lives as long as `code`.
         let entry: unsafe extern "C" fn(*const u8, *const Tile, *mut u8) =
             unsafe { std::mem::transmute(code.machine.entry()) };

@@ -8,6 +8,8 @@ use cranecl_passes::{Effort, Lowered, Report};
 /// Listings are for a long launch with groups of this size, unless the kernel requires another.
 const USUAL_LOCAL_SIZE: [u64; 3] = [64, 1, 1];
 
+const INTERPRETED: &str = "this kernel is interpreted: it has sub-group functions and a loop with two ways in";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Listing {
     /// The front end's IR.
@@ -42,6 +44,10 @@ impl Kernel {
                     .rev()
                     .map(|&function| format!("{}\n", program.module().display_function(function)))
                     .collect())
+            }
+            _ if !program.can_be_lowered(self.function) => {
+                let location = program.module().functions[self.original].location;
+                Ok(program.module().log_line(location, "note", INTERPRETED))
             }
             Listing::OptimisedIr => {
                 let lowered = lower();

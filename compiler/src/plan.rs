@@ -1,9 +1,10 @@
 //! How a launch is cut into tasks, and what its code may take for granted.
 
 use crate::{Argument, Kernel};
-use cranecl_ir::NdRange;
+use cranecl_ir::{NdRange, SUB_GROUP_SIZES};
 use cranecl_passes::abi::Tile;
 use cranecl_passes::{Effort, MAX_LANES, Specialisation, Traversal, row_dimension, widest_for_row};
+use std::ops::Range;
 
 /// Enough for any number of threads to finish close together.
 const WANTED_TASKS: u64 = 256;
@@ -13,22 +14,27 @@ const BLOCK_ROW: u64 = 64;
 /// From this length on, little is lost if a vector at each end of a row runs in scalar code.
 const LONG_ROW: u64 = 512;
 /// Ids, sizes and objects below this let indices be 32 bits wide, with room for a vector's last lane.
-const SMALL: u64 = (1 << 31) - 2 * MAX_LANES as u64;
+const SMALL: u64 = (1 << 31) - 2 * SUB_GROUP_SIZES[SUB_GROUP_SIZES.len() - 1] as u64;
 
 pub(crate) struct Plan {
+    range: NdRange,
     traversal: Traversal,
     /// The first id, the size of a task and the end: in work-items for tiles, and otherwise in groups.
     start: [u64; 3],
     step: [u64; 3],
     end: [u64; 3],
     counts: [u64; 3],
+    /// The dimensions in which the last group is smaller than those before it.
+    is_ragged: [bool; 3],
 }
 
 impl Plan {
     pub fn by_groups(range: &NdRange) -> Self {
         let counts = range.group_counts();
         Self {
-            traversal: Traversal::Groups { size: Some(range.local) },
+            range: *range,
+            is_ragged: [0, 1, 2].map(|each| counts[each] > 1 && !range.global[each].is_multiple_of(range.local[each])),
+            traversal: Traversal::Groups { size: None },
             start: [0; 3],
             step: [1; 3],
             end: counts,
@@ -38,12 +44,15 @@ impl Plan {
 
     pub fn new(kernel: &Kernel, range: &NdRange) -> Self {
         let unit_groups = kernel.summary().knows_group;
-        if kernel.cooperates() || (unit_groups && range.local != [1; 3]) {
+        let sees_edges = kernel.summary().knows_group_size && !range.is_uniform();
+        if kernel.cooperates() || sees_edges || (unit_groups && range.local != [1; 3]) {
             return Self::by_groups(range);
         }
         let dimension = row_dimension(range.global);
         let step = tile_size(range, dimension);
         Self {
+            range: *range,
+            is_ragged: [false; 3],
             traversal: Traversal::Tiles { dimension, max_lanes: widest_for_row(step[dimension]), unit_groups },
             start: range.offset,
             step,
@@ -56,6 +65,41 @@ impl Plan {
         self.counts.iter().fold(1, |product, &count| product.saturating_mul(count))
     }
 
+    /// The launch as ranges whose groups all have one size, each of which gets code of its own. There are at most eight.
+    pub fn parts(&self) -> impl Iterator<Item = NdRange> + '_ {
+        let ragged = || (0..3).filter(|&each| self.is_ragged[each]);
+        (0..1 << ragged().count()).map(move |number: usize| {
+            let mut part = NdRange { local: self.range.group_size([0; 3]), ..self.range };
+            for (bit, each) in ragged().enumerate() {
+                let (edge, whole) = (part.global[each] % part.local[each], part.global[each]);
+                if number >> bit & 1 == 0 {
+                    part.global[each] -= edge;
+                } else {
+                    part.offset[each] = part.offset[each].wrapping_add(whole - edge);
+                    (part.global[each], part.local[each]) = (edge, edge);
+                }
+            }
+            part
+        })
+    }
+
+    /// The number of the part that the first of these tasks is in, and where the run of such tasks ends.
+    pub fn part_at(&self, tasks: &Range<u64>) -> (usize, u64) {
+        let (mut number, mut end, mut bit, mut tasks_per_step) = (0, tasks.end, 1, 1);
+        for (&count, &is_ragged) in self.counts.iter().zip(&self.is_ragged) {
+            if is_ragged {
+                let (step, last) = (tasks.start / tasks_per_step, count - 1);
+                let is_last = step % count == last;
+                let next_change = if is_last { step + 1 } else { step - step % count + last };
+                end = end.min(next_change.saturating_mul(tasks_per_step));
+                number += if is_last { bit } else { 0 };
+                bit *= 2;
+            }
+            tasks_per_step = tasks_per_step.saturating_mul(count);
+        }
+        (number, end)
+    }
+
     /// The tiles of the tasks from `first` on, without end.
     pub fn tiles(&self, first: u64) -> impl Iterator<Item = Tile> + '_ {
         let [columns, rows, _] = self.counts;
@@ -66,8 +110,12 @@ impl Plan {
         };
         std::iter::repeat_with(move || {
             let start = [0, 1, 2].map(|each| self.start[each] + at[each] * self.step[each]);
-            let end = [0, 1, 2]
-                .map(|each| start[each].wrapping_add(self.step[each].min(self.end[each].wrapping_sub(start[each]))));
+            let end = match self.traversal {
+                Traversal::Groups { .. } => self.range.group_size(start),
+                Traversal::Tiles { .. } => [0, 1, 2].map(|each| {
+                    start[each].wrapping_add(self.step[each].min(self.end[each].wrapping_sub(start[each])))
+                }),
+            };
             at = match at {
                 [x, y, z] if x + 1 < columns => [x + 1, y, z],
                 [_, y, z] if y + 1 < rows => [0, y + 1, z],
@@ -77,6 +125,7 @@ impl Plan {
         })
     }
 
+    /// `range` is one of the [`Self::parts`].
     pub fn specialisation(
         &self,
         kernel: &Kernel,
@@ -96,35 +145,38 @@ impl Plan {
             _ => None,
         };
         let constants = arguments.iter().enumerate().filter_map(constant).collect();
-        if effort == Effort::Quick {
+        // Sub-groups are vector code in every tier, which is also smaller the more it knows.
+        if effort == Effort::Quick && !kernel.summary().has_cross_lane {
             return Specialisation { constants, ..Specialisation::general(effort, self.traversal) };
         }
-        let (bounds, wanted) = match self.traversal {
+        let (traversal, bounds, wanted) = match self.traversal {
             Traversal::Tiles { dimension, max_lanes, .. } => {
-                (self.start[dimension] | self.step[dimension] | self.end[dimension], max_lanes)
+                (self.traversal, self.start[dimension] | self.step[dimension] | self.end[dimension], max_lanes)
             }
-            Traversal::Groups { .. } => (range.offset[row_dimension(range.local)], MAX_LANES),
+            Traversal::Groups { .. } => {
+                (Traversal::Groups { size: Some(range.local) }, range.offset[row_dimension(range.local)], MAX_LANES)
+            }
         };
-        let is_small = (0..3).all(|each| range.offset[each].saturating_add(range.global[each]) < SMALL)
+        let is_small = (0..3).all(|each| self.range.offset[each].saturating_add(self.range.global[each]) < SMALL)
             && arguments.iter().all(|argument| argument.object_bytes() < SMALL);
         let alignment = if bounds.is_multiple_of(wanted.into()) { wanted } else { 1 };
         let has_long_rows = range.global[row_dimension(range.global)] >= LONG_ROW;
-        Specialisation { effort, traversal: self.traversal, is_small, has_long_rows, alignment, constants }
+        Specialisation { effort, traversal, is_small, has_long_rows, alignment, constants }
     }
 }
 
 fn tile_size(range: &NdRange, dimension: usize) -> [u64; 3] {
     let (items, vector) =
         (range.global.iter().fold(1, |product: u64, &size| product.saturating_mul(size)), u64::from(MAX_LANES));
+    let local = range.group_size([0; 3]);
     // Few work-items may each be long, and are then meant to run on as many threads as they have groups.
     if items < 4 * vector {
-        return range.local;
+        return local;
     }
     let wanted = 1 << (items / WANTED_TASKS).clamp(vector, MAX_TILE_ITEMS).ilog2();
-    let mut size = range.local;
-    let is_block = range.local[dimension + 1..].iter().any(|&length| length > 1);
-    let row =
-        if is_block { wanted.min(BLOCK_ROW).max(range.local[dimension].next_multiple_of(vector)) } else { wanted };
+    let mut size = local;
+    let is_block = local[dimension + 1..].iter().any(|&length| length > 1);
+    let row = if is_block { wanted.min(BLOCK_ROW).max(local[dimension].next_multiple_of(vector)) } else { wanted };
     size[dimension] = row.min(range.global[dimension]);
     for each in (0..3).filter(|&each| each != dimension && !is_block) {
         let others = size.iter().product::<u64>() / size[each];

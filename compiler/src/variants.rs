@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
-/// Beyond this many, launches share general variants.
+/// Beyond this many, the oldest is forgotten. Making it again waits, like the first time, until that is repaid.
 const MAX_VARIANTS: usize = 64;
 /// Up to this many instructions, good register allocation is quick enough even for the quick tier.
 const SMALL_FUNCTION: usize = 600;
@@ -32,7 +32,7 @@ pub(crate) struct Variant {
 pub(crate) struct Variants(RwLock<Vec<Arc<Variant>>>);
 
 impl Variants {
-    pub fn get(&self, mut specialisation: Specialisation) -> Arc<Variant> {
+    pub fn get(&self, specialisation: Specialisation) -> Arc<Variant> {
         let find = |all: &[Arc<Variant>], wanted: &Specialisation| {
             all.iter().find(|known| known.specialisation == *wanted).cloned()
         };
@@ -45,7 +45,7 @@ impl Variants {
             all.retain(|variant| variant.is_made() || Arc::strong_count(variant) > 1);
         }
         if all.len() >= MAX_VARIANTS {
-            specialisation = Specialisation::general(specialisation.effort, specialisation.traversal);
+            all.remove(0);
         }
         find(&all, &specialisation).unwrap_or_else(|| {
             all.push(Arc::new(Variant { specialisation, code: OnceLock::new(), missed_nanos: AtomicU64::new(0) }));

@@ -4,13 +4,14 @@
 //! optimiser would reorder the chains that the vectoriser interleaved, and merge volatile loads.
 
 mod pages;
+mod stand_ins;
 mod target;
 mod translate;
 
 use cranecl_ir::{Body, EntityRef, FunctionId, GlobalId, HostFunction, SecondaryMap};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{ExternalName, LibCall};
+use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::{Context, FinalizedRelocTarget};
 use pages::Pages;
 use rustc_hash::FxHashMap;
@@ -47,8 +48,9 @@ pub struct MachineCode {
 }
 
 impl MachineCode {
-    /// A function in the host's C convention, valid while `self` lives.
+    /// A function in the host's C convention, valid while `self` lives. Each thread that calls it asks for it.
     pub fn entry(&self) -> *const u8 {
+        pages::drop_fetched_instructions();
         self.pages.start().wrapping_add(self.entry_offset)
     }
 }
@@ -96,7 +98,8 @@ pub fn compile(entry: &Body, functions: &[(FunctionId, Body)], options: &Options
                     Callee::Own(callee.offset)
                 }
                 (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => {
-                    Callee::Host(stand_in(*call)?)
+                    let missing = || Error::Compiler(format!("this CPU lacks an instruction for {call}"));
+                    Callee::Host(stand_ins::stand_in(*call).ok_or_else(missing)?)
                 }
                 other => return Err(Error::Compiler(format!("an unexpected relocation: {other:?}"))),
             };
@@ -122,29 +125,4 @@ pub fn compile(entry: &Body, functions: &[(FunctionId, Body)], options: &Options
     });
     let Placed { offset: entry_offset, stack_bytes } = placed[&None];
     Ok(MachineCode { pages: pages.map_err(Error::Memory)?, entry_offset, bytes: code.len(), stack_bytes, listing })
-}
-
-/// The function for an operation that this CPU has no instruction for.
-fn stand_in(call: LibCall) -> Result<usize, Error> {
-    macro_rules! wrap {
-        ($function:ident($($argument:ident),+): $float:ty) => {{
-            extern "C" fn wrapper($($argument: $float),+) -> $float {
-                libm::$function($($argument),+)
-            }
-            wrapper as *const () as usize
-        }};
-    }
-    Ok(match call {
-        LibCall::FmaF32 => wrap!(fmaf(a, b, c): f32),
-        LibCall::FmaF64 => wrap!(fma(a, b, c): f64),
-        LibCall::CeilF32 => wrap!(ceilf(a): f32),
-        LibCall::CeilF64 => wrap!(ceil(a): f64),
-        LibCall::FloorF32 => wrap!(floorf(a): f32),
-        LibCall::FloorF64 => wrap!(floor(a): f64),
-        LibCall::TruncF32 => wrap!(truncf(a): f32),
-        LibCall::TruncF64 => wrap!(trunc(a): f64),
-        LibCall::NearestF32 => wrap!(roundevenf(a): f32),
-        LibCall::NearestF64 => wrap!(roundeven(a): f64),
-        other => return Err(Error::Compiler(format!("this CPU lacks an instruction for {other}"))),
-    })
 }

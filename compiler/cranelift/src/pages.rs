@@ -37,6 +37,16 @@ fn publish(code: &[u8]) {
         for line in code.chunks(LINE_BYTES) {
             asm!("ic ivau, {}", in(reg) line.as_ptr(), options(nostack, preserves_flags));
         }
-        asm!("dsb ish", "isb", options(nostack, preserves_flags));
+        asm!("dsb ish", options(nostack, preserves_flags));
+    }
+}
+
+/// A core may still hold instructions that it fetched from these addresses before another core published new code
+/// there. Each core that is about to run code drops its own, which unlike `membarrier` no sandbox can refuse.
+pub fn drop_fetched_instructions() {
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: this only flushes the core's pipeline.
+    unsafe {
+        std::arch::asm!("isb", options(nostack, preserves_flags));
     }
 }

@@ -24,8 +24,8 @@ fn configure(allocator: Allocator) -> Result<OwnedTargetIsa, String> {
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
-        ("enable_multi_ret_implicit_sret", "true"),
-        ("unwind_info", "false"),
+        // Nothing unwinds through kernels, but Cranelift lays frames out as Windows demands only with this.
+        ("unwind_info", if cfg!(windows) { "true" } else { "false" }),
     ] {
         flags.set(name, value).map_err(|error| error.to_string())?;
     }

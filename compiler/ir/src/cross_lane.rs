@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 /// The sizes that a kernel may require of its sub-groups.
 pub const SUB_GROUP_SIZES: [u8; 5] = [4, 8, 16, 32, 64];
 
-/// Values are scalars other than `Bool`. An inactive lane counts as the operation's [`identity`].
+/// Values are scalars other than `Bool`, and only a shuffle takes an `F16`.
+/// An inactive lane counts as the operation's [`identity`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CrossLane {
     /// `(Bool)`: an `I64` whose bit `i` says that lane `i` is active and its operand true.

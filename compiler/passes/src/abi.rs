@@ -8,6 +8,7 @@ use cranecl_ir::{KernelInfo, NdRange, ParamKind};
 #[repr(C)]
 pub struct Header {
     pub global_size: [u64; 3],
+    /// As enqueued.
     pub local_size: [u64; 3],
     pub group_count: [u64; 3],
     pub global_offset: [u64; 3],
@@ -29,7 +30,7 @@ impl Header {
     }
 }
 
-/// The work of one call: a box of global ids, or one work-group, whose id is `start`.
+/// The work of one call: a box of global ids, or one work-group, whose id is `start` and whose size is `end`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Tile {
@@ -72,7 +73,17 @@ impl ArgumentLayout {
 }
 
 /// Left unused at each end of an arena, as vector code may read and write back a whole vector around an element.
-pub const ARENA_MARGIN: u64 = 4096;
+pub const ARENA_MARGIN: u64 = 8192;
+
+/// What the host writes at the start of an arena, by which generic pointers are told apart. Local memory comes first,
+/// and private memory takes the rest.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ArenaBounds {
+    /// The address of the local arguments, which lie before the arena.
+    pub start: u64,
+    pub end: u64,
+}
 
 /// What a lowered kernel keeps at the start of its arena, margin included. Local arguments come after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 //! instruction's place, even a copy of another body.
 
 use crate::emitter::Emitter;
+use crate::verify::verify;
 use cranecl_ir::*;
 use smallvec::SmallVec;
 
@@ -42,6 +43,7 @@ pub fn finish(mut out: Emitter, source: &Body, flow: &Flow, args: &[Value], rewr
         let results = std::mem::take(&mut out.body[block].terminator.edges_mut()[0].args);
         out.body[block].terminator = Terminator::Return(results);
     }
+    verify(out.module, &out.body);
     out.body
 }
 

@@ -1,13 +1,12 @@
 //! Writes a body, folding each instruction and reusing an equal one that dominates it.
 
-use crate::analysis::pointers::{clobbered_spaces, space_of};
+use crate::analysis::aliases::{AliasClass, ByClass, clobbered_classes, reached_classes};
 use crate::fold;
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
 
-/// For each address space, a number that changes whenever its contents may.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct MemoryVersions([u32; 4]);
+/// For each class of memory, a number that rises above all earlier ones whenever its contents may change.
+type MemoryVersions = ByClass<u32>;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Expression {
@@ -75,10 +74,10 @@ impl<'a> Emitter<'a> {
     /// Starts an empty block that `dominator` dominates. `sources` are all its predecessors, or none if unknown.
     pub fn start(&mut self, block: Block, dominator: Block, sources: &[Block]) {
         let mut memory = MemoryVersions::default();
-        for space in [AddressSpace::Private, AddressSpace::Global, AddressSpace::Local] {
-            let mut versions = sources.iter().map(|&source| self.blocks[source].memory.0[space as usize]);
+        for class in AliasClass::ALL {
+            let mut versions = sources.iter().map(|&source| self.blocks[source].memory[class]);
             let shared = versions.next().filter(|&first| versions.all(|other| other == first));
-            memory.0[space as usize] = shared.unwrap_or_else(|| self.new_version());
+            memory[class] = shared.unwrap_or_else(|| self.new_version());
         }
         self.blocks[block] = BlockState { dominator: Some(dominator), depth: self.blocks[dominator].depth + 1, memory };
         self.resume(block);
@@ -144,7 +143,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn contents(&self, ty: Type, pointer: Value) -> Expression {
-        let memory_version = self.blocks[self.block].memory.0[space_of(&self.body, pointer) as usize];
+        let versions = reached_classes(&self.body, pointer).iter().map(|&class| self.blocks[self.block].memory[class]);
+        let memory_version = versions.max().unwrap_or(0);
         Expression { op: Op::Load(Access::aligned(1)), ty, args: Values::from_slice(&[pointer]), memory_version }
     }
 }
@@ -167,8 +167,8 @@ impl Emit for Emitter<'_> {
                 self.reuse_or_append(Expression { op, ty, args: Values::from_slice(args), memory_version: 0 }, op, args)
             }
             _ => {
-                for &space in clobbered_spaces(&self.body, op, args) {
-                    self.blocks[self.block].memory.0[space as usize] = self.new_version();
+                for &class in clobbered_classes(&self.body, op, args) {
+                    self.blocks[self.block].memory[class] = self.new_version();
                 }
                 if matches!(op, Op::Store(access) if !access.volatile) {
                     self.available.insert(self.contents(self.type_of(args[1]), args[0]), (args[1], self.block));

@@ -2,6 +2,8 @@
 //!
 //! [`Program::lower`] is the whole pipeline; `pipeline` gives the order of its passes.
 
+#![forbid(unsafe_code)]
+
 pub mod abi;
 mod analysis;
 mod copier;
@@ -14,13 +16,15 @@ mod report;
 mod scalar;
 mod summary;
 mod vector;
+mod verify;
 
 pub use pipeline::{Effort, Lowered, Specialisation, Traversal, row_dimension, widest_for_row};
 pub use program::Program;
 pub use report::{Counts, Note, Report};
+pub use scalar::loop_exits::anchor_loop_exits;
 pub use summary::Summary;
 
-/// The most work-items that run together.
+/// The most work-items that run together, unless they are one sub-group.
 pub const MAX_LANES: u8 = 32;
 #[cfg(test)]
 mod tests;

@@ -1,20 +1,22 @@
 //! The passes in their order, and what a kernel can be specialised on.
 //!
-//! 1. Inline, with the launch's constants folded in; split aggregates, unroll and simplify (`scalar`).
+//! 1. Inline, with the launch's constants folded in; infer address spaces, split aggregates, unroll, simplify, and
+//!    turn `half` arithmetic into `float` (`scalar`).
 //! 2. Give functions the arena and their queries as parameters (`group::context`).
 //! 3. Cut at barriers, vectorise each region, and wrap the regions in loops (`group`, `vector`).
 //! 4. Hoist what the loops repeat.
 
 use crate::abi::ArenaSize;
 use crate::emitter::Emitter;
-use crate::group::{self, context::Context};
+use crate::group::{self, answers::Answers, context::Context};
 use crate::report::Report;
 use crate::scalar::{
-    self, divisions::expand_divisions, hoist::hoist_invariants, inline::Inliner, orient::orient_branches,
-    sink::sink_to_users,
+    self, divisions::expand_divisions, halves::expand_halves, hoist::hoist_invariants, inline::Inliner,
+    orient::orient_branches, sink::sink_to_users,
 };
 use crate::vector::MIN_LANES;
 use crate::vector::shape::{Lanes, Shape};
+use crate::verify::{verify, verify_together};
 use crate::{MAX_LANES, Program};
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
@@ -75,11 +77,14 @@ pub struct Lowered {
 }
 
 impl Program {
+    /// A kernel with cross-lane operations needs its local size given, and [`Self::can_be_lowered`].
     pub fn lower(&self, kernel: FunctionId, specialisation: &Specialisation) -> Lowered {
         let module = self.module();
         let is_quick = specialisation.effort == Effort::Quick;
         let mut report = Report::default();
-        let answer = |out: &mut Emitter, query, dimension| specialisation.answer(out, query, dimension);
+        let answers = Answers::new(self, kernel, specialisation);
+        let answer = |out: &mut Emitter, query, dimension| answers.answer(out, query, dimension);
+        let optimise = |body: Body| expand_halves(module, scalar::optimise(module, body, !is_quick));
 
         let (inliner, body) = report.timed("inline", |_| {
             let inliner = Inliner::within_budget(self, kernel, if is_quick { QUICK_GROWTH } else { FULL_GROWTH });
@@ -97,23 +102,25 @@ impl Program {
 
         let mut context = Context::new(module, self.summary(kernel).local_variables.iter().copied());
         let (body, functions) = report.timed("simplify", |_| {
-            let body = scalar::optimise(module, body, !is_quick);
+            let body = optimise(body);
             let mut bodies = FxHashMap::default();
             let order = order_calls(body.callees(), |function| {
-                let body =
-                    bodies.entry(function).or_insert(scalar::optimise(module, inliner.expand(function), !is_quick));
+                let body = bodies.entry(function).or_insert(optimise(inliner.expand(function)));
                 Vec::from_iter(body.callees())
             });
             let order = order.expect("there is no recursion");
             let bind = |function: FunctionId| {
                 (function, finish(module, context.bind_callee(function, &bodies[&function]), is_quick))
             };
-            let functions = order.into_iter().map(bind).collect();
+            let functions: Vec<_> = order.into_iter().map(bind).collect();
             (context.bind_kernel(&body, &answer), functions)
         });
 
+        let flattened = answers.flat_group.map(|group| group.specialisation(specialisation));
+        let specialisation = flattened.as_ref().unwrap_or(specialisation);
         let (entry, arena) = group::lower_kernel(self, kernel, body, context.arena, specialisation, &mut report);
         let entry = report.timed("hoist", |_| finish(module, entry, is_quick));
+        verify_together(module, &entry, &functions);
         Lowered { entry, functions, arena, report }
     }
 }
@@ -126,6 +133,7 @@ fn finish(module: &Module, mut body: Body, is_quick: bool) -> Body {
     hoist_invariants(&mut body);
     body = scalar::tidy(module, body);
     sink_to_users(&mut body);
+    verify(module, &body);
     orient_branches(&mut body);
     body
 }
@@ -200,24 +208,7 @@ impl Specialisation {
             global_ids: ids[1],
             item_param: Some(item_param),
             small_objects: self.is_small,
-        }
-    }
-
-    /// A query's `I64`. Where it is narrowed to an `I32`, later passes know that it is not negative.
-    fn answer(&self, out: &mut Emitter, query: Query, dimension: u8) -> Value {
-        let local_size = self.local_size().map(|size| size[usize::from(dimension)]);
-        match (query, local_size, self.traversal) {
-            (Query::LocalSize, Some(size), _) => out.constant(Type::I64, size),
-            (Query::LocalId, Some(1), _) => out.constant(Type::I64, 0),
-            (Query::GroupId, _, Traversal::Tiles { .. }) => {
-                let [id, offset] =
-                    [Query::GlobalId, Query::GlobalOffset].map(|query| self.answer(out, query, dimension));
-                out.binary(BinaryOp::Sub, id, offset)
-            }
-            _ => {
-                let answer = out.emit(Op::Query(query, dimension), self.id_type(), &[]);
-                out.resize(answer, Scalar::I64, CastOp::ZeroExtend)
-            }
+            is_sub_group: false,
         }
     }
 }

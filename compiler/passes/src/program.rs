@@ -27,13 +27,30 @@ pub struct Program {
     module: Module,
     summaries: SecondaryMap<FunctionId, Summary>,
     cached: PrimaryMap<FunctionId, Cached>,
+    sub_group_size: u8,
 }
 
 impl Program {
     /// Everything that a kernel reaches must be defined, with no recursion.
     pub fn new(module: Module) -> Self {
         let cached = module.functions.keys().map(|_| Cached::default()).collect();
-        Self { summaries: summarise(&module), module, cached }
+        Self { summaries: summarise(&module), module, cached, sub_group_size: SUB_GROUP_SIZES[0] }
+    }
+
+    /// Sets the size for the kernels that require none.
+    pub fn with_sub_groups_of(self, sub_group_size: u8) -> Self {
+        Self { sub_group_size, ..self }
+    }
+
+    pub fn sub_group_size(&self, kernel: FunctionId) -> u8 {
+        let info = self.module.functions[kernel].kernel.as_ref();
+        info.and_then(|info| info.required_sub_group_size).unwrap_or(self.sub_group_size)
+    }
+
+    /// Cross-lane operations need vector code, which there is none of for a loop with two ways in.
+    pub fn can_be_lowered(&self, kernel: FunctionId) -> bool {
+        !self.summary(kernel).has_cross_lane
+            || self.reached_from(kernel).into_iter().all(|function| self.prepared(function).flow.reducible)
     }
 
     pub fn module(&self) -> &Module {

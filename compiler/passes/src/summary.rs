@@ -7,8 +7,11 @@ use std::collections::BTreeSet;
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
     pub has_barrier: bool,
+    pub has_cross_lane: bool,
     /// Whether it asks where in its group it is, or which group that is.
     pub knows_group: bool,
+    /// Whether it asks for its group's own size, which may be less than the enqueued one.
+    pub knows_group_size: bool,
     /// Whether it could wait for another work-item, through an atomic or volatile read.
     pub may_wait: bool,
     pub reads_images: bool,
@@ -16,7 +19,7 @@ pub struct Summary {
     /// Along the deepest chain of calls.
     pub private_bytes: u64,
     pub call_depth: u32,
-    /// Its instructions once the functions that reach a barrier, which must be inlined, are.
+    /// Its instructions once the functions that must be inlined are.
     pub least_size: u64,
 }
 
@@ -32,7 +35,9 @@ pub fn summarise(module: &Module) -> SecondaryMap<FunctionId, Summary> {
         for value in body.instructions() {
             match body[value].op {
                 Op::Barrier(_) => summary.has_barrier = true,
+                op if op.is_cross_lane() => summary.has_cross_lane = true,
                 Op::Query(Query::LocalId | Query::GroupId, _) => summary.knows_group = true,
+                Op::Query(Query::LocalSize, _) => summary.knows_group_size = true,
                 Op::Atomic(..) => summary.may_wait = true,
                 Op::Load(access) | Op::Copy(_, access) if access.volatile => summary.may_wait = true,
                 Op::ImageFormat => summary.reads_images = true,
@@ -51,15 +56,22 @@ pub fn summarise(module: &Module) -> SecondaryMap<FunctionId, Summary> {
 }
 
 impl Summary {
+    /// Only a kernel's own code is cut at barriers and vectorised.
+    pub fn must_be_inlined(&self) -> bool {
+        self.has_barrier || self.has_cross_lane
+    }
+
     fn include(&mut self, callee: &Self) {
         self.has_barrier |= callee.has_barrier;
+        self.has_cross_lane |= callee.has_cross_lane;
         self.knows_group |= callee.knows_group;
+        self.knows_group_size |= callee.knows_group_size;
         self.may_wait |= callee.may_wait;
         self.reads_images |= callee.reads_images;
         self.local_variables.extend(&callee.local_variables);
         self.private_bytes = self.private_bytes.max(callee.private_bytes);
         self.call_depth = self.call_depth.max(callee.call_depth + 1);
-        if callee.has_barrier {
+        if callee.must_be_inlined() {
             self.least_size = self.least_size.saturating_add(callee.least_size);
         }
     }

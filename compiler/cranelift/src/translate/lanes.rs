@@ -111,6 +111,20 @@ impl Translator<'_> {
         Some(source(vector, lane.into()))
     }
 
+    /// Where each of a part's lanes sits already. One constant may be among them, as when lanes are moved up.
+    fn sources_of(&mut self, scalars: &[Value], ty: Scalar) -> Option<SmallVec<[Source; 4]>> {
+        let mut sources: SmallVec<[Option<Source>; 4]> =
+            scalars.iter().map(|&scalar| self.extracted_from(scalar, ty)).collect();
+        let first = sources.iter().position(Option::is_some)?;
+        if first > 0 && scalars[..first].iter().all(|&scalar| scalar == scalars[0]) {
+            let bits = self.body.constant(scalars[0]).filter(|_| self.body[scalars[0]].ty != Type::BOOL)?;
+            let filler = self.constant(vector_type(ty), bits);
+            // Its last lanes, so that the whole is a shift across two parts.
+            (0..first).for_each(|lane| sources[lane] = Some((filler, lanes_per_part(ty) - first + lane)));
+        }
+        sources.into_iter().collect()
+    }
+
     pub(super) fn splat(&mut self, value: Value, ty: Type) -> Parts {
         let (part, count) = layout(ty);
         let splat = self.extracted_from(value, ty.scalar).and_then(|source| self.rearrange(ty.scalar, &[source; 2]));
@@ -131,9 +145,7 @@ impl Translator<'_> {
                     if body[own[0]].ty == Type::BOOL { bits.wrapping_neg() } else { bits }
                 });
             }
-            let sources: Option<SmallVec<[Source; 4]>> =
-                own.iter().map(|&scalar| self.extracted_from(scalar, ty.scalar)).collect();
-            let rearranged = sources.and_then(|sources| self.rearrange(ty.scalar, &sources));
+            let rearranged = self.sources_of(own, ty.scalar).and_then(|sources| self.rearrange(ty.scalar, &sources));
             rearranged.unwrap_or_else(|| {
                 self.build_part(ty.scalar, lanes, &mut |this, lane| this.as_lane(scalars[lane], ty.scalar))
             })

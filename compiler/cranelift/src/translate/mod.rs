@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod bits;
+mod calls;
 mod convert;
 mod lanes;
 mod memory;
@@ -26,7 +27,7 @@ type Parts = SmallVec<[clif::Value; 4]>;
 /// A translated value. A scalar has one part.
 #[derive(Clone)]
 struct Lowered {
-    /// With an integer in place of a pointer, and of a vector's `Bool`.
+    /// With an integer in place of a pointer, of an `F16` and of a vector's `Bool`.
     ty: Type,
     parts: Parts,
 }
@@ -42,6 +43,8 @@ struct Translator<'a> {
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     slots: FxHashMap<Slot, clif::StackSlot>,
     callees: FxHashMap<FunctionId, clif::FuncRef>,
+    /// Where to put a result that is too large for registers.
+    result_pointer: Option<clif::Value>,
     /// Masks that the current block has converted to another width.
     resized_masks: FxHashMap<(Value, Scalar), Parts>,
 }
@@ -53,7 +56,8 @@ pub fn function(function: &mut clif::Function, body: &Body, is_entry: bool, isa:
         _ => None,
     });
     let params = body.params().iter().map(|&param| body[param].ty);
-    function.signature = signature(if is_entry { isa.default_call_conv() } else { CallConv::Fast }, params, result);
+    function.signature =
+        calls::signature(if is_entry { isa.default_call_conv() } else { CallConv::Fast }, params, result);
 
     let mut translator = Translator {
         out: FuncCursor::new(function),
@@ -65,9 +69,13 @@ pub fn function(function: &mut clif::Function, body: &Body, is_entry: bool, isa:
         blocks: SecondaryMap::new(),
         slots: FxHashMap::default(),
         callees: FxHashMap::default(),
+        result_pointer: None,
         resized_masks: FxHashMap::default(),
     };
-    translator.make_block(body.entry(), &[]);
+    let entry = translator.make_block(body.entry(), &[]);
+    if result.is_some_and(calls::is_returned_in_memory) {
+        translator.result_pointer = Some(translator.out.func.dfg.append_block_param(entry, types::I64));
+    }
     for &block in &order {
         let start = translator.blocks[block].expect("an earlier block leads here");
         translator.out.func.layout.append_block(start);
@@ -88,7 +96,7 @@ pub fn function(function: &mut clif::Function, body: &Body, is_entry: bool, isa:
 /// The type that a value is held in where nothing suggests a width for its `Bool` lanes.
 fn held_type(ty: Type) -> Type {
     match ty.scalar {
-        Scalar::Pointer(_) => ty.with_scalar(Scalar::I64),
+        Scalar::Pointer(_) | Scalar::F16 => integer_like(ty),
         Scalar::Bool if ty.is_vector() => ty.with_scalar(Scalar::I32),
         _ => ty,
     }
@@ -124,18 +132,6 @@ fn layout(ty: Type) -> (clif::Type, usize) {
         Type::VOID => (types::INVALID, 0),
         _ if ty.is_vector() => (vector_type(ty.scalar), ty.bytes().div_ceil(PART_BYTES) as usize),
         _ => (lane_type(ty.scalar), 1),
-    }
-}
-
-fn signature(convention: CallConv, params: impl Iterator<Item = Type>, result: Option<Type>) -> clif::Signature {
-    let parts = |ty: Type| {
-        let (part, count) = layout(held_type(ty));
-        std::iter::repeat_n(clif::AbiParam::new(part), count)
-    };
-    clif::Signature {
-        params: params.flat_map(parts).collect(),
-        returns: result.into_iter().flat_map(parts).collect(),
-        call_conv: convention,
     }
 }
 
@@ -178,10 +174,7 @@ impl Translator<'_> {
                 let (fails, if_true, if_false) = (self.opposite(*condition), self.edge(if_true), self.edge(if_false));
                 self.out.ins().brif(fails, if_false.0, &if_false.1, if_true.0, &if_true.1);
             }
-            Terminator::Return(results) => {
-                let parts = self.flattened(results);
-                self.out.ins().return_(&parts);
-            }
+            Terminator::Return(results) => self.leave(results),
             // A trap would take the host down.
             Terminator::Unreachable => {
                 let types: Vec<_> = self.out.func.signature.returns.iter().map(|result| result.value_type).collect();
@@ -189,11 +182,6 @@ impl Translator<'_> {
                 self.out.ins().return_(&zeros);
             }
         }
-    }
-
-    /// Values as they are passed to and from functions.
-    fn flattened(&mut self, values: &[Value]) -> Parts {
-        values.iter().flat_map(|&value| self.parts_as(value, held_type(self.body[value].ty))).collect()
     }
 
     fn held(&self, value: Value) -> Type {
@@ -291,35 +279,10 @@ impl Translator<'_> {
             Op::Within(align) => smallvec![self.within(align, args[0], args[1])],
             Op::Printf => self.call_host(self.options.print as usize, args, ty),
             Op::Host(_) => self.call_host(self.options.host.expect("a checked kernel has a host") as usize, args, ty),
+            Op::Clock => self.call_host(read_clock as *const () as usize, args, ty),
             Op::Call(callee) => self.call(callee, args, ty),
             _ => unreachable!("the passes leave no {op:?}"),
         };
         Lowered { ty: held, parts }
-    }
-
-    fn call(&mut self, callee: FunctionId, args: &[Value], result: Type) -> Parts {
-        let function = &mut *self.out.func;
-        let callee = *self.callees.entry(callee).or_insert_with(|| {
-            let params = args.iter().map(|&arg| self.body[arg].ty);
-            let signature = function.import_signature(signature(CallConv::Fast, params, Some(result)));
-            let name = function.declare_imported_user_function(clif::UserExternalName::new(0, callee.index() as u32));
-            function.import_function(clif::ExtFuncData {
-                name: clif::ExternalName::User(name),
-                signature,
-                colocated: false,
-                patchable: false,
-            })
-        });
-        let args = self.flattened(args);
-        let call = self.out.ins().call(callee, &args);
-        self.out.func.dfg.inst_results(call).into()
-    }
-
-    fn call_host(&mut self, function: usize, args: &[Value], result: Type) -> Parts {
-        let signature = signature(self.isa.default_call_conv(), args.iter().map(|_| Type::I64), Some(result));
-        let (signature, args) = (self.out.func.import_signature(signature), self.flattened(args));
-        let address = self.constant(types::I64, function as u64);
-        let call = self.out.ins().call_indirect(signature, address, &args);
-        self.out.func.dfg.inst_results(call).into()
     }
 }

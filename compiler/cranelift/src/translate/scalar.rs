@@ -1,6 +1,6 @@
 //! Arithmetic on scalars, and the operations that are one instruction for scalars and vectors alike.
 
-use super::{Parts, Translator, lane_type, vector_type};
+use super::{Parts, Translator, held_type, lane_type, vector_type};
 use cranecl_ir::*;
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, types};
@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, types};
 impl Translator<'_> {
     pub(super) fn scalar_arithmetic(&mut self, value: Value) -> clif::Value {
         let Instruction { op, ty, ref args, .. } = self.body[value];
-        if op == Op::Select && ty.scalar.is_float() && matches!(self.body[args[0]].op, Op::Compare(_)) {
+        if op == Op::Select && held_type(ty).scalar.is_float() && matches!(self.body[args[0]].op, Op::Compare(_)) {
             let compared = &self.body[args[0]].args;
             if self.body[compared[0]].ty == ty && compared.iter().all(|&operand| !self.is_deferred[operand]) {
                 return self.select_float(args[0], args[1], args[2]);

@@ -120,7 +120,7 @@ fn cross_lane_takes(operation: CrossLane, args: &[Type], ty: Type) -> bool {
         (CrossLane::Shuffle, &[value, Type::I32]) => is_scalar(value),
         (CrossLane::Reduce(op), &[value, Type::I32])
         | (CrossLane::InclusiveScan(op) | CrossLane::ExclusiveScan(op), &[value]) => {
-            is_scalar(value) && binary_takes(op, ty.scalar) && identity(op, ty.scalar).is_some()
+            is_scalar(value) && ty != Type::F16 && binary_takes(op, ty.scalar) && identity(op, ty.scalar).is_some()
         }
         (CrossLane::Barrier, [Type::I32]) => ty == Type::VOID,
         _ => false,

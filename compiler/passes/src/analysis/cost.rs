@@ -25,8 +25,8 @@ pub fn of_instruction(body: &Body, value: Value) -> u32 {
         Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt) => 8,
         Op::Build => return instruction.ty.lanes.into(),
         Op::Call(_) | Op::CallEachLane(_) | Op::Printf => 100,
-        Op::Host(_) => 30,
-        Op::Atomic(..) => 4,
+        Op::Host(_) | Op::Clock => 30,
+        Op::Atomic(..) | Op::CrossLane(..) => 4,
         _ => 1,
     };
     each * registers(instruction.ty)

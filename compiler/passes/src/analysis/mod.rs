@@ -1,5 +1,6 @@
 //! Facts about code, which change nothing.
 
+pub mod aliases;
 pub mod cost;
 pub mod latency;
 pub mod pointers;

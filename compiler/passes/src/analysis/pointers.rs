@@ -57,20 +57,14 @@ pub fn space_of(body: &Body, pointer: Value) -> AddressSpace {
     }
 }
 
-/// The address spaces whose contents, as this work-item sees them, an instruction may change.
-pub fn clobbered_spaces(body: &Body, op: Op, args: &[Value]) -> &'static [AddressSpace] {
-    use AddressSpace::*;
-    match op {
-        Op::Store(_) | Op::Copy(..) | Op::Clear(..) => match space_of(body, args[0]) {
-            Private => &[Private],
-            Local => &[Local],
-            Global | Constant => &[Global],
-            Generic => &[Private, Global, Local],
-        },
-        // A volatile read may be how the source waits for another's writes.
-        Op::Load(access) if access.volatile => &[Global, Local],
-        Op::Fence(..) | Op::Barrier(_) => &[Global, Local],
-        Op::Atomic(..) | Op::Call(_) | Op::Host(HostCalls::Writing) => &[Private, Global, Local],
-        _ => &[],
-    }
+/// Whether a pointer to shared memory comes out of memory or out of a number, so that it may lead to an object that is
+/// no argument of the launch.
+pub fn has_foreign_pointers(body: &Body) -> bool {
+    body.instructions().any(|value| {
+        let Instruction { op, ty, ref args, .. } = body[value];
+        let is_given =
+            |number: Value| body[number].ty == Type::I64 && matches!(body[number].op, Op::Load(_) | Op::Param);
+        matches!(ty.scalar, Scalar::Pointer(AddressSpace::Global | AddressSpace::Generic))
+            && (matches!(op, Op::Load(_) | Op::Call(_)) || op == Op::Cast(CastOp::Bitcast) && is_given(args[0]))
+    })
 }

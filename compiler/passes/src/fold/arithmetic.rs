@@ -96,7 +96,8 @@ fn by_constant(out: &mut Emitter, op: BinaryOp, ty: Type, a: Value, bits: u64) -
 
 fn float_constant(out: &mut Emitter, op: BinaryOp, ty: Type, a: Value, bits: u64) -> Option<Value> {
     let number = eval::float(ty.scalar, bits);
-    let is_power_of_two = number.to_bits() << 12 == 0 && (1e-30..1e30).contains(&number.abs());
+    let with_normal_inverse = if ty.scalar == Scalar::F16 { 1e-4..1e4 } else { 1e-30..1e30 };
+    let is_power_of_two = number.to_bits() << 12 == 0 && with_normal_inverse.contains(&number.abs());
     match op {
         FMul | FDiv if number == 1.0 => Some(a),
         FDiv if is_power_of_two => Some(out.binary_constant(FMul, a, eval::float_bits(ty.scalar, 1.0 / number))),

@@ -36,7 +36,10 @@ pub fn cast(out: &mut Emitter, op: CastOp, to: Type, a: Value) -> Option<Value> 
         (ZeroExtend, Op::Cast(Truncate)) if to.scalar == Scalar::I32 && out.type_of(out.body[a].args[0]) == to => {
             Some(out.binary_constant(BinaryOp::And, out.body[a].args[0], from.scalar.ones()))
         }
-        (FloatResize, Op::Cast(FloatResize)) if to.scalar == Scalar::F32 => Some(out.body[a].args[0]),
+        (FloatResize, Op::Cast(FloatResize)) if out.type_of(out.body[a].args[0]).bytes() < from.bytes() => {
+            let exact = out.body[a].args[0];
+            Some(if out.type_of(exact) == to { exact } else { out.cast(FloatResize, to, exact) })
+        }
         (Truncate, Op::Binary(op)) if narrows_freely(out, a, to.scalar, NARROWING_DEPTH) => {
             let [left, right] = [0, 1].map(|index| out.cast(Truncate, to, out.body[a].args[index]));
             Some(out.binary(op, left, right))

@@ -1,21 +1,40 @@
 //! Making vectors and taking them apart.
 
-use super::constant;
+use super::{constant, evaluate};
 use crate::emitter::Emitter;
 use cranecl_ir::*;
+use smallvec::SmallVec;
 
 /// Arithmetic that is the same in every lane is done once.
 pub fn of_splats(out: &mut Emitter, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
-    let by_lane = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select);
     let is_splat = |&arg: &Value| {
         out.type_of(arg).lanes == ty.lanes && matches!(out.body[arg].op, Op::Splat | Op::Const(_) | Op::Undef)
     };
-    if !by_lane || !args.iter().all(is_splat) {
+    if !is_by_lane(op) || !args.iter().all(is_splat) {
         return None;
     }
     let scalars: Values = args.iter().map(|&arg| out.extract(arg, 0)).collect();
     let scalar = out.emit(op, ty.lane(), &scalars);
     Some(out.splat(scalar, ty.lanes))
+}
+
+/// Arithmetic on vectors whose lanes are all known.
+pub fn of_constants(out: &mut Emitter, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+    let lane_of = |out: &Emitter, vector: Value, lane: usize| match &out.body[vector] {
+        Instruction { op: Op::Build, args, .. } => constant(out, args[lane]),
+        _ => constant(out, vector),
+    };
+    if !is_by_lane(op) || args.iter().any(|&arg| out.type_of(arg).lanes != ty.lanes) {
+        return None;
+    }
+    let lanes = (0..ty.lanes.into()).map(|lane| evaluate(&out.body, op, ty, args, |arg| lane_of(out, arg, lane)));
+    let lanes: SmallVec<[u64; 16]> = lanes.collect::<Option<_>>()?;
+    let lanes: Values = lanes.into_iter().map(|bits| out.constant(ty.lane(), bits)).collect();
+    Some(out.build(&lanes))
+}
+
+fn is_by_lane(op: Op) -> bool {
+    matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select)
 }
 
 pub fn splat(out: &mut Emitter, ty: Type, scalar: Value) -> Option<Value> {

@@ -3,7 +3,6 @@
 mod arithmetic;
 mod casts;
 mod conditions;
-
 mod lanes;
 mod memory;
 
@@ -15,9 +14,9 @@ pub fn instruction(out: &mut Emitter, op: Op, ty: Type, args: &[Value]) -> Optio
         return Some(out.constant(ty, bits));
     }
     if ty.is_vector()
-        && let Some(splat) = lanes::of_splats(out, op, ty, args)
+        && let Some(simpler) = lanes::of_splats(out, op, ty, args).or_else(|| lanes::of_constants(out, op, ty, args))
     {
-        return Some(splat);
+        return Some(simpler);
     }
     match op {
         Op::Unary(op) => arithmetic::unary(out, op, args[0]),

@@ -5,11 +5,13 @@
 //! their work-item queries as parameters.
 
 use super::arena::{ArenaAllocator, ArenaOffset};
+use crate::abi::ArenaBounds;
 use crate::copier;
 use crate::emitter::{Emitter, param_types};
 use crate::scalar::inline::Answer;
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
+use std::mem::offset_of;
 
 pub const ARENA: Type = Type::pointer(AddressSpace::Private);
 
@@ -17,6 +19,7 @@ pub struct Context<'a> {
     module: &'a Module,
     pub arena: ArenaAllocator,
     locals: FxHashMap<GlobalId, ArenaOffset>,
+    first_private: ArenaOffset,
     queries: FxHashMap<FunctionId, Vec<(Query, u8)>>,
 }
 
@@ -25,7 +28,9 @@ impl<'a> Context<'a> {
         let mut arena = ArenaAllocator::new();
         let locals =
             locals.map(|id| (id, arena.allocate(module.globals[id].bytes, module.globals[id].align))).collect();
-        Self { module, arena, locals, queries: FxHashMap::default() }
+        // A pointer just past the last local variable is still local.
+        let first_private = ArenaOffset(arena.allocate(1, 1).0 + 1);
+        Self { module, arena, locals, first_private, queries: FxHashMap::default() }
     }
 
     /// A function's callees must be bound before it.
@@ -72,6 +77,23 @@ impl<'a> Context<'a> {
         self.bind(body, 0, answer, |_, _, _| None)
     }
 
+    fn is_in_space(&self, out: &mut Emitter, pointer: Value, space: AddressSpace, arena: Value) -> Value {
+        let [start, end] = [offset_of!(ArenaBounds, start), offset_of!(ArenaBounds, end)].map(|offset| {
+            let field = ArenaOffset(offset as u64).address(out, arena, AddressSpace::Constant);
+            out.load(Type::I64, field, Access::aligned(8))
+        });
+        let first_private = self.first_private.address(out, arena, AddressSpace::Private);
+        let [address, first_private] = [pointer, first_private].map(|each| out.cast(CastOp::Bitcast, Type::I64, each));
+        let (low, high) = match space {
+            AddressSpace::Local => (start, first_private),
+            AddressSpace::Private => (first_private, end),
+            _ => (start, end),
+        };
+        let [offset, length] = [address, high].map(|each| out.binary(BinaryOp::Sub, each, low));
+        let is_inside = out.compare(Condition::ULt, offset, length);
+        if space == AddressSpace::Global { out.not(is_inside) } else { is_inside }
+    }
+
     fn bind(
         &self,
         body: &Body,
@@ -97,6 +119,7 @@ impl<'a> Context<'a> {
                     Op::GlobalAddress(global) if let Some(offset) = self.locals.get(&global) => {
                         offset.address(out, arena, AddressSpace::Local)
                     }
+                    Op::InSpace(space) => self.is_in_space(out, args[0], space, arena),
                     Op::Call(callee) => {
                         let mut args = Values::from_slice(args);
                         args.push(arena);

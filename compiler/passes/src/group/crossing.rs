@@ -10,6 +10,7 @@ use crate::scalar::variables::{homes, replace_uses};
 use crate::scalar::{dead_code, loop_form};
 use crate::vector::divergence::Divergence;
 use crate::vector::shape::Lanes;
+use crate::verify::verify;
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
 
@@ -27,13 +28,15 @@ pub struct Crossings {
     pub converges: bool,
 }
 
-pub fn find_crossings(body: &mut Body) -> Crossings {
+pub fn find_crossings(module: &Module, body: &mut Body) -> Crossings {
     loop_form::unify_returns(body);
     let mut resumptions = cut_at_barriers(body);
     let mut flow = loop_form::canonicalise_loops(body);
     loop_form::close_loops(body, &flow);
+    verify(module, body);
     if let Some(divergence) = Divergence::new(body, &flow, &Lanes::whole_group(), None) {
         resumptions.extend(cut_shared_code(body, &flow, &divergence, &resumptions));
+        verify(module, body);
         flow = Flow::new(body);
     }
     resumptions.retain(|resumption| flow.is_reachable(resumption.block));
@@ -41,10 +44,12 @@ pub fn find_crossings(body: &mut Body) -> Crossings {
 
     let (is_uniform, _) = uniformity(body, &flow, &resumptions);
     split_inductions(body, &flow, |start, step| is_uniform[step] && !is_uniform[start]);
+    verify(module, body);
     dead_code::remove_dead_code(body, &flow);
     let (is_uniform, _) = uniformity(body, &flow, &resumptions);
     find_live(body, &flow, &mut resumptions);
     recompute(body, &flow, &resumptions, &is_uniform);
+    verify(module, body);
     dead_code::remove_dead_code(body, &flow);
 
     let (is_uniform, converges) = uniformity(body, &flow, &resumptions);
@@ -106,7 +111,7 @@ fn recompute(body: &mut Body, flow: &Flow, resumptions: &[Resumption], is_unifor
         let limit = match instruction.ty.scalar {
             // One copy of it is cheap to keep, unless it is only a constant away from what is at hand.
             _ if is_uniform[value] => 1,
-            Scalar::F32 | Scalar::F64 => OTHER_RECOMPUTE_COST,
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => OTHER_RECOMPUTE_COST,
             _ => INTEGER_RECOMPUTE_COST,
         };
         let total = instruction

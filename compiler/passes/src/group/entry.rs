@@ -99,15 +99,19 @@ impl<'a> EntryWriter<'a> {
         }
         arguments.push(arena);
 
-        let local_size = match specialisation.local_size() {
-            Some(size) => size.map(|size| out.constant(id, size)),
-            None => triple(&mut out, launch, offset_of!(Header, local_size)),
+        let enqueued_size = triple(&mut out, launch, offset_of!(Header, local_size));
+        let tile_end = triple(&mut out, tile, offset_of!(Tile, end));
+        let local_size = match (specialisation.local_size(), specialisation.traversal) {
+            (Some(size), _) => size.map(|size| out.constant(id, size)),
+            (None, Traversal::Tiles { .. }) => enqueued_size,
+            (None, Traversal::Groups { .. }) => tile_end,
         };
         let offset = triple(&mut out, launch, offset_of!(Header, global_offset));
         let tile_start = triple(&mut out, tile, offset_of!(Tile, start));
         let fixed_answers = vec![
             (Query::GlobalSize, triple(&mut out, launch, offset_of!(Header, global_size))),
             (Query::LocalSize, local_size),
+            (Query::EnqueuedLocalSize, enqueued_size),
             (Query::GroupCount, triple(&mut out, launch, offset_of!(Header, group_count))),
             (Query::GlobalOffset, offset),
             (Query::GroupId, tile_start),
@@ -115,10 +119,10 @@ impl<'a> EntryWriter<'a> {
         ];
         let zeros = [out.constant(id, 0); 3];
         let (starts, ends, bases) = match specialisation.traversal {
-            Traversal::Tiles { .. } => (tile_start, triple(&mut out, tile, offset_of!(Tile, end)), zeros),
+            Traversal::Tiles { .. } => (tile_start, tile_end, zeros),
             Traversal::Groups { .. } => {
                 let bases = [0, 1, 2].map(|dimension| {
-                    let before = out.binary(BinaryOp::Mul, tile_start[dimension], local_size[dimension]);
+                    let before = out.binary(BinaryOp::Mul, tile_start[dimension], enqueued_size[dimension]);
                     out.binary(BinaryOp::Add, before, offset[dimension])
                 });
                 (zeros, local_size, bases)
@@ -211,11 +215,16 @@ impl<'a> EntryWriter<'a> {
             writer.count(start, end, |writer, id| writer.call(&code.scalar, args, ids(id), never));
         };
         let Some(vector) = &code.vector else { return one_by_one(self, start, end) };
-        let has_remainder = !self.specialisation.row_multiple().is_multiple_of(vector.lanes.into());
+        let (row_multiple, lanes) = (self.specialisation.row_multiple(), u64::from(vector.lanes));
+        let has_remainder = !vector.is_sub_group && !row_multiple.is_multiple_of(lanes);
+        let end = match vector.is_sub_group {
+            true => self.out.constant(self.out.type_of(end), row_multiple.next_multiple_of(lanes)),
+            false => end,
+        };
         self.count_by(start, end, vector.lanes, |writer, id| {
             let out = &mut writer.out;
             let (before, refused) = (out.block(), out.body.add_block());
-            let lanes = out.constant(out.type_of(id), vector.lanes.into());
+            let lanes = out.constant(out.type_of(id), lanes);
             let mut next = out.binary(BinaryOp::Add, id, lanes);
             if has_remainder {
                 let (whole, left) = (out.body.add_block(), out.binary(BinaryOp::Sub, end, id));

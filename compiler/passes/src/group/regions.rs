@@ -6,11 +6,13 @@
 
 use super::arena::{ArenaAllocator, ArenaOffset};
 use super::crossing::{Crossings, find_crossings};
+use super::extent::Extent;
 use super::places::{Place, add_slot, choose_places, drop_idle_stores, stored_type};
+use super::sub_groups::has_cross_lane;
 use crate::report::Report;
 use crate::scalar::{self, variables::promote_variables};
 use cranecl_ir::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub const FLAG: Type = Type::I32;
 /// No barrier leads to region 0, so as a work-item's state it means that it has returned.
@@ -42,7 +44,7 @@ impl Regions {
 
     /// All regions have the same slots.
     pub fn new(module: &Module, mut body: Body, arena: &mut ArenaAllocator, report: &mut Report) -> Self {
-        let crossings = find_crossings(&mut body);
+        let crossings = find_crossings(module, &mut body);
         let own_slots = body.slots.len();
         let places = choose_places(&mut body, &crossings, arena, &mut report.counts);
         let state = (!crossings.converges).then(|| add_slot(&mut body, FLAG));
@@ -50,7 +52,8 @@ impl Regions {
         let flags: Vec<_> = (0..count).map(|_| arena.allocate(FLAG.bytes().into(), FLAG.bytes())).collect();
         let numbers =
             crossings.resumptions.iter().enumerate().map(|(index, resumption)| (resumption.block, index + 1)).collect();
-        let cutter = Cutter { source: &body, crossings: &crossings, own_slots, places, state, flags: &flags, numbers };
+        let (source, peels) = (&body, has_cross_lane(&body));
+        let cutter = Cutter { source, crossings: &crossings, own_slots, places, state, flags: &flags, numbers, peels };
         Self {
             regions: (0..count).map(|number| cutter.region(module, number)).collect(),
             flags,
@@ -69,6 +72,8 @@ struct Cutter<'a> {
     flags: &'a [ArenaOffset],
     /// The region that starts at each resumption.
     numbers: FxHashMap<Block, usize>,
+    /// See [`Extent`].
+    peels: bool,
 }
 
 /// One region while it is written.
@@ -76,7 +81,7 @@ struct Extraction<'a> {
     cutter: &'a Cutter<'a>,
     out: Builder,
     values: FxHashMap<Value, Value>,
-    /// For the crossing values that the region defines, and so may see two versions of.
+    /// For the values that the region may see two versions of: those that it defines and that cross, or that it peels.
     variables: FxHashMap<Value, Variable>,
     /// What the current block has read from slots.
     loaded: FxHashMap<Value, Value>,
@@ -87,53 +92,35 @@ impl Cutter<'_> {
         region.checked_sub(1).map_or(&[], |index| &self.crossings.resumptions[index].live)
     }
 
-    /// A region's blocks, in the flow's order, and the regions after it.
-    fn extent(&self, start: Block) -> (Vec<Block>, Vec<usize>) {
-        let (mut blocks, mut successors) = (vec![start], Vec::new());
-        let mut seen = FxHashSet::default();
-        let mut done = 0;
-        while let Some(&block) = blocks.get(done) {
-            for target in self.source[block]
-                .terminator
-                .edges()
-                .iter()
-                .map(|edge| edge.target)
-                .filter(|&target| seen.insert(target))
-            {
-                match self.numbers.get(&target) {
-                    Some(&region) => successors.push(region),
-                    None => blocks.push(target),
-                }
-            }
-            done += 1;
-        }
-        blocks.sort_by_key(|&block| self.crossings.flow.position(block));
-        successors.sort_unstable();
-        (blocks, successors)
-    }
-
     fn region(&self, module: &Module, number: usize) -> Region {
         let source = self.source;
         let resumption = number.checked_sub(1).map(|index| &self.crossings.resumptions[index]);
         let start = resumption.map_or(source.entry(), |resumption| resumption.block);
-        let (blocks, successors) = self.extent(start);
-        let may_return = blocks.iter().any(|&block| source[block].terminator.edges().is_empty());
+        let extent = Extent::new(source, &self.crossings.flow, start, &self.numbers, self.peels);
+        let (blocks, successors) = (extent.visits.iter().map(|visit| visit.block), extent.successors.clone());
+        let may_return = blocks.clone().any(|block| source[block].terminator.edges().is_empty());
 
         let mut out = Builder::new(&crate::emitter::param_types(source));
         out.body.slots = source.slots.clone();
         let values = source.params().iter().copied().zip(out.body.params().iter().copied()).collect();
-        let copies: FxHashMap<Block, Block> = blocks.iter().map(|&block| (block, out.body.add_block())).collect();
+        let copies: FxHashMap<_, Block> = extent.visits.iter().map(|&visit| (visit, out.body.add_block())).collect();
         let own_params = |block: Block| if block == source.entry() { &[][..] } else { &source[block].params };
-        let defined = blocks.iter().flat_map(|&block| own_params(block).iter().chain(&source[block].instructions));
-        let crossing = defined.filter(|value| self.places.contains_key(value));
-        let variables = crossing.map(|&value| (value, out.body.variables.push(source[value].ty))).collect();
+        let mut variables = FxHashMap::default();
+        for visit in &extent.visits {
+            for &value in own_params(visit.block).iter().chain(&source[visit.block].instructions) {
+                if self.places.contains_key(&value) || visit.is_peeled() && source[value].ty != Type::VOID {
+                    variables.entry(value).or_insert_with(|| out.body.variables.push(source[value].ty));
+                }
+            }
+        }
         let mut extraction = Extraction { cutter: self, out, values, variables, loaded: FxHashMap::default() };
 
-        let inputs = extraction.prologue(number, copies[&start]);
+        let inputs = extraction.prologue(number, copies[&extent.start]);
         let needs_flags = !self.crossings.converges || successors.len() + usize::from(may_return) > 1;
-        for &block in &blocks {
-            extraction.out.block = copies[&block];
-            extraction.out.body[copies[&block]].cold = source[block].cold;
+        for &visit in &extent.visits {
+            let block = visit.block;
+            extraction.out.block = copies[&visit];
+            extraction.out.body[copies[&visit]].cold = source[block].cold;
             extraction.instructions(own_params(block), &source[block].instructions);
             extraction.out.location = source[block].location;
             let mut terminator = source[block].terminator.clone();
@@ -141,7 +128,9 @@ impl Cutter<'_> {
                 Some(&next) => extraction.epilogue(next, needs_flags),
                 None => {
                     terminator.map_uses(|used| extraction.value(used));
-                    terminator.edges_mut().iter_mut().for_each(|edge| edge.target = copies[&edge.target]);
+                    for edge in terminator.edges_mut() {
+                        edge.target = copies[&extent.next(visit, edge.target)];
+                    }
                     extraction.out.terminate(terminator);
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::loop_form::canonicalise_loops;
 use super::variables::homes;
-use crate::analysis::pointers::{clobbered_spaces, space_of};
+use crate::analysis::aliases::{ByClass, clobbered_classes, reached_classes};
 use cranecl_ir::*;
 
 pub fn hoist_invariants(body: &mut Body) {
@@ -22,7 +22,8 @@ pub fn hoist_invariants(body: &mut Body) {
             let left = match op {
                 // A load may only leave a header, where it would have run anyway.
                 Op::Load(access) if !access.volatile => loops.next().filter(|&around| {
-                    flow.loops[around].header == block && !clobbers[around][space_of(body, args[0]) as usize]
+                    flow.loops[around].header == block
+                        && !reached_classes(body, args[0]).iter().any(|&class| clobbers[around][class])
                 }),
                 _ if op.is_pure() => loops.last(),
                 _ => None,
@@ -36,13 +37,13 @@ pub fn hoist_invariants(body: &mut Body) {
     }
 }
 
-/// For each loop, whether it may change each address space.
-fn clobbers(body: &Body, flow: &Flow) -> SecondaryMap<Loop, [bool; 4]> {
-    let mut clobbers: SecondaryMap<Loop, [bool; 4]> = SecondaryMap::new();
+/// For each loop, whether it may change each class of memory.
+fn clobbers(body: &Body, flow: &Flow) -> SecondaryMap<Loop, ByClass<bool>> {
+    let mut clobbers: SecondaryMap<Loop, ByClass<bool>> = SecondaryMap::new();
     for &block in flow.order() {
         for &value in &body[block].instructions {
-            for &space in clobbered_spaces(body, body[value].op, &body[value].args) {
-                flow.loops_around(block).for_each(|around| clobbers[around][space as usize] = true);
+            for &class in clobbered_classes(body, body[value].op, &body[value].args) {
+                flow.loops_around(block).for_each(|around| clobbers[around][class] = true);
             }
         }
     }

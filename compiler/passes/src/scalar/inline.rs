@@ -57,7 +57,7 @@ impl<'a> Inliner<'a> {
                     Some(size.min(IMAGE_FUNCTION_SIZE))
                 } else {
                     let threshold = if summary.reads_images { threshold.max(IMAGE_USER_THRESHOLD) } else { threshold };
-                    (summary.has_barrier || call_counts[&function] == 1 || size <= threshold).then_some(size)
+                    (summary.must_be_inlined() || call_counts[&function] == 1 || size <= threshold).then_some(size)
                 };
                 inlined_sizes.insert(function, inlined_size.unwrap_or(0));
                 if inlined_size.is_none() {

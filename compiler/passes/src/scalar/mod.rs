@@ -3,10 +3,13 @@
 pub mod dead_code;
 pub mod divisions;
 pub mod expand_copies;
+pub mod halves;
 pub mod hoist;
 pub mod if_convert;
 pub mod inductions;
+pub mod infer_spaces;
 pub mod inline;
+pub mod loop_exits;
 pub mod loop_form;
 pub mod orient;
 pub mod sink;
@@ -15,7 +18,7 @@ pub mod unroll;
 pub mod variables;
 
 use crate::copier;
-use crate::emitter::param_types;
+use crate::verify::verify;
 use cranecl_ir::*;
 
 /// The dearest arm of a branch that is run rather than tested for, in scalar and in vector code.
@@ -28,10 +31,9 @@ const UNROLL_BUDGET: usize = 16_000;
 const UNROLL_ROUNDS: usize = 5;
 
 /// Removes what is dead or redundant, and folds what that exposes.
+#[track_caller]
 pub fn tidy(module: &Module, mut body: Body) -> Body {
-    if cfg!(debug_assertions) {
-        verify(module, &body);
-    }
+    verify(module, &body);
     let flow = Flow::new(&body);
     dead_code::bypass_redundant_params(&mut body, &flow);
     dead_code::remove_dead_code(&mut body, &flow);
@@ -41,20 +43,6 @@ pub fn tidy(module: &Module, mut body: Body) -> Body {
     body
 }
 
-/// Passes end in [`tidy`], so this checks them all. Calls gain operands that the module doesn't know of.
-fn verify(module: &Module, body: &Body) {
-    let results = body.blocks.values().find_map(|block| match &block.terminator {
-        Terminator::Return(results) => Some(results.iter().map(|&result| body[result].ty).collect()),
-        _ => None,
-    });
-    let signature = Signature { params: param_types(body), results: results.unwrap_or_default() };
-    if body.callees().next().is_none()
-        && let Err(error) = verify_body(module, &signature, body)
-    {
-        panic!("{error}\n{body}");
-    }
-}
-
 /// Puts aggregates in registers where it can, and if `is_thorough` unrolls loops and removes short branches.
 pub fn optimise(module: &Module, mut body: Body, is_thorough: bool) -> Body {
     let mut budget = UNROLL_BUDGET;
@@ -62,6 +50,7 @@ pub fn optimise(module: &Module, mut body: Body, is_thorough: bool) -> Body {
     for round in 0..=UNROLL_ROUNDS {
         // A pointer kept in one aggregate may lead to another, which can only be split afterwards.
         for _ in 0..3 {
+            body = with_named_spaces(module, body);
             let Some(split) = split_slots::split_slots(module, &body) else { break };
             body = tidy(module, split);
         }
@@ -70,10 +59,14 @@ pub fn optimise(module: &Module, mut body: Body, is_thorough: bool) -> Body {
         }
         body = tidy(module, copier::simplify(module, &body));
     }
-    let mut body = expand_copies::expand_copies(module, body);
+    let mut body = expand_copies::expand_copies(module, with_named_spaces(module, body));
     if is_thorough {
         if_convert::if_convert(&mut body, SCALAR_ARM_COST);
         body = tidy(module, body);
     }
     body
+}
+
+fn with_named_spaces(module: &Module, mut body: Body) -> Body {
+    if infer_spaces::infer_spaces(&mut body) { tidy(module, body) } else { body }
 }

@@ -13,6 +13,8 @@ const MAX_TRIPS: usize = 128;
 /// The instructions that one loop may become, without and with private arrays to gain.
 const PLAIN_LIMIT: usize = 320;
 const ARRAY_LIMIT: usize = 6000;
+/// And with shuffles, which get their lanes known.
+const SHUFFLE_LIMIT: usize = 2000;
 const MAX_ARRAY_BYTES: u64 = 1024;
 
 /// Tells whether anything was unrolled. The instructions added are taken from `budget`.
@@ -68,8 +70,12 @@ fn worthwhile(body: &Body, flow: &Flow, pointers: &SlotPointers, current: Loop) 
     let is_plain = blocks.iter().all(|&block| flow.innermost_loop(block) == Some(current))
         && !instructions().any(|instruction| matches!(instruction.op, Op::Call(_) | Op::Printf));
     let has_barrier = instructions().any(|instruction| matches!(instruction.op, Op::Barrier(_)));
+    let shuffles = instructions().any(|instruction| {
+        matches!(instruction.op, Op::CrossLane(CrossLane::Shuffle, _)) && body.constant(instruction.args[1]).is_none()
+    });
     let limit = match (has_barrier, indexes_array, is_plain) {
         (false, true, _) => ARRAY_LIMIT,
+        (false, false, _) if shuffles => SHUFFLE_LIMIT,
         (false, false, true) => PLAIN_LIMIT,
         // One pass is no growth, whatever the loop holds.
         _ => 0,

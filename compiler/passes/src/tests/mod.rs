@@ -61,7 +61,14 @@ fn a_counter_is_split_into_start_and_distance() {
 
 fn vectorised(module: &Module, body: Body) -> Body {
     let ids = [Shape::strided(1, 0), Shape::UNIFORM, Shape::UNIFORM];
-    let lanes = |count| Lanes { count, local_ids: ids, global_ids: ids, item_param: None, small_objects: true };
+    let lanes = |count| Lanes {
+        count,
+        local_ids: ids,
+        global_ids: ids,
+        item_param: None,
+        small_objects: true,
+        is_sub_group: false,
+    };
     let for_width = |count| (body.clone(), lanes(count));
     let request = Request {
         module,

@@ -59,7 +59,7 @@ impl Divergence {
                 found.shapes[value] = guess.unwrap_or(shape);
                 found.is_speculated[value] = guess.is_some();
             }
-            if found.waiting[block].len() > MAX_WAITING {
+            if found.waiting[block].len() > MAX_WAITING && !lanes.is_sub_group {
                 return None;
             }
             if let Terminator::Branch(condition, _) = body[block].terminator

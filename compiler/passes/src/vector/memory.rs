@@ -10,7 +10,7 @@ use crate::analysis::pointers::space_of;
 use cranecl_ir::*;
 
 /// Scratch that no spill uses.
-const STAGING: usize = 0;
+pub(super) const STAGING: usize = 0;
 const LEAST_PAGE_BYTES: u64 = 4096;
 
 impl Widener<'_> {
@@ -179,7 +179,7 @@ impl Widener<'_> {
         let (bytes, out) = (u64::from(ty.bytes()) * u64::from(self.lanes.count), &mut self.out);
         let address = out.cast(CastOp::Bitcast, Type::I64, start);
         let within_page = out.binary_constant(BinaryOp::And, address, LEAST_PAGE_BYTES - 1);
-        let is_mapped = out.compare_constant(Condition::ULe, within_page, LEAST_PAGE_BYTES - bytes);
+        let is_mapped = out.compare_constant(Condition::ULt, within_page, (LEAST_PAGE_BYTES + 1).saturating_sub(bytes));
         let start = out.cast(CastOp::Bitcast, out.type_of(staging), start);
         let [whole, partial, after] = self.fork_off_rare(is_mapped);
         let (before, chosen) = (self.out.block(), self.out.body.add_param(after, self.out.type_of(staging)));

@@ -1,6 +1,7 @@
 //! Vectorisation across work-items, and the choice of how many to run together.
 
 mod checks;
+mod cross_lane;
 pub mod divergence;
 mod guard_checks;
 mod guards;
@@ -17,6 +18,7 @@ use crate::report::Report;
 use crate::scalar::{
     self, divisions::expand_divisions, if_convert::if_convert, inductions::split_inductions, loop_form,
 };
+use crate::verify::verify;
 use cranecl_ir::*;
 use divergence::{BranchKind, Divergence};
 use guards::{GuardFinder, Rows};
@@ -42,6 +44,8 @@ pub struct Vectorised {
     pub body: Body,
     pub lanes: u8,
     pub may_refuse: bool,
+    /// If so it also runs a row's last, smaller sub-group, and no scalar code is ever called.
+    pub is_sub_group: bool,
     has_divergent_loop: bool,
     pub report: Report,
 }
@@ -96,16 +100,23 @@ pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
     }
 }
 
+/// Vector code that runs one sub-group of `max_lanes`, whatever the cost, and refuses none. The flow must be reducible.
+pub fn vectorise_sub_group(request: &Request) -> Vectorised {
+    widened(request, request.max_lanes).unwrap_or_else(|reason| panic!("a sub-group can't run together: {reason}"))
+}
+
 fn widened(request: &Request, count: u8) -> Result<Vectorised, &'static str> {
     let Analysed { body, flow, divergence, lanes } = &Analysed::new(request, count)?;
     let (wide, report) = linearise::linearise(widen::Widener::new(request.module, body, flow, divergence, lanes));
+    verify(request.module, &wide);
     let body = scalar::tidy(request.module, expand_divisions(request.module, wide));
     let may_refuse = divergence.branches.values().any(|&kind| kind == BranchKind::Guard)
         || divergence.is_speculated.values().any(|&is| is);
     let lanes_leave = |data: &LoopData| {
         divergence.waiting[data.header].len() > divergence.waiting[flow.order()[data.span.start - 1]].len()
     };
-    Ok(Vectorised { body, lanes: count, may_refuse, has_divergent_loop: flow.loops.values().any(lanes_leave), report })
+    let has_divergent_loop = flow.loops.values().any(lanes_leave);
+    Ok(Vectorised { body, lanes: count, may_refuse, is_sub_group: lanes.is_sub_group, has_divergent_loop, report })
 }
 
 /// In lockstep, a lane that spins would keep the lane that it waits for from ever going on.
@@ -162,8 +173,9 @@ impl Analysed {
             loop_form::close_loops(body, &flow);
             // A vector that a loop loads, or gets from a call, has only now become a parameter of its exits.
             scalarise::split_params(body);
-            let guards = GuardFinder::new(body, &flow, rows, request.checks_state);
-            let divergence = Divergence::new(body, &flow, &lanes, Some(&guards));
+            verify(request.module, body);
+            let guards = (!lanes.is_sub_group).then(|| GuardFinder::new(body, &flow, rows, request.checks_state));
+            let divergence = Divergence::new(body, &flow, &lanes, guards.as_ref());
             Ok((flow, divergence.ok_or("its control flow is irreducible, or branches too many ways")?))
         };
         let (mut flow, mut divergence) = analyse(&mut body)?;

@@ -86,13 +86,15 @@ pub struct Lanes {
     pub item_param: Option<usize>,
     /// Whether every object is under 2 GiB.
     pub small_objects: bool,
+    /// Whether they must stay together, so that scalar code can't stand in for them.
+    pub is_sub_group: bool,
 }
 
 impl Lanes {
     /// All the work-items of a group at once.
     pub fn whole_group() -> Self {
         let ids = [Shape::Varying; 3];
-        Self { count: 2, local_ids: ids, global_ids: ids, item_param: None, small_objects: false }
+        Self { count: 2, local_ids: ids, global_ids: ids, item_param: None, small_objects: false, is_sub_group: false }
     }
 
     pub fn result(&self, body: &Body, value: Value, shape_of: impl Fn(Value) -> Shape) -> Shape {
@@ -103,6 +105,15 @@ impl Lanes {
             Op::SlotAddress(_) => return Shape::Varying,
             // It is one answer for the lanes that run together, though not for a whole group.
             Op::Within(_) if self.item_param.is_some() => return Shape::UNIFORM,
+            Op::CrossLane(operation, _) if self.item_param.is_some() => {
+                let is_uniform = match operation {
+                    CrossLane::Ballot => true,
+                    CrossLane::Shuffle => shape_of(args[1]).is_uniform(),
+                    CrossLane::Reduce(_) => body.constant(args[1]).is_some_and(|cluster| cluster >= self.count.into()),
+                    CrossLane::InclusiveScan(_) | CrossLane::ExclusiveScan(_) | CrossLane::Barrier => false,
+                };
+                return if is_uniform { Shape::UNIFORM } else { Shape::Varying };
+            }
             _ if op.has_effect() => return Shape::Varying,
             _ => {}
         }

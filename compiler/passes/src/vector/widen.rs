@@ -117,6 +117,15 @@ impl<'a> Widener<'a> {
         self.out.emit(op, self.wide(ty), &args)
     }
 
+    /// That is so of a lane's number, taken from the low bits of an id. All of its lanes are then constants.
+    fn is_zero_in_first_lane(&self, value: Value) -> bool {
+        let Instruction { op: Op::Binary(BinaryOp::And), ref args, .. } = self.source[value] else { return false };
+        let (Shape::Linear(id), Some(kept)) = (self.shape(args[0]), self.source.constant(args[1])) else {
+            return false;
+        };
+        self.shape(value).linear().is_some() && id.assumed == 0 && u64::BITS - kept.leading_zeros() <= id.zeros
+    }
+
     pub(super) fn instruction(&mut self, value: Value) {
         let Instruction { op, ty, ref args, location } = self.source[value];
         self.out.location = location;
@@ -126,6 +135,13 @@ impl<'a> Widener<'a> {
         }
         if let Op::Within(align) = op {
             self.values[value] = Some(self.within(align, args[0], args[1]));
+            return;
+        }
+        if let Op::CrossLane(operation, _) = op {
+            return self.cross_lane(value, operation);
+        }
+        if self.is_zero_in_first_lane(value) {
+            self.values[value] = Some(self.out.constant(ty, 0));
             return;
         }
         let is_uniform_store = matches!(op, Op::Store(_)) && args.iter().all(|&arg| self.shape(arg).is_uniform());
