@@ -8,7 +8,7 @@ use crate::plan::Plan;
 use crate::variants::{Variant, Variants};
 use crate::{Argument, Backend, Launch, LaunchError};
 use cranecl_check::Kind;
-use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, NdRange, ParamKind, Type};
+use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, Linkage, NdRange, ParamKind, Type};
 use cranecl_passes::abi::ArgumentLayout;
 use cranecl_passes::{Effort, Summary};
 use std::sync::{Arc, OnceLock};
@@ -58,7 +58,8 @@ impl Kernel {
     pub(crate) fn new(shared: Arc<Shared>, original: FunctionId, info: KernelInfo) -> Self {
         let (module, summary) = (shared.program.module(), shared.program.summary(original));
         let function = shared.catalogue.as_ref().map_or(original, |catalogue| catalogue.kernels[&original].twin);
-        let locals = summary.local_variables.iter().map(|&local| module.globals[local].bytes);
+        let locals = summary.local_variables.iter().map(|&local| &module.globals[local]);
+        let locals = locals.filter(|local| local.linkage != Linkage::Builtin).map(|local| local.bytes);
         Self {
             name: module.functions[original].name.clone(),
             local_bytes: locals.fold(0, u64::saturating_add),

@@ -3,6 +3,7 @@
 
 use cranecl_compiler::ir::DeviceDescription;
 use cranecl_compiler::{Binary, CodegenSettings, Compiler, Header, Outcome};
+use fastrand::Rng;
 use sha2::{Digest, Sha256};
 use std::path::Path;
 
@@ -10,18 +11,9 @@ const CHECKSUM_BYTES: usize = 32;
 /// Lengths, counts and options lie within this many bytes of a binary's ends, and source text between them.
 const EDGE_BYTES: usize = 64;
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound.max(1)
-    }
-
-    fn place_in(&mut self, bytes: &[u8]) -> usize {
-        let near_edge = self.below(EDGE_BYTES.min(bytes.len()));
-        [near_edge, bytes.len() - 1 - near_edge, self.below(bytes.len())][self.below(3)]
-    }
+fn place_in(random: &mut Rng, bytes: &[u8]) -> usize {
+    let near_edge = random.usize(..EDGE_BYTES.min(bytes.len()));
+    [near_edge, bytes.len() - 1 - near_edge, random.usize(..bytes.len())][random.usize(..3)]
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -46,19 +38,19 @@ fn corpus(compiler: Compiler) -> Vec<Vec<u8>> {
     binaries.map(|binary| binary.to_bytes()).map(|bytes| bytes[..bytes.len() - CHECKSUM_BYTES].to_vec()).collect()
 }
 
-fn mutant(random: &mut Random, corpus: &[Vec<u8>]) -> Vec<u8> {
-    let mut bytes = corpus[random.below(corpus.len())].clone();
-    for _ in 0..=random.below(3) {
-        let at = random.place_in(&bytes);
-        match random.below(6) {
-            0 => bytes[at] = random.below(256) as u8,
-            1 => bytes[at] ^= 1 << random.below(8),
-            2 => drop(bytes.splice(at..at, std::iter::repeat_n(0xff, random.below(10)))),
+fn mutant(random: &mut Rng, corpus: &[Vec<u8>]) -> Vec<u8> {
+    let mut bytes = corpus[random.usize(..corpus.len())].clone();
+    for _ in 0..=random.usize(..3) {
+        let at = place_in(random, &bytes);
+        match random.usize(..6) {
+            0 => bytes[at] = random.u8(..),
+            1 => bytes[at] ^= 1 << random.usize(..8),
+            2 => drop(bytes.splice(at..at, std::iter::repeat_n(0xff, random.usize(..10)))),
             3 if at > 0 => drop(bytes.remove(at)),
             4 => bytes.extend_from_within(at..),
             _ => {
-                let other = &corpus[random.below(corpus.len())];
-                bytes.splice(at.., other[random.place_in(other)..].iter().copied());
+                let other = &corpus[random.usize(..corpus.len())];
+                bytes.splice(at.., other[place_in(random, other)..].iter().copied());
             }
         }
     }
@@ -69,12 +61,12 @@ fn mutant(random: &mut Random, corpus: &[Vec<u8>]) -> Vec<u8> {
 #[test]
 fn a_damaged_binary_is_refused_or_is_built_like_any_program() {
     let compiler = Compiler { device: &DeviceDescription::cpu(), codegen: CodegenSettings::default() };
-    let (corpus, mut random) = (corpus(compiler), Random(setting("FUZZ_SEED", 0)));
+    let (corpus, mut random) = (corpus(compiler), Rng::with_seed(setting("FUZZ_SEED", 0)));
     let (rounds, mut opened, mut built) = (setting("FUZZ_ROUNDS", 10_000), 0, 0);
     for round in 0..rounds {
         let Some(binary) = Binary::from_bytes(&mutant(&mut random, &corpus)) else { continue };
         assert_eq!(Binary::from_bytes(&binary.to_bytes()).as_ref(), Some(&binary), "round {round}");
-        let Outcome { log, result } = match random.below(3) {
+        let Outcome { log, result } = match random.usize(..3) {
             0 => compiler.link([&binary].into_iter(), "-create-library"),
             _ => compiler.load(&binary, ""),
         };

@@ -2,10 +2,14 @@
 
 mod atomics;
 mod barriers;
+mod collectives;
 mod control_flow;
 mod guards;
+mod halves;
 mod memory;
 mod ranges;
+mod spaces;
+mod sub_groups;
 mod values;
 
 use crate::harness::*;
@@ -14,6 +18,13 @@ use crate::harness::*;
 fn noise(length: usize) -> Vec<u32> {
     let mix = |x: u32| (x ^ x >> 15).wrapping_mul(0x2c1b_3c6d);
     (1..=length as u32).map(|index| mix(mix(index.wrapping_mul(0x9e37_79b9)))).collect()
+}
+
+/// The kernel named `k` in OpenCL C 3.0 source.
+#[track_caller]
+fn modern_kernel<'a>(cl: &'a Session, source: &str) -> Kernel<'a> {
+    let source = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{source}");
+    cl.build(&source, "-cl-std=CL3.0").unwrap_or_else(|failure| panic!("{}", failure.log)).kernel("k")
 }
 
 /// Checks a function `uint f(uint x, uint id)` against its twin, in groups of several sizes.

@@ -68,3 +68,30 @@ fn narrow_ids_wrap_between_neighbours() {
         assert_eq!(out.read(), Vec::from_iter((start..start + 64).map(expected)));
     });
 }
+
+#[test]
+fn groups_at_the_edges_of_a_range_are_smaller() {
+    let queries = "size_t index = get_global_linear_id();
+        for (uint d = 0; d < 3; d++)
+            vstore4((uint4)(FIRST, get_local_size(d), get_enqueued_local_size(d), get_num_groups(d)), index * 3 + d, out);";
+    on_every_backend(|cl| {
+        for knows_group in [false, true] {
+            let first = if knows_group { "(uint)(get_group_id(d) * 1000 + get_local_id(d))" } else { "0u" };
+            let kernel =
+                modern_kernel(cl, &format!("#define FIRST {first}\nkernel void k(global uint *out) {{ {queries} }}"));
+            for (global, local) in [([100, 1, 1], [32, 1, 1]), ([5, 1, 1], [64, 1, 1]), ([37, 5, 7], [16, 2, 3])] {
+                let items: usize = global.iter().product();
+                let out = cl.zeros::<[u32; 4]>(items * 3);
+                kernel.run(Range::new(&global).local(&local).offset(&[3, 0, 9]), &[&out]);
+                let expected = |index: usize| {
+                    let (item, dimension) = (index / 3, index % 3);
+                    let (size, step) = (global[dimension], local[dimension]);
+                    let id = item / global[..dimension].iter().product::<usize>() % size;
+                    let first = if knows_group { id / step * 1000 + id % step } else { 0 };
+                    [first, step.min(size - id / step * step), step, size.div_ceil(step)].map(|answer| answer as u32)
+                };
+                assert_eq!(out.read(), Vec::from_iter((0..items * 3).map(expected)), "{global:?}");
+            }
+        }
+    });
+}

@@ -2,21 +2,46 @@
 
 mod folding;
 
-use crate::scalar::{self, hoist, if_convert, inductions, loop_form, variables};
+use crate::scalar::{self, dead_code, divisions, expand_copies, halves, hoist, if_convert, inductions};
+use crate::scalar::{infer_spaces, inline, loop_form, orient, sink, variables};
 use crate::vector::shape::{Lanes, Shape};
 use crate::vector::{self, Request};
+use crate::{Effort, Program, Specialisation, Traversal};
 use cranecl_ir::*;
 
-fn check(name: &str, pass: impl FnOnce(&Module, Body) -> Body) {
+fn read(name: &str) -> Module {
     let path = format!("{}/src/tests/cases/{name}.ir", env!("CARGO_MANIFEST_DIR"));
     let module: Module = std::fs::read_to_string(path).unwrap().parse().unwrap();
     verify(&module).unwrap();
-    let mut body = module.functions.values().last().unwrap().body.clone().unwrap();
-    variables::promote_variables(&mut body);
-    let body = scalar::tidy(&module, pass(&module, scalar::tidy(&module, body)));
+    module
+}
+
+fn expect(name: &str, body: &Body) {
     insta::with_settings!({ snapshot_path => "cases", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, format!("{body:#}"));
     });
+}
+
+/// Runs a pass on the file's last function as it stands, and shows the result untidied.
+fn check_alone(name: &str, pass: impl FnOnce(&mut Body)) {
+    let module = read(name);
+    let mut body = module.functions.values().last().unwrap().body.clone().unwrap();
+    pass(&mut body);
+    crate::verify::verify(&module, &body);
+    expect(name, &body);
+}
+
+fn check(name: &str, pass: impl FnOnce(&Module, Body) -> Body) {
+    let module = read(name);
+    let mut body = module.functions.values().last().unwrap().body.clone().unwrap();
+    variables::promote_variables(&mut body);
+    expect(name, &scalar::tidy(&module, pass(&module, scalar::tidy(&module, body))));
+}
+
+/// Runs what needs a whole program on the file's last function, a kernel.
+fn check_kernel(name: &str, pass: impl FnOnce(&Program, FunctionId) -> Body) {
+    let program = Program::new(read(name));
+    expect(name, &pass(&program, program.module().functions.keys().last().unwrap()));
 }
 
 #[test]
@@ -59,15 +84,100 @@ fn a_counter_is_split_into_start_and_distance() {
     });
 }
 
+#[test]
+fn only_a_variable_with_two_values_becomes_a_parameter() {
+    check_alone("variables", variables::promote_variables);
+}
+
+#[test]
+fn unused_and_unchanging_parameters_go() {
+    check_alone("dead", |body| {
+        let flow = Flow::new(body);
+        dead_code::bypass_redundant_params(body, &flow);
+        dead_code::remove_dead_code(body, &flow);
+    });
+}
+
+#[test]
+fn a_loop_gets_one_way_in_one_way_round_and_parameters_at_its_exit() {
+    check_alone("loop_form", |body| {
+        let flow = loop_form::canonicalise_loops(body);
+        loop_form::close_loops(body, &flow);
+    });
+}
+
+#[test]
+fn a_rare_branch_takes_its_arithmetic_and_goes_second() {
+    check_alone("branches", |body| {
+        sink::sink_to_users(body);
+        orient::orient_branches(body);
+    });
+}
+
+#[test]
+fn division_by_a_constant_becomes_multiplication() {
+    check("divisions", divisions::expand_divisions);
+}
+
+#[test]
+fn copies_become_loads_and_stores() {
+    check("copies", expand_copies::expand_copies);
+}
+
+#[test]
+fn a_generic_pointer_with_one_origin_gets_its_space() {
+    check("spaces", |_, mut body| {
+        assert!(infer_spaces::infer_spaces(&mut body));
+        body
+    });
+}
+
+#[test]
+fn a_generic_pointer_aliases_all_but_constants() {
+    check("generic_aliases", |_, body| body);
+}
+
+#[test]
+fn a_half_that_is_never_stored_stays_a_float() {
+    check("halves", halves::expand_halves);
+}
+
+#[test]
+fn only_loads_and_stores_keep_the_sources_vectors() {
+    check("own_vectors", vector::scalarise::scalarise);
+}
+
+#[test]
+fn inlining_copies_no_branch_that_an_argument_rules_out() {
+    check_kernel("calls", |program, kernel| inline::Inliner::everything(program).expand(kernel));
+}
+
+#[test]
+fn a_value_crosses_a_barrier_in_the_arena_and_an_address_is_made_again() {
+    let general = Specialisation::general(Effort::Scalar, Traversal::Groups { size: None });
+    let specialisation = Specialisation { traversal: Traversal::Groups { size: Some([4, 1, 1]) }, ..general };
+    check_kernel("regions", |program, kernel| program.lower(kernel, &specialisation).entry);
+}
+
+#[test]
+fn a_known_shuffle_and_a_reduction_stay_in_registers() {
+    check("cross_lane", |module, body| widened(module, body, true));
+}
+
 fn vectorised(module: &Module, body: Body) -> Body {
-    let ids = [Shape::strided(1, 0), Shape::UNIFORM, Shape::UNIFORM];
+    widened(module, body, false)
+}
+
+fn widened(module: &Module, body: Body, is_sub_group: bool) -> Body {
+    let item_param = is_sub_group.then_some(body.params().len());
+    let ids = [Shape::strided(1, if is_sub_group { 2 } else { 0 }), Shape::UNIFORM, Shape::UNIFORM];
     let lanes = |count| Lanes {
         count,
         local_ids: ids,
         global_ids: ids,
-        item_param: None,
+        item_param,
         small_objects: true,
-        is_sub_group: false,
+        is_sub_group,
     };
     let for_width = |count| (body.clone(), lanes(count));
     let request = Request {

@@ -9,7 +9,7 @@ mod linearise;
 mod memory;
 mod per_lane;
 mod pressure;
-mod scalarise;
+pub mod scalarise;
 pub mod shape;
 mod widen;
 
