@@ -1,8 +1,7 @@
 // Where a work-item is in its sub-group, which is a run of consecutive linear local ids, and the sub-group's barrier.
 
-#define NEEDS(features) _Pragma(#features)
-#define NEEDS_SUB_GROUPS NEEDS(needs __opencl_c_subgroups|cl_khr_subgroups|cl_intel_subgroups)
-#define END_NEEDS NEEDS(needs end)
+#define NEEDS_SUB_GROUPS PRAGMA(needs __opencl_c_subgroups|cl_khr_subgroups|cl_intel_subgroups)
+#define END_NEEDS PRAGMA(needs end)
 
 // Extensions add the narrow types to functions that have the wide ones.
 #define EACH_WIDE_SCALAR(F) F(int) F(uint) F(long) F(ulong) F(half) F(float) F(double)
@@ -32,7 +31,7 @@ uint get_sub_group_size(void) {
 void sub_group_barrier(cl_mem_fence_flags flags) { __ir_whole_barrier(flags); }
 
 void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
-    if (scope == memory_scope_device || scope == memory_scope_all_devices)
+    if (SPANS_GROUPS(scope))
         __ir_fence(flags, memory_order_acq_rel, memory_scope_device);
     __ir_whole_barrier(flags);
 }

@@ -47,9 +47,13 @@ fn expression(out: &mut impl Emit, random: &mut Rng, ty: Type, depth: u32) -> Va
             out.select(holds, a, b)
         }
         kind => {
-            let op = pick(random, &[
-                Add, Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, Rotl, SMin, SMax, UMin, UMax,
-            ]);
+            let op = pick(
+                random,
+                &[
+                    Add, Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, Rotl, SMin, SMax, UMin,
+                    UMax,
+                ],
+            );
             let a = operand(out, random, ty);
             let b = if kind < 8 { out.constant(ty, bits(random, ty)) } else { operand(out, random, ty) };
             out.binary(op, a, b)
@@ -73,8 +77,8 @@ fn folding_keeps_every_bit() {
         let (mut plain, mut folded) = (Builder::new(&TYPES), Emitter::new(&module, &TYPES));
         let (ty, depth) = (TYPES[seed as usize % 4], 1 + seed as u32 / 4 % 4);
         let results = (
-            expression(&mut plain, &mut Rng(seed), ty, depth),
-            expression(&mut folded, &mut Rng(seed), ty, depth),
+            expression(&mut plain, &mut Rng::with_seed(seed), ty, depth),
+            expression(&mut folded, &mut Rng::with_seed(seed), ty, depth),
         );
         folded.terminate(Terminator::Return(Values::from_slice(&[results.1])));
         let folded = expand_divisions(&module, folded.body);

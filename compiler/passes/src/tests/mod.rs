@@ -107,11 +107,13 @@ fn a_loop_gets_one_way_in_one_way_round_and_parameters_at_its_exit() {
 }
 
 #[test]
-fn a_rare_branch_takes_its_arithmetic_and_goes_second() {
-    check_alone("branches", |body| {
-        sink::sink_to_users(body);
-        orient::orient_branches(body);
-    });
+fn arithmetic_sinks_into_the_branch_that_needs_it() {
+    check_alone("branches", sink::sink_to_users);
+}
+
+#[test]
+fn a_loops_exit_becomes_the_second_edge() {
+    check_alone("exit_first", orient::orient_branches);
 }
 
 #[test]
@@ -171,14 +173,7 @@ fn vectorised(module: &Module, body: Body) -> Body {
 fn widened(module: &Module, body: Body, is_sub_group: bool) -> Body {
     let item_param = is_sub_group.then_some(body.params().len());
     let ids = [Shape::strided(1, if is_sub_group { 2 } else { 0 }), Shape::UNIFORM, Shape::UNIFORM];
-    let lanes = |count| Lanes {
-        count,
-        local_ids: ids,
-        global_ids: ids,
-        item_param,
-        small_objects: true,
-        is_sub_group,
-    };
+    let lanes = |count| Lanes { count, local_ids: ids, global_ids: ids, item_param, small_objects: true, is_sub_group };
     let for_width = |count| (body.clone(), lanes(count));
     let request = Request {
         module,
