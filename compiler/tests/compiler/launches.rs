@@ -56,16 +56,16 @@ fn a_launch_that_turns_out_long_changes_tier_midway() {
 }
 
 #[test]
-fn past_the_cap_launches_share_one_variant() {
+fn past_the_cap_the_oldest_variants_are_forgotten() {
     let kernel = kernel(
         "kernel void k(global uint *p, uint n) { p[get_global_id(0)] = get_local_id(0) + n; }",
         Backend::Cranelift,
     );
-    for local in 2..100 {
+    for local in (2..100).chain([99, 2]) {
         let expected: Vec<_> = (0..2 * local).map(|id| id % local + 7).collect();
         assert_eq!(run(&kernel, u64::from(2 * local), local.into(), 7), expected);
     }
-    assert_eq!(compilations(), [0, 65]);
+    assert_eq!(compilations(), [0, 99]);
 }
 
 #[test]
