@@ -27,3 +27,4 @@
 #include "group/shuffle.cl"
 #include "group/arithmetic.cl"
 #include "group/block.cl"
+#include "clang.cl"

@@ -46,6 +46,10 @@ impl<'a> Builtins<'a> {
         self.lines_starting_with(format!("{mangled}\t")).any(|line| line.split('\t').nth(1) == Some(result))
     }
 
+    pub(crate) fn has_name(self, name: &str) -> bool {
+        self.lines_starting_with(format!("{name}(")).next().is_some()
+    }
+
     pub(crate) fn overloads(self, name: &str, types: &mut Types) -> Vec<Overload> {
         let parse = |line: &str| {
             let (parameters, rest) = line[name.len() + 1..].split_once(")\t")?;

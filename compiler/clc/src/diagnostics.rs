@@ -4,14 +4,15 @@ use crate::Options;
 use crate::lexer;
 use crate::source::{Coordinates, Origin, Position, Sources};
 use crate::token::TokenId;
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt::Write;
 
 const MAX_ERRORS: usize = 20;
 const MAX_WARNINGS: usize = 100;
 /// Of a chain of macros or includes.
 const MAX_BACKTRACE: usize = 6;
-/// The bytes of a long line that are shown on each side of the caret.
-const MAX_CONTEXT: usize = 100;
+/// The bytes of a long line that are kept on each side of the caret. It is more than is shown.
+const MAX_CONTEXT: usize = 400;
 const MAX_MESSAGE: usize = 4000;
 
 /// Compilation can't go on. The reason is in the log.
@@ -178,14 +179,14 @@ impl Log<'_> {
         self.message(label, message);
 
         let (before, after) = self.sources.line_around(position);
-        let ellipsis = |part: &[u8]| if part.len() > MAX_CONTEXT { "..." } else { "" };
-        let (left, right) = (ellipsis(before), ellipsis(after));
-        let before = left.to_owned() + &printable(&before[before.len().saturating_sub(MAX_CONTEXT)..]);
+        let before = printable(&before[before.len().saturating_sub(MAX_CONTEXT)..]);
         let after = &after[..after.len().min(MAX_CONTEXT)];
-        let underline = "~".repeat(printable(&after[..lexer::scan(after).1]).chars().count().saturating_sub(1));
-        let margin = line.to_string().len().max(5);
-        let _ = writeln!(self.text, "{line:margin$} | {before}{}{right}", printable(after));
-        let _ = writeln!(self.text, "{:margin$} | {}^{underline}", "", " ".repeat(before.chars().count()));
+        let (token, rest) = after.split_at(lexer::scan(after).1);
+        let (token, rest) = (printable(token), printable(rest));
+        let marked = AnnotationKind::Primary.span(before.len()..before.len() + token.len());
+        let snippet = Snippet::source(before + &token + &rest).line_start(line as usize).annotation(marked);
+        let _ =
+            writeln!(self.text, "{}", Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]));
     }
 }
 

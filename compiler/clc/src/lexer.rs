@@ -123,6 +123,9 @@ pub fn scan(text: &[u8]) -> (Kind, usize) {
         [] => (Kind::EndOfFile, 0),
         [b'\n', ..] => (Kind::EndOfLine, 0),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(text)),
+        [b'L', b'"' | b'\'', ..] if let (kind @ (Kind::String | Kind::Character), length) = scan(&text[1..]) => {
+            (kind, length + 1)
+        }
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => (Kind::Identifier, word_length(text)),
         [b'"', ..] => quoted(text, Kind::String),
         [b'\'', ..] => quoted(text, Kind::Character),

@@ -67,7 +67,7 @@ fn float(text: &[u8], radix: u32, unsuffixed: Basic) -> Result<Number, String> {
     let ty = match suffix {
         b"" | b"l" | b"L" => unsuffixed,
         b"f" | b"F" => Basic::Float,
-        b"h" | b"H" => Basic::Half,
+        b"h" | b"H" | b"f16" | b"F16" => Basic::Half,
         _ => return Err(format!("invalid suffix '{}' on floating constant", suffix.escape_ascii())),
     };
     let decimal = || std::str::from_utf8(&text[..text.len() - suffix.len()]).ok();
@@ -137,34 +137,56 @@ fn hexadecimal_float(whole: &[u8], fraction: &[u8], exponent: i64, ty: Basic) ->
     (((leading + bias - 1) as u64) << fraction_bits) + rounded as u64
 }
 
+/// Whether a string or a character constant starts with `L`.
+pub fn is_wide(text: &[u8]) -> bool {
+    text.starts_with(b"L")
+}
+
 /// The `int` that a character constant stands for.
 pub fn character(text: &[u8]) -> Result<i32, String> {
-    let mut bytes = Vec::new();
-    unquote(text, &mut bytes)?;
-    match bytes[..] {
+    match units(text, is_wide(text))?[..] {
         [] => Err("empty character constant".into()),
+        [wide] if is_wide(text) => Ok(wide as i32),
+        _ if is_wide(text) => Err("a wide character constant must be one character".into()),
         [byte] => Ok((byte as i8).into()),
-        _ => Ok(bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte))),
+        ref bytes => Ok(bytes.iter().fold(0, |value, &byte| value << 8 | byte as i32)),
     }
 }
 
-/// Appends the bytes between the quotes of a string or character constant.
+/// Appends the bytes between the quotes of a string.
 pub fn unquote(text: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
-    let mut rest = &text[1..text.len() - 1];
-    while let [first, tail @ ..] = rest {
-        rest = match (first, tail) {
-            (b'\\', [_, ..]) => escape(tail, out)?,
-            _ => {
-                out.push(*first);
-                tail
-            }
-        };
-    }
-    Ok(())
+    units(text, false).map(|bytes| out.extend(bytes.into_iter().map(|byte| byte as u8)))
 }
 
-/// Takes what follows a backslash, and gives what follows the escape.
-fn escape<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Result<&'a [u8], &'static str> {
+/// What is between the quotes of a string or character constant, as bytes or as wide characters.
+pub fn units(text: &[u8], as_wide: bool) -> Result<Vec<u32>, String> {
+    let mut units = Vec::new();
+    let append = |units: &mut Vec<u32>, plain: &[u8]| match as_wide {
+        true => units.extend(String::from_utf8_lossy(plain).chars().map(u32::from)),
+        false => units.extend(plain.iter().copied().map(u32::from)),
+    };
+    let mut rest = &text[1 + usize::from(is_wide(text))..text.len() - 1];
+    while let Some(backslash) = rest.windows(2).position(|pair| pair[0] == b'\\') {
+        append(&mut units, &rest[..backslash]);
+        let escaped;
+        (escaped, rest) = escape(&rest[backslash + 1..]);
+        match escaped.ok_or("escape sequence is empty or out of range")? {
+            Escaped::Character(character) => append(&mut units, character.encode_utf8(&mut [0; 4]).as_bytes()),
+            Escaped::Unit(unit) if as_wide || unit <= u8::MAX.into() => units.push(unit),
+            Escaped::Unit(_) => return Err("escape sequence is too large for a byte".into()),
+        }
+    }
+    append(&mut units, rest);
+    Ok(units)
+}
+
+enum Escaped {
+    Unit(u32),
+    Character(char),
+}
+
+/// Takes what follows a backslash, and also gives what follows the escape.
+fn escape<'a>(text: &'a [u8]) -> (Option<Escaped>, &'a [u8]) {
     let code = |text: &'a [u8], radix, most: usize| {
         let (digits, rest) = text.split_at(split_digits(&text[..text.len().min(most)], radix).0.len());
         (std::str::from_utf8(digits).ok().and_then(|digits| u32::from_str_radix(digits, radix).ok()), rest)
@@ -174,15 +196,12 @@ fn escape<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Result<&'a [u8], &'static st
         b'x' => code(&text[1..], 16, usize::MAX),
         b'u' | b'U' => {
             let (value, rest) = code(&text[1..], 16, if text[0] == b'u' { 4 } else { 8 });
-            let character = value.and_then(char::from_u32).ok_or("invalid universal character name")?;
-            out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            return Ok(rest);
+            return (value.and_then(char::from_u32).map(Escaped::Character), rest);
         }
         letter => {
             let known = b"abefnrtv".iter().position(|&known| known == letter);
             (Some(known.map_or(letter, |index| b"\x07\x08\x1b\x0c\n\r\t\x0b"[index]).into()), &text[1..])
         }
     };
-    out.push(value.and_then(|value| u8::try_from(value).ok()).ok_or("escape sequence is empty or out of range")?);
-    Ok(rest)
+    (value.map(Escaped::Unit), rest)
 }

@@ -147,7 +147,8 @@ macro_rules! keywords {
 
 keywords! {
     Void "void", Bool "bool" "_Bool", Char "char", Short "short", Int "int", Long "long",
-    Half "half", Float "float", Double "double", Signed "signed" "__signed" "__signed__", Unsigned "unsigned",
+    Half "half" "_Float16" "__fp16", AutoType "__auto_type",
+    Float "float", Double "double", Signed "signed" "__signed" "__signed__", Unsigned "unsigned",
     Struct "struct", Union "union", Enum "enum", Typeof "typeof" "__typeof" "__typeof__",
     Const "const" "__const" "__const__", Volatile "volatile" "__volatile" "__volatile__",
     Restrict "restrict" "__restrict" "__restrict__",
@@ -155,11 +156,14 @@ keywords! {
     Private "private" "__private", Generic "__generic",
     ReadOnly "read_only" "__read_only", WriteOnly "write_only" "__write_only", ReadWrite "read_write" "__read_write",
     Typedef "typedef", Extern "extern", Static "static", Auto "auto", Register "register",
-    Inline "inline" "__inline" "__inline__", Kernel "kernel" "__kernel", Noreturn "_Noreturn",
+    Inline "inline" "__inline" "__inline__", Kernel "kernel" "__kernel",
+    Advice "_Noreturn" "_Nonnull" "_Nullable" "_Null_unspecified", LocalLabel "__label__",
     If "if", Else "else", Switch "switch", Case "case", Default "default", While "while", Do "do", For "for",
     Goto "goto", Continue "continue", Break "break", Return "return",
     Sizeof "sizeof", Alignof "_Alignof" "__alignof" "__alignof__", VecStep "vec_step",
     Attribute "__attribute__" "__attribute", Alignas "_Alignas", Extension "__extension__", Asm "__asm" "__asm__",
     StaticAssert "_Static_assert", Selection "_Generic", Offsetof "__builtin_offsetof",
-    AsType "__builtin_astype", ConvertVector "__builtin_convertvector",
+    AsType "__builtin_astype", ConvertVector "__builtin_convertvector", BitCast "__builtin_bit_cast",
+    TypesCompatible "__builtin_types_compatible_p", ChooseExpr "__builtin_choose_expr", ConstantP "__builtin_constant_p",
+    AddressOf "__builtin_addressof", VectorElements "__builtin_vectorelements",
 }

@@ -202,6 +202,7 @@ pub struct Body {
     pub sequences: PrimaryMap<SequenceId, Vec<Statement>>,
     /// `const` variables whose value is in a constant global, which is read in their place.
     pub shared_tables: rustc_hash::FxHashMap<LocalId, GlobalId>,
+    pub calls_itself: bool,
 }
 
 pub struct Function {

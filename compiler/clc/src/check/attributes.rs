@@ -25,6 +25,8 @@ pub struct Attributes {
     /// Those that only kernels may have: where the first is, and all as the host is told them.
     pub for_kernels: Option<(TokenId, Rc<String>)>,
     pub vector: Option<(AttributeKind, u64, TokenId)>,
+    /// The name of a machine mode, which gives an integer's size.
+    pub mode: Option<TokenId>,
 }
 
 impl Checker<'_> {
@@ -41,6 +43,10 @@ impl Checker<'_> {
             (AttributeKind::Aligned, &[operand]) => {
                 attributes.align = attributes.align.max(self.alignment(ast, operand, at))
             }
+            // The specifiers take it.
+            (AttributeKind::Space(_), []) => {}
+            (AttributeKind::Mode, &[Operand::Value(name)]) => attributes.mode = Some(ast[name].at),
+            (AttributeKind::Cleanup, _) => self.unportable(at, "'cleanup' needs a function pointer, so it is ignored"),
             (AttributeKind::Packed, []) => attributes.is_packed = true,
             (AttributeKind::Overloadable, []) => attributes.is_overloadable = true,
             (AttributeKind::Lanewise, []) => attributes.is_lanewise = self.is_library(),
@@ -99,7 +105,15 @@ impl Checker<'_> {
             let ty = self.type_name(ast, name);
             return self.program.types.align(ty);
         }
-        let bytes = self.positive_operand(ast, operand, at);
+        let bytes = match operand {
+            Operand::Value(value) if self.unit.tokens[at].keyword().is_some() => {
+                match self.integer_constant(ast, value) {
+                    None | Some(0) => return 0,
+                    Some(bytes) => bytes.max(0) as u64,
+                }
+            }
+            _ => self.positive_operand(ast, operand, at),
+        };
         if !bytes.is_power_of_two() {
             self.error(at, "an alignment must be a power of two");
             return 0;
@@ -107,8 +121,28 @@ impl Checker<'_> {
         if self.is_within(limits::ALIGNMENT, bytes, at) { bytes as u32 } else { 0 }
     }
 
-    /// Applies `ext_vector_type` or `vector_size`.
-    pub(super) fn vector_by_attribute(&mut self, element: Type, attributes: &Attributes) -> Type {
+    fn with_mode(&mut self, ty: Type, mode: TokenId) -> Type {
+        let types = match self.unit.text(mode).trim_matches('_') {
+            "QI" | "byte" => Some((Basic::Char, Basic::UChar)),
+            "HI" => Some((Basic::Short, Basic::UShort)),
+            "SI" => Some((Basic::Int, Basic::UInt)),
+            "DI" | "word" | "pointer" => Some((Basic::Long, Basic::ULong)),
+            _ => None,
+        };
+        match (ty, types) {
+            (Type::Number(basic, 1), Some((signed, unsigned))) if basic.is_integer() => {
+                Type::scalar(if basic.is_signed() { signed } else { unsigned })
+            }
+            _ => {
+                self.warning(mode, "this mode is ignored");
+                ty
+            }
+        }
+    }
+
+    /// Applies `mode`, and `ext_vector_type` or `vector_size`.
+    pub(super) fn type_by_attributes(&mut self, element: Type, attributes: &Attributes) -> Type {
+        let element = attributes.mode.map_or(element, |mode| self.with_mode(element, mode));
         let Some((kind, size, at)) = attributes.vector else { return element };
         if let Type::Number(basic, 1) = element {
             let unit = if kind == AttributeKind::VectorBytes { basic.bytes().into() } else { 1 };

@@ -91,7 +91,8 @@ impl Checker<'_> {
     /// The same for a value that is declared, written, loaded or stored, for which Clang wants a pragma.
     pub(super) fn allows_written_value(&mut self, ty: Type, at: TokenId) -> bool {
         let is_allowed = self.allows_value(ty, at);
-        if is_allowed && ty.is_half() && !ty.is_vector() && !self.unit.pragmas.enables_half_at(at) {
+        if is_allowed && ty.is_half() && !ty.is_vector() && !self.has_float16 && !self.unit.pragmas.enables_half_at(at)
+        {
             self.unportable(at, "a 'half' value needs '#pragma OPENCL EXTENSION cl_khr_fp16 : enable'");
         }
         is_allowed

@@ -1,19 +1,21 @@
 //! Calls: of the program's own functions, of the library's, and of those that the front end knows itself.
 
-use super::Checker;
 use super::names::Meaning;
+use super::{Checker, Intrinsic};
 use crate::builtins::Overload;
-use crate::dialect::{Gate, Need};
-use crate::options::Version;
+use crate::dialect::Need;
 use crate::syntax::ast::{Ast, ExprId, ExprKind};
 use crate::token::TokenId;
 use crate::typed::{Function, FunctionId, Kind, NodeId};
 use crate::types::Type;
-use cranecl_ir::{AddressSpace, Feature, InlineHint, Linkage, UnaryOp};
+use cranecl_ir::{AddressSpace, Feature, InlineHint, Linkage};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 pub type Arguments = SmallVec<[NodeId; 4]>;
+
+/// How deep within its expansion an [`Intrinsic`] may put an argument.
+const INTRINSIC_LEVELS: usize = 8;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, ast: &Ast, mut callee: ExprId, arguments: &[ExprId]) -> NodeId {
@@ -21,7 +23,10 @@ impl Checker<'_> {
             callee = inner;
         }
         let at = ast[callee].at;
+        let levels = if self.unit.bytes(at).starts_with(b"__builtin_") { INTRINSIC_LEVELS } else { 0 };
+        self.depth += levels;
         let arguments: Arguments = arguments.iter().map(|&argument| self.value(ast, argument)).collect();
+        self.depth -= levels;
         match (&ast[callee].kind, self.meaning(at)) {
             (ExprKind::Name, None | Some(Meaning::Function)) => self.call_name(at, &arguments),
             _ => match self.value(ast, callee) {
@@ -74,7 +79,20 @@ impl Checker<'_> {
         {
             return self.convert_lanes(argument, ty, at);
         }
-        match self.resolve(&own, &builtins, arguments, at) {
+        self.call_best(&own, &builtins, arguments, at)
+    }
+
+    /// Calls a function of the library, whatever the program has made of its name.
+    pub(super) fn call_builtin(&mut self, name: &str, arguments: &[NodeId], at: TokenId) -> NodeId {
+        let builtins = self.builtin_overloads(name, at);
+        if arguments.iter().any(|&argument| self.ty(argument) == Type::Error) {
+            return self.poison(at);
+        }
+        self.call_best(&[], &builtins, arguments, at)
+    }
+
+    fn call_best(&mut self, own: &[FunctionId], builtins: &[FunctionId], arguments: &[NodeId], at: TokenId) -> NodeId {
+        match self.resolve(own, builtins, arguments, at) {
             Some((function, lanes)) if self.pass_gate(&self.program.functions[function].gate.clone(), at) => {
                 self.call_function(function, lanes, arguments, at)
             }
@@ -112,9 +130,6 @@ impl Checker<'_> {
             if signature.parameters.iter().chain([&signature.result]).any(|ty| ty.is_half()) {
                 gate = gate.and(&Need::Feature(Feature::Fp16).into());
             }
-            if is_newer_than_1_2(name) {
-                gate = gate.and(&Gate::from(Need::Version(Version::V2_0)));
-            }
             self.program.functions.push(Function {
                 name: shared_name.clone(),
                 at,
@@ -136,6 +151,7 @@ impl Checker<'_> {
     /// With more than one lane, a function of scalars is called for each.
     fn call_function(&mut self, function: FunctionId, lanes: u8, arguments: &[NodeId], at: TokenId) -> NodeId {
         let signature = self.signature(function).clone();
+        self.function.body.calls_itself |= self.function.id == Some(function);
         if !self.check_argument_count(signature.parameters.len(), arguments, at) {
             self.note(self.program.functions[function].at, "it is declared here");
             return self.poison(at);
@@ -171,45 +187,20 @@ impl Checker<'_> {
         if let Some((ty, "")) = conversion_name(name) {
             return checked(self, 1, &|this| this.convert_lanes(arguments[0], ty, at));
         }
-        if let Some((op, ty)) = bit_count_name(name) {
-            return checked(self, 1, &|this| {
-                let operand = this.convert_implicitly(arguments[0], ty, "passing an argument");
-                let count = this.add(Kind::Unary(op, operand), ty, at);
-                this.convert(count, Type::INT)
-            });
+        if let Some(intrinsic) = Intrinsic::named(name) {
+            return Some(self.intrinsic(intrinsic, arguments, at));
         }
         match name {
             "to_global" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Global), at)),
             "to_local" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Local), at)),
             "to_private" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Private), at)),
             "get_fence" => checked(self, 1, &|this| this.query_space(arguments[0], None, at)),
-            "printf" => Some(self.printf(arguments, at)),
-            "__builtin_expect" => checked(self, 2, &|this| this.cast(arguments[0], Type::LONG, at)),
-            "__builtin_assume" => checked(self, 1, &|this| this.add(Kind::Const(0), Type::Void, at)),
-            "__builtin_unreachable" => checked(self, 0, &|this| this.add(Kind::Const(0), Type::Void, at)),
+            "printf" | "__builtin_printf" => Some(self.printf(arguments, at)),
             _ => {
                 name.strip_prefix("__ir_").filter(|_| self.is_library()).map(|name| self.primitive(name, arguments, at))
             }
         }
     }
-}
-
-fn is_newer_than_1_2(name: &str) -> bool {
-    name.ends_with("_linear_id")
-        || matches!(name, "work_group_barrier" | "atomic_work_item_fence" | "get_enqueued_local_size")
-}
-
-/// The operation and operand type of `__builtin_clz`, `__builtin_popcountl` and their kin.
-fn bit_count_name(name: &str) -> Option<(UnaryOp, Type)> {
-    let name = name.strip_prefix("__builtin_")?;
-    let narrow = name.strip_suffix("ll").or(name.strip_suffix('l')).unwrap_or(name);
-    let op = match narrow {
-        "clz" => UnaryOp::Clz,
-        "ctz" => UnaryOp::Ctz,
-        "popcount" => UnaryOp::Popcount,
-        _ => return None,
-    };
-    Some((op, if narrow == name { Type::UINT } else { Type::ULONG }))
 }
 
 /// The result type of `convert_int4_sat`, and the `_sat`.

@@ -73,8 +73,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn integer_constant(&mut self, ast: &Ast, id: ExprId) -> Option<i128> {
-        let value = self.value(ast, id);
-        self.integer_value(value, "expected an integer constant")
+        self.integer_expression(ast, id, "expected an integer constant")
+    }
+
+    /// Reports `message` if the expression is no constant integer.
+    pub(super) fn integer_expression(&mut self, ast: &Ast, id: ExprId, message: &str) -> Option<i128> {
+        let node = self.wanting_constant(|this| this.value(ast, id));
+        let value = self.integer_value(node, message)?;
+        if self.reads_part(node) {
+            self.unportable(ast[id].at, "an element or a member is not an integer constant");
+        }
+        Some(value)
     }
 
     /// Reports `message` if the node is no constant integer.
@@ -88,7 +97,7 @@ impl Checker<'_> {
         value
     }
 
-    fn lanes(&self, id: NodeId) -> Option<Lanes> {
+    pub(super) fn lanes(&self, id: NodeId) -> Option<Lanes> {
         if let Constant::Lanes(lanes) = self.evaluate(id)? { Some(lanes) } else { None }
     }
 
@@ -103,7 +112,21 @@ impl Checker<'_> {
             }
             Kind::AddressOf(place) => return self.address(place),
             Kind::PointerAdd(pointer, bytes) => return self.evaluate(pointer)?.offset(self.evaluate(bytes)?.scalar()?),
-            Kind::Convert(a) if node.ty.is_pointer() && self.ty(a).is_pointer() => return self.evaluate(a),
+            Kind::Convert(a)
+                if self.ty(a).is_pointer()
+                    && (node.ty.is_pointer() || [Type::LONG, Type::ULONG].contains(&node.ty)) =>
+            {
+                return self.evaluate(a);
+            }
+            Kind::Binary(BinaryOp::Sub, a, b) if node.ty == Type::LONG => {
+                match (self.evaluate(a)?, self.evaluate(b)?) {
+                    (Constant::Address(x, end), Constant::Address(y, start)) if x == y => {
+                        smallvec![end.wrapping_sub(start)]
+                    }
+                    (a, b) => smallvec![a.scalar()?.wrapping_sub(b.scalar()?)],
+                }
+            }
+            Kind::Comma(a, b) => return self.evaluate(a).and_then(|_| self.evaluate(b)),
             Kind::Conditional([condition, a, b]) => {
                 let holds = self.ty(condition).basic()?.convert(self.evaluate(condition)?.scalar()?, Basic::Bool) != 0;
                 return self.evaluate(if holds { a } else { b });

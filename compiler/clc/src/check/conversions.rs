@@ -4,7 +4,7 @@ use super::Checker;
 use crate::syntax::ast::{Ast, ExprId, ExprKind, TypeNameId};
 use crate::token::TokenId;
 use crate::typed::{Kind, NodeId};
-use crate::types::{Basic, Type, Types};
+use crate::types::{Basic, Record, Type, Types};
 use cranecl_ir::{Feature, UnaryOp};
 
 /// How well a value fits a type, from best to worst.
@@ -119,6 +119,13 @@ impl Checker<'_> {
             Some(Fit::DropsQualifiers) => {
                 self.warning(at, format!("qualifiers are lost in converting {}", conversion(self)))
             }
+            Some(Fit::IncompatiblePointer) if self.changes_inner_space(from, to) => self.unportable(
+                at,
+                format!("an inner pointer changes its address space in converting {}", conversion(self)),
+            ),
+            Some(Fit::Conversion) if to == Type::Event && from.is_pointer() => {
+                self.unportable(at, "the null event is 0")
+            }
             Some(Fit::IncompatiblePointer) => {
                 self.warning(at, format!("incompatible pointer types: converting {}", conversion(self)))
             }
@@ -130,6 +137,11 @@ impl Checker<'_> {
         }
         let id = if to == Type::Sampler && from != to { self.convert(id, Type::UINT) } else { id };
         self.convert(id, to)
+    }
+
+    fn changes_inner_space(&self, from: Type, to: Type) -> bool {
+        let inner = |ty| self.program.types.pointee(self.program.types.pointee(ty)?.ty);
+        inner(from).zip(inner(to)).is_some_and(|(old, new)| old.qualifiers.space != new.qualifiers.space)
     }
 
     fn conversion_hint(&self, from: Type, to: Type) -> String {
@@ -163,6 +175,14 @@ impl Checker<'_> {
             return self.expression(ast, operand);
         }
         let operand = self.value(ast, operand);
+        if let Type::Record(id) = to
+            && let Record { is_union: true, members, .. } = &self.program.types.records[id]
+            && members.iter().any(|member| member.ty.ty == self.ty(operand))
+        {
+            return self.temporary(to, operand).0;
+        } else if to == Type::Sampler {
+            self.unportable(at, "nothing can be cast to 'sampler_t'");
+        }
         self.cast(operand, to, at)
     }
 

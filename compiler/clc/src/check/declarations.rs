@@ -3,16 +3,16 @@
 use super::Checker;
 use super::constants::Constant;
 use super::declarators::Declarator;
-use super::initialisers::Initialisation;
+use super::initialisers::{Initialisation, Source};
 use super::names::Meaning;
 use super::specifiers::Specified;
 use crate::limits;
 use crate::symbols::Symbol;
-use crate::syntax::ast::{Ast, Declaration, DeclarationId, InitialiserId};
+use crate::syntax::ast::{Ast, Declaration, DeclarationId, DeclaratorId, Initialiser, InitialiserId};
 use crate::token::{Keyword, TokenId};
-use crate::typed::{Data, Global, GlobalId, Kind, Local, LocalId, Statement};
+use crate::typed::{Data, Kind, Local, LocalId, Statement};
 use crate::types::{Layout, Qualified, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, Feature, Linkage};
+use cranecl_ir::{AddressSpace, Feature};
 
 /// A private array with more constant elements than this is copied from constant data, not stored one by one.
 const MAX_SEPARATE_STORES: usize = 256;
@@ -31,7 +31,10 @@ impl Checker<'_> {
         };
         let specified = self.specifiers(ast, specifiers, declarators.is_empty());
         for &(declarator, initialiser) in declarators {
-            let declarator = self.declarator(ast, &specified, Some(declarator));
+            let (declarator, initialiser) = match specified.deduced.is_some() {
+                true => self.deduce(ast, &specified, declarator, initialiser),
+                false => (self.declarator(ast, &specified, Some(declarator)), initialiser.map(Source::from)),
+            };
             let Some(name) = declarator.name else { continue };
             let is_variable = !specified.is(Keyword::Typedef) && !matches!(declarator.ty.ty, Type::Function(_));
             if is_variable {
@@ -46,7 +49,32 @@ impl Checker<'_> {
         }
     }
 
+    /// A variable of `__auto_type` has the type of its initialiser.
+    fn deduce(
+        &mut self,
+        ast: &Ast,
+        specified: &Specified,
+        id: DeclaratorId,
+        initialiser: Option<InitialiserId>,
+    ) -> (Declarator, Option<Source>) {
+        let mut declarator = self.declarator(ast, specified, Some(id));
+        let value = match initialiser.map(|initialiser| &ast[initialiser]) {
+            Some(&Initialiser::Expr(value)) => Some(self.value(ast, value)),
+            _ => None,
+        };
+        let fits = |ty: &Type| ast[id].derivations.is_empty() || (declarator.ty.ty.is_pointer() && ty.is_pointer());
+        let deduced = value.map(|value| self.ty(value)).filter(|ty| *ty == Type::Error || fits(ty));
+        if let (None, Some(name)) = (deduced, declarator.name) {
+            self.error(name, "'__auto_type' needs an expression of a fitting type as its initialiser");
+        }
+        declarator.ty.ty = deduced.unwrap_or(Type::Error);
+        (declarator, value.map(Source::Checked))
+    }
+
     fn typedef(&mut self, name: TokenId, declarator: &Declarator) {
+        if declarator.is_device_sized {
+            self.device_sized_typedefs.insert(name);
+        }
         let mut ty = declarator.ty;
         if let Type::Record(id) = ty.ty {
             self.program.types.records[id].name.get_or_insert_with(|| self.unit.text(name).into_owned());
@@ -63,7 +91,7 @@ impl Checker<'_> {
         name: TokenId,
         specified: &Specified,
         declarator: &Declarator,
-        initialiser: Option<InitialiserId>,
+        initialiser: Option<Source>,
     ) {
         let mut ty = declarator.ty;
         ty.align = self.program.types.align(ty).max(declarator.attributes.align);
@@ -77,6 +105,7 @@ impl Checker<'_> {
         if ty.ty == Type::Error || !self.is_allowed_variable(name, ty, is_static, initialiser.is_some()) {
             return self.declare(name, Meaning::Error);
         }
+        self.flag_variable(name, specified, declarator, initialiser.is_some());
         match ty.qualifiers.space() {
             space if ty.ty == Type::Sampler && (is_static || space == AddressSpace::Constant) => {
                 self.constant_sampler(ast, name, initialiser);
@@ -138,102 +167,11 @@ impl Checker<'_> {
         self.is_within(limits::VALUE_BYTES, bytes, at).then(|| Layout { bytes, align: self.program.types.align(ty) })
     }
 
-    fn constant_sampler(&mut self, ast: &Ast, name: TokenId, initialiser: Option<InitialiserId>) {
-        let value = initialiser.and_then(|id| self.initialise(ast, Type::Sampler, id).entries.pop());
-        let bits = value.and_then(|(_, value)| self.evaluate(value)?.scalar());
-        if bits.is_none() && value.is_none_or(|(_, value)| self.ty(value) != Type::Error) {
-            self.error(name, "this sampler needs a constant initialiser");
-        }
-        self.declare(name, bits.map_or(Meaning::Error, |bits| Meaning::Constant(Type::Sampler, bits)));
-    }
-
-    pub(super) fn add_global(
-        &mut self,
-        name: String,
-        ty: Qualified,
-        layout: Layout,
-        data: Option<Data>,
-        at: TokenId,
-    ) -> GlobalId {
-        self.program.globals.push(Global { name, at, ty, layout, linkage: Linkage::Internal, data })
-    }
-
-    fn static_variable(
-        &mut self,
-        ast: &Ast,
-        name: TokenId,
-        specified: &Specified,
-        ty: Qualified,
-        initialiser: Option<InitialiserId>,
-    ) {
-        let symbol = self.unit.symbol(name);
-        let has_linkage = self.function.id.is_none() || specified.is(Keyword::Extern);
-        let known = self.variables.get(&symbol).copied().filter(|_| has_linkage);
-        let global = known.unwrap_or_else(|| {
-            let layout = Layout { bytes: self.program.types.bytes(ty.ty), align: ty.align };
-            self.add_global(self.unit.text(name).into(), ty, layout, None, name)
-        });
-        if has_linkage && known.is_none() {
-            self.variables.insert(symbol, global);
-            if !specified.is(Keyword::Static) && !self.is_library() {
-                self.program.globals[global].linkage = Linkage::External;
-            }
-        }
-        let Global { ty: old, at: previous, .. } = self.program.globals[global];
-        let merged = self.composite(old.ty, ty.ty).filter(|_| old.qualifiers.space == ty.qualifiers.space);
-        let Some(merged) = merged else { return self.report_conflict(name, previous) };
-        self.program.globals[global].ty.ty = merged;
-        self.declare(name, Meaning::Global(global));
-        let is_defined = self.program.globals[global].data.is_some();
-        match initialiser {
-            Some(_) if is_defined && !self.tentative.contains(&global) => self.report_redefinition(name, previous),
-            Some(initialiser) => {
-                let Initialisation { ty: complete, entries } = self.initialise(ast, merged, initialiser);
-                let ty = Qualified { ty: complete, ..ty };
-                let Some(layout) = self.constant_layout(ty, name) else { return self.declare(name, Meaning::Error) };
-                let data = self.constant_data(&entries).unwrap_or_else(|culprit| {
-                    if self.ty(culprit) != Type::Error {
-                        self.error(self.at(culprit), "this variable's initialiser must be known at compile time");
-                    }
-                    Data::default()
-                });
-                self.tentative.remove(&global);
-                let global = &mut self.program.globals[global];
-                (global.at, global.ty, global.layout, global.data) = (name, ty, layout, Some(data));
-            }
-            None if specified.is(Keyword::Extern) => {}
-            None if ty.qualifiers.space() == AddressSpace::Global => {
-                if !is_defined && let Some(layout) = self.object_layout(Qualified { ty: merged, ..ty }, name) {
-                    self.tentative.insert(global);
-                    let global = &mut self.program.globals[global];
-                    (global.layout, global.data) = (layout, Some(Data::default()));
-                }
-            }
-            None => self.error(name, "a variable in the constant address space must be initialised"),
-        }
-    }
-
-    /// The layout of new constant data, if there is room for it.
-    pub(super) fn constant_layout(&mut self, ty: Qualified, at: TokenId) -> Option<Layout> {
-        let layout = self.object_layout(ty, at)?;
-        self.constant_bytes += layout.bytes;
-        self.is_within(limits::CONSTANT_BYTES, self.constant_bytes, at).then_some(layout)
-    }
-
-    /// The type of something declared twice. An array's length may be given just once.
-    fn composite(&self, old: Type, new: Type) -> Option<Type> {
-        match (self.program.types.array(old), self.program.types.array(new)) {
-            (Some(a), Some(b)) if a.element == b.element && a.length.is_none() => Some(new),
-            (Some(a), Some(b)) if a.element == b.element && b.length.is_none() => Some(old),
-            _ => (old == new).then_some(old),
-        }
-    }
-
     pub(super) fn add_local(&mut self, name: Symbol, ty: Qualified) -> LocalId {
         self.function.body.locals.push(Local { name, ty, is_addressed: false, is_assigned: false })
     }
 
-    fn private_variable(&mut self, ast: &Ast, name: TokenId, ty: Qualified, initialiser: Option<InitialiserId>) {
+    fn private_variable(&mut self, ast: &Ast, name: TokenId, ty: Qualified, initialiser: Option<Source>) {
         let local = self.add_local(self.unit.symbol(name), ty);
         self.declare(name, Meaning::Local(local));
         match initialiser {
@@ -258,7 +196,7 @@ impl Checker<'_> {
         fits
     }
 
-    pub(super) fn initialise_local(&mut self, ast: &Ast, local: LocalId, initialiser: InitialiserId, at: TokenId) {
+    pub(super) fn initialise_local(&mut self, ast: &Ast, local: LocalId, initialiser: Source, at: TokenId) {
         let declared = self.function.body.locals[local].ty;
         let Initialisation { ty, mut entries } = self.initialise(ast, declared.ty, initialiser);
         self.function.body.locals[local].ty.ty = ty;
@@ -271,7 +209,8 @@ impl Checker<'_> {
         {
             self.function.known_values.insert(local, value);
         }
-        if ((is_fixed && matches!(ty, Type::Array(_))) || entries.len() > MAX_SEPARATE_STORES)
+        if self.function.id.is_some()
+            && ((is_fixed && matches!(ty, Type::Array(_))) || entries.len() > MAX_SEPARATE_STORES)
             && let Ok(data) = self.constant_data(&entries)
             && let Some(layout) = self.constant_layout(Qualified { ty, ..declared }, at)
         {

@@ -8,6 +8,7 @@ use crate::syntax::ast::{Ast, DeclaratorId, DerivationKind, ExprId, TypeNameId};
 use crate::token::{Keyword, TokenId};
 use crate::types::{Qualified, Qualifiers, Signature, Type};
 use cranecl_ir::AddressSpace;
+use rustc_hash::FxHashSet;
 
 /// One declared name, or an abstract declarator.
 pub struct Declarator {
@@ -16,6 +17,10 @@ pub struct Declarator {
     pub attributes: Attributes,
     /// Of the function, if the declarator itself makes one.
     pub parameters: Option<Vec<Parameter>>,
+    /// Whether it is or holds a `size_t` or the like, whose size the host can't know.
+    pub is_device_sized: bool,
+    /// That of the operand of `typeof`, if no pointer took it.
+    pub unused_space: Option<AddressSpace>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +30,7 @@ pub struct Parameter {
     pub at: TokenId,
     pub ty: Qualified,
     pub written: TypeNameId,
+    pub is_device_sized: bool,
 }
 
 impl Checker<'_> {
@@ -40,12 +46,19 @@ impl Checker<'_> {
             this.declarator(ast, &specified, ast[id].declarator)
         });
         let ty = Type::Error.into();
-        checked.unwrap_or(Declarator { name: None, ty, attributes: Attributes::default(), parameters: None })
+        checked.unwrap_or(Declarator {
+            name: None,
+            ty,
+            attributes: Attributes::default(),
+            parameters: None,
+            is_device_sized: false,
+            unused_space: None,
+        })
     }
 
     pub(super) fn forbid_storage(&mut self, specified: &Specified) {
         let storage = specified.storage.filter(|storage| storage.0 != Keyword::Register).map(|storage| storage.1);
-        if let Some(at) = storage.or(specified.kernel).or(specified.inline) {
+        if let Some(at) = storage.or(specified.deduced).or(specified.kernel).or(specified.inline) {
             self.error(at, format!("'{}' is not allowed here", self.unit.text(at)));
         }
     }
@@ -56,7 +69,7 @@ impl Checker<'_> {
         for attribute in id.iter().flat_map(|&id| &ast[id].attributes) {
             self.attribute(ast, attribute, &mut attributes);
         }
-        ty.ty = self.vector_by_attribute(ty.ty, &attributes);
+        ty.ty = self.type_by_attributes(ty.ty, &attributes);
         for derivation in id.iter().flat_map(|&id| ast[id].derivations.iter().rev()) {
             let at = derivation.at;
             let inner = ty;
@@ -86,7 +99,9 @@ impl Checker<'_> {
         if let Some(colon) = id.and_then(|id| ast[id].bit_field) {
             self.error(colon, "OpenCL C has no bit-fields");
         }
-        Declarator { name: id.and_then(|id| ast[id].name), ty, attributes, parameters }
+        let is_device_sized = specified.is_device_sized && !self.program.types.innermost(ty.ty).is_pointer();
+        let name = id.and_then(|id| ast[id].name);
+        Declarator { name, ty, attributes, parameters, is_device_sized, unused_space: implied_space }
     }
 
     fn invalid_type(&mut self, at: TokenId, message: impl Into<String>) -> Type {
@@ -106,10 +121,8 @@ impl Checker<'_> {
     }
 
     fn array_type(&mut self, ast: &Ast, element: Type, length: Option<ExprId>, at: TokenId) -> Type {
-        let length = length.map(|length| {
-            let length = self.value(ast, length);
-            self.integer_value(length, "an array's length must be a constant: OpenCL C has no variable-length arrays")
-        });
+        let fault = "an array's length must be a constant: OpenCL C has no variable-length arrays";
+        let length = length.map(|length| self.integer_expression(ast, length, fault));
         match (element, length) {
             (Type::Error, _) | (_, Some(None)) => Type::Error,
             (_, Some(Some(..0))) => self.invalid_type(at, "an array's length cannot be negative"),
@@ -133,6 +146,9 @@ impl Checker<'_> {
     }
 
     fn function_type(&mut self, result: Qualified, parameters: &[Parameter], at: TokenId) -> Type {
+        if result.qualifiers.space == Some(AddressSpace::Private) {
+            self.unportable(at, "a function's result cannot have an address space");
+        }
         let result = match result.ty {
             ty if !self.allows_written_value(ty, at) => Type::Error,
             ty @ (Type::Array(_) | Type::Function(_) | Type::Image(..) | Type::Sampler) => {
@@ -148,12 +164,24 @@ impl Checker<'_> {
     }
 
     fn parameters(&mut self, ast: &Ast, list: &[TypeNameId]) -> Vec<Parameter> {
-        let mut parameters = Vec::with_capacity(list.len());
+        let (mut parameters, mut names) = (Vec::with_capacity(list.len()), FxHashSet::default());
         for &written in list {
-            let Declarator { name, ty, .. } = self.plain_declarator(ast, written);
+            let Declarator { name, ty, is_device_sized, .. } = self.plain_declarator(ast, written);
             let at = name.unwrap_or(ast[written].specifiers[0].at);
             if ty.ty != Type::Void || name.is_some() || list.len() > 1 {
-                parameters.push(Parameter { name, at, ty: self.adjust_parameter(ty, at), written });
+                let ty = self.adjust_parameter(ty, at);
+                parameters.push(Parameter {
+                    name,
+                    at,
+                    ty,
+                    written,
+                    is_device_sized: is_device_sized && !ty.ty.is_pointer(),
+                });
+            } else if ty.qualifiers != Qualifiers::default() {
+                self.unportable(at, "'void' as the list of parameters cannot have qualifiers");
+            }
+            if name.is_some_and(|name| !names.insert(self.unit.symbol(name))) {
+                self.unportable(at, format!("two parameters are named '{}'", self.unit.text(at)));
             }
         }
         parameters
@@ -165,7 +193,11 @@ impl Checker<'_> {
             return self.declared_pointer(element, self.dialect.array_parameter_space(), at).into();
         }
         let adjusted = match (ty.ty, ty.qualifiers.space()) {
-            (Type::Error, _) | (Type::Image(..), AddressSpace::Global) => ty.ty,
+            (Type::Error, _) => ty.ty,
+            (Type::Image(..), AddressSpace::Global) => {
+                self.unportable(at, "an image cannot have an address space");
+                ty.ty
+            }
             (Type::Void, _) => self.invalid_type(at, "a parameter cannot have the type 'void'"),
             (Type::Function(_), _) => self.pointer_type(ty, at),
             _ if !self.allows_written_value(ty.ty, at) => Type::Error,

@@ -5,9 +5,10 @@ use crate::literals::{self, Number};
 use crate::symbols::Symbol;
 use crate::syntax::ast::{Ast, Designator, ExprId, ExprKind, InitialiserId, Operand, TypeNameId};
 use crate::token::{Keyword, TokenId};
-use crate::typed::{Data, Kind, NodeId};
-use crate::types::{Basic, Layout, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, EntityRef, Feature};
+use crate::typed::{Kind, NodeId};
+use crate::types::{Basic, Type};
+use cranecl_ir::{AddressSpace, Feature};
+use rustc_hash::FxHashSet;
 
 impl Checker<'_> {
     /// An expression that may still be an lvalue or an array.
@@ -26,10 +27,7 @@ impl Checker<'_> {
         match ast[id].kind {
             ExprKind::Name => self.name(at),
             ExprKind::Number => self.number(at),
-            ExprKind::Character => match literals::character(self.unit.bytes(at)) {
-                Ok(value) => self.add(Kind::Const((value as u32).into()), Type::INT, at),
-                Err(message) => self.invalid(at, message),
-            },
+            ExprKind::Character => self.character(at),
             ExprKind::Strings(last) => self.strings(at, last),
             ExprKind::Paren(inner) => match self.vector_literals.get(&id) {
                 Some(&ty) => self.vector_literal(ast, ty, inner, at),
@@ -55,13 +53,7 @@ impl Checker<'_> {
             ExprKind::Cast(ty, operand) => self.cast_expression(ast, ty, operand, at),
             ExprKind::CompoundLiteral(ty, initialiser) => self.compound_literal(ast, ty, initialiser, at),
             ExprKind::Measure(operand) => self.measure(ast, operand, at),
-            ExprKind::Reinterpret(value, ty) => {
-                let (value, ty) = (self.value(ast, value), self.type_name(ast, ty).ty);
-                match self.unit.tokens[at].keyword() {
-                    Some(Keyword::AsType) => self.reinterpret(value, ty, at),
-                    _ => self.convert_lanes(value, ty, at),
-                }
-            }
+            ExprKind::SpecialForm(ref operands) => self.special_form(ast, operands, at),
             ExprKind::Offsetof(ty, ref path) => self.offset_of(ast, ty, path, at).unwrap_or_else(|| self.poison(at)),
             ExprKind::Selection(value, ref choices) => self.selection(ast, value, choices, at),
             ExprKind::Statements(block, end) => self.statement_expression(ast, block, at, end),
@@ -81,47 +73,14 @@ impl Checker<'_> {
         if self.allows_written_value(ty, at) { self.add(Kind::Const(bits), ty, at) } else { self.poison(at) }
     }
 
-    fn strings(&mut self, first: TokenId, last: TokenId) -> NodeId {
-        let mut bytes = Vec::new();
-        for token in (first.index()..=last.index()).map(TokenId::new) {
-            if self.unit.tokens[token].kind == crate::token::Kind::String
-                && let Err(message) = literals::unquote(self.unit.bytes(token), &mut bytes)
-            {
-                return self.invalid(token, message);
-            }
-            if !self.is_within(crate::limits::CONSTANT_BYTES, self.constant_bytes + bytes.len() as u64, first) {
-                return self.poison(first);
-            }
-        }
-        self.string(bytes, first)
-    }
-
-    pub(super) fn string(&mut self, mut bytes: Vec<u8>, at: TokenId) -> NodeId {
-        bytes.push(0);
-        let qualifiers = Qualifiers::in_space(AddressSpace::Constant);
-        let length = bytes.len() as u64;
-        let ty = self.program.types.array_of(Type::CHAR, Some(length));
-        self.constant_bytes += length;
-        let global = self.strings.get(&bytes).copied().unwrap_or_else(|| {
-            let data = Some(Data { bytes: bytes.clone(), ..Data::default() });
-            let global = self.add_global(
-                "string".into(),
-                ty.qualified(qualifiers),
-                Layout { bytes: length, align: 1 },
-                data,
-                at,
-            );
-            self.strings.insert(bytes, global);
-            global
-        });
-        self.add_place(Kind::Global(global), ty, Some(qualifiers), at)
-    }
-
     fn compound_literal(&mut self, ast: &Ast, ty: TypeNameId, initialiser: InitialiserId, at: TokenId) -> NodeId {
         let mut ty = self.type_name(ast, ty);
-        ty.qualifiers.space = None;
+        if self.function.id.is_some() && ty.qualifiers.space.take().is_some_and(|space| space != AddressSpace::Private)
+        {
+            self.unportable(at, "a compound literal in a function cannot have an address space");
+        }
         let local = self.add_local(Symbol::EMPTY, ty);
-        let (sequence, ()) = self.in_sequence(|this| this.initialise_local(ast, local, initialiser, at));
+        let (sequence, ()) = self.in_sequence(|this| this.initialise_local(ast, local, initialiser.into(), at));
         self.add_place(Kind::Literal(local, sequence), self.function.body.locals[local].ty.ty, Some(ty.qualifiers), at)
     }
 
@@ -131,7 +90,7 @@ impl Checker<'_> {
             _ if ty.ty == Type::Error => return self.poison(at),
             (Some(Keyword::Sizeof), Some(layout)) => (layout.bytes, Type::ULONG),
             (Some(Keyword::Alignof), Some(_)) => (self.program.types.align(ty).into(), Type::ULONG),
-            (Some(Keyword::VecStep), _) if ty.ty.basic().is_some() => {
+            (Some(Keyword::VecStep), _) if ty.ty.basic().is_some() || ty.ty == Type::Void => {
                 (ty.ty.lanes().next_power_of_two().into(), Type::INT)
             }
             _ => {
@@ -166,10 +125,13 @@ impl Checker<'_> {
 
     fn selection(&mut self, ast: &Ast, value: ExprId, choices: &[(Option<TypeNameId>, ExprId)], at: TokenId) -> NodeId {
         let value = self.value(ast, value);
-        let mut chosen = None;
+        let (mut chosen, mut seen) = (None, FxHashSet::default());
         for &(ty, choice) in choices {
-            let (ty, choice) = (ty.map(|ty| self.type_name(ast, ty).ty), self.expression(ast, choice));
-            if ty.map_or(chosen.is_none(), |ty| ty == self.ty(value)) {
+            let (ty, choice) = (ty.map(|ty| self.type_name(ast, ty)), self.expression(ast, choice));
+            if !seen.insert(ty) && ty != Some(Type::Error.into()) {
+                self.unportable(self.at(choice), "this _Generic has two cases for one type");
+            }
+            if ty.map_or(chosen.is_none(), |ty| ty.ty == self.ty(value)) {
                 chosen = Some(choice);
             }
         }

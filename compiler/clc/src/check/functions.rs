@@ -51,6 +51,15 @@ impl Checker<'_> {
         };
         let is_overloaded = attributes.is_overloadable || self.is_library();
         let id = self.find_or_add_function(name, signature, linkage, is_overloaded);
+        if let Some(at) = specified.deduced {
+            self.error(at, "'__auto_type' is only for variables");
+        } else if linkage == Linkage::Internal && self.names.depth() > 0 {
+            self.unportable(name, "a function that is declared within another cannot be static");
+        } else if linkage == Linkage::Internal && self.program.functions[id].linkage == Linkage::External {
+            self.unportable(name, "this static declaration follows one that is not static");
+        } else if !is_overloaded {
+            self.flag_redeclared_builtin(id, name);
+        }
         let function = &mut self.program.functions[id];
         function.is_lanewise |= attributes.is_lanewise;
         if attributes.inline != InlineHint::None {

@@ -15,6 +15,18 @@ pub struct Initialisation {
     pub entries: Entries,
 }
 
+#[derive(Clone, Copy)]
+pub enum Source {
+    Written(InitialiserId),
+    Checked(NodeId),
+}
+
+impl From<InitialiserId> for Source {
+    fn from(id: InitialiserId) -> Self {
+        Self::Written(id)
+    }
+}
+
 pub type Entries = Vec<(u64, NodeId)>;
 type Items = [(Box<[Designator]>, InitialiserId)];
 
@@ -28,16 +40,22 @@ struct Cursor {
 
 /// From the aggregate that the braces belong to, inwards.
 type Path = SmallVec<[Cursor; 4]>;
+/// For each `[first ... last]`, the place of its cursor in the path, and `last`.
+type Ranges = Vec<(usize, ExprId)>;
 
 impl Checker<'_> {
-    pub(super) fn initialise(&mut self, ast: &Ast, mut ty: Type, id: InitialiserId) -> Initialisation {
+    pub(super) fn initialise(&mut self, ast: &Ast, mut ty: Type, source: Source) -> Initialisation {
         let mut entries = Entries::new();
-        let (length, at) = match &ast[id] {
-            Initialiser::Expr(value) => {
-                let value = self.expression(ast, *value);
-                (self.initialise_leaf(ty, 0, value, &mut entries), self.at(value))
-            }
-            Initialiser::List(at, items) => (self.braced(ast, ty, 0, *at, items, &mut entries), *at),
+        let mut leaf = |this: &mut Self, value| (this.initialise_leaf(ty, 0, value, &mut entries), this.at(value));
+        let (length, at) = match source {
+            Source::Checked(value) => leaf(self, value),
+            Source::Written(id) => match &ast[id] {
+                Initialiser::Expr(value) => {
+                    let value = self.expression(ast, *value);
+                    leaf(self, value)
+                }
+                Initialiser::List(at, items) => (self.braced(ast, ty, 0, *at, items, &mut entries), *at),
+            },
         };
         if let Some(array) = self.program.types.array(ty).filter(|array| array.length.is_none()) {
             ty = self.sized_array(array.element, Some(length), at);
@@ -57,13 +75,11 @@ impl Checker<'_> {
 
     /// The length of a string literal with its terminator, if `ty` is an array that it can initialise.
     fn string_for(&self, ty: Type, value: NodeId) -> Option<u64> {
-        let is_text = matches!(self.program.types.array(ty)?.element, Type::Number(Basic::Char | Basic::UChar, 1));
+        let (array, text) = (self.program.types.array(ty)?, self.program.types.array(self.ty(value))?);
+        let is_text =
+            array.element == text.element || (array.element, text.element) == (Type::scalar(Basic::UChar), Type::CHAR);
         let is_literal = self.unit.tokens[self.at(value)].kind == token::Kind::String;
-        self.program
-            .types
-            .array(self.ty(value))
-            .filter(|_| is_text && is_literal && matches!(self.node(value).kind, Kind::Global(_)))?
-            .length
+        text.length.filter(|_| is_text && is_literal && matches!(self.node(value).kind, Kind::Global(_)))
     }
 
     /// Initialises from one expression. Gives the length of a string.
@@ -121,6 +137,9 @@ impl Checker<'_> {
         if parts.is_empty() && self.program.types.layout(ty).is_some() {
             return self.add(Kind::Const(0), ty, at);
         }
+        if given < ty.lanes().into() && ty.is_vector() && parts.iter().all(|&part| self.ty(part) != Type::Error) {
+            self.unportable(at, format!("'{}' needs {} components, not {given}", self.spell(ty), ty.lanes()));
+        }
         parts.extend((given..ty.lanes().into()).map(|_| self.add(Kind::Const(0), lane, at)));
         if ty.is_vector() {
             return self.concatenate(ty, &parts, at);
@@ -137,13 +156,9 @@ impl Checker<'_> {
         // Only after a designator can a member be initialised twice.
         let mut may_override = false;
         for (designators, item) in items {
-            if !designators.is_empty() {
-                may_override = true;
-                if !self.designate(ast, &mut path, designators) {
-                    return length.max(1);
-                }
-            }
-            let (first_entry, depth) = (entries.len(), path.len());
+            may_override |= !designators.is_empty();
+            let Some(ranges) = self.designate(ast, &mut path, designators) else { return length.max(1) };
+            let first_entry = entries.len();
             match &ast[*item] {
                 Initialiser::List(at, inner) => {
                     let Some((ty, offset)) = self.next_subobject(&mut path, *at) else { break };
@@ -161,9 +176,8 @@ impl Checker<'_> {
                     self.initialise_leaf(ty, offset, value, entries);
                 }
             }
-            if let Some(&Designator::Range(_, last)) = designators.last() {
-                path.truncate(depth);
-                self.repeat(ast, &mut path[depth - 1], last, first_entry, entries);
+            for (depth, last) in ranges.into_iter().rev().filter(|&(depth, _)| depth < path.len()).collect::<Ranges>() {
+                self.repeat(ast, &mut path[depth..], last, first_entry, entries);
             }
             length = length.max(path[0].index + 1);
             self.advance(&mut path);
@@ -171,25 +185,30 @@ impl Checker<'_> {
         length
     }
 
-    /// Gives the elements up to the index `last` the value that the one under the cursor has just got.
-    fn repeat(&mut self, ast: &Ast, cursor: &mut Cursor, last: ExprId, first_entry: usize, entries: &mut Entries) {
+    /// Gives the elements up to the index `last` the values that the one under the first cursor has just got.
+    fn repeat(&mut self, ast: &Ast, path: &mut [Cursor], last: ExprId, first_entry: usize, entries: &mut Entries) {
         let (at, Some(last)) = (ast[last].at, self.integer_constant(ast, last)) else { return };
-        let end = Cursor { index: u64::try_from(last).unwrap_or(u64::MAX), ..*cursor };
-        let Some((element, _)) = self.subobject(end).filter(|_| end.index >= cursor.index) else {
+        let end = Cursor { index: u64::try_from(last).unwrap_or(u64::MAX), ..path[0] };
+        let Some((element, _)) = self.subobject(end).filter(|_| end.index >= path[0].index) else {
             return self.error(at, "this range is empty, or goes past the end of the array");
         };
-        let (model, copies) = (first_entry..entries.len(), end.index - cursor.index);
-        if entries[model.clone()].iter().any(|&(_, value)| self.evaluate(value).is_none()) {
-            return self.error(at, "a range of elements needs a constant initialiser");
+        let (copies, count) = (end.index - path[0].index, entries.len() - first_entry);
+        self.repeated_values = self.repeated_values.saturating_add(copies.saturating_mul(count.max(1) as u64));
+        if !self.is_within(limits::REPEATED_VALUES, self.repeated_values, at) {
+            return;
         }
-        self.repeated_values = self.repeated_values.saturating_add(copies.saturating_mul(model.len().max(1) as u64));
-        if self.is_within(limits::REPEATED_VALUES, self.repeated_values, at) {
-            let stride = self.program.types.bytes(element);
-            for (copy, index) in (1..=copies).flat_map(|copy| model.clone().map(move |index| (copy, index))) {
-                entries.push((entries[index].0 + copy * stride, entries[index].1));
+        let mut model = entries[first_entry..].to_vec();
+        for ((_, first), (_, again)) in entries[first_entry..].iter_mut().zip(&mut model) {
+            if self.constant_data(&[(0, *first)]).is_err() {
+                (*first, *again) = self.temporary(self.ty(*first), *first);
             }
-            *cursor = end;
         }
+        let stride = self.program.types.bytes(element);
+        entries.extend(
+            (1..=copies).flat_map(|copy| model.iter().map(move |&(offset, value)| (offset + copy * stride, value))),
+        );
+        path[0] = end;
+        path[1..].iter_mut().for_each(|inner| inner.offset += copies * stride);
     }
 
     /// The type and offset under a cursor, unless it is past the end.
@@ -238,30 +257,35 @@ impl Checker<'_> {
         }
     }
 
-    fn designate(&mut self, ast: &Ast, path: &mut Path, designators: &[Designator]) -> bool {
-        let mut object = (path[0].aggregate, path[0].offset);
-        path.clear();
+    fn designate(&mut self, ast: &Ast, path: &mut Path, designators: &[Designator]) -> Option<Ranges> {
+        let (mut object, mut ranges) = ((path[0].aggregate, path[0].offset), Ranges::new());
+        if !designators.is_empty() {
+            path.clear();
+        }
         for &designator in designators {
             let (indices, at): (SmallVec<[u64; 2]>, _) = match designator {
                 Designator::Member(name) => {
-                    let Some(members) = self.find_member(object.0, name) else { return false };
+                    let members = self.find_member(object.0, name)?;
                     (members.iter().map(|&(index, _)| index.into()).collect(), name)
                 }
                 Designator::Index(index) | Designator::Range(index, _) => {
-                    let Some(value) = self.integer_constant(ast, index) else { return false };
+                    let value = self.integer_constant(ast, index)?;
                     let value = u64::try_from(value).ok().filter(|_| matches!(object.0, Type::Array(_)));
                     (smallvec![value.unwrap_or(u64::MAX)], ast[index].at)
                 }
             };
+            if let Designator::Range(_, last) = designator {
+                ranges.push((path.len(), last));
+            }
             for index in indices {
                 path.push(Cursor { aggregate: object.0, offset: object.1, index });
                 let Some(inner) = self.subobject(path[path.len() - 1]) else {
                     self.error(at, format!("'{}' has no element with this index", self.spell(object.0)));
-                    return false;
+                    return None;
                 };
                 object = inner;
             }
         }
-        true
+        Some(ranges)
     }
 }

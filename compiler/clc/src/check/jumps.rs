@@ -16,8 +16,11 @@ pub struct Flow {
     /// Whether something that can run jumps to each label.
     is_targeted: PrimaryMap<Label, bool>,
     is_unreachable: bool,
-    named: FxHashMap<Symbol, NamedLabel>,
-    gotos: Vec<TokenId>,
+    named: FxHashMap<Symbol, Label>,
+    /// For each `__label__` in force: the depth of its scope, and the name and label that it hides.
+    hidden: Vec<(u32, Symbol, Option<Label>)>,
+    definitions: FxHashMap<Label, Definition>,
+    gotos: Vec<(TokenId, Label)>,
     pub break_to: Option<Breakable>,
     pub continue_to: Option<Label>,
     pub switch: Option<OpenSwitch>,
@@ -32,9 +35,8 @@ pub enum Breakable {
     Switch(Label),
 }
 
-struct NamedLabel {
-    label: Label,
-    definition: Option<TokenId>,
+struct Definition {
+    at: TokenId,
     enclosure: Option<Range<TokenId>>,
 }
 
@@ -47,6 +49,14 @@ pub struct OpenSwitch {
 impl Flow {
     pub fn is_reachable(&self) -> bool {
         !self.is_unreachable
+    }
+
+    /// Ends the `__label__`s of the scope at this depth.
+    pub fn forget_labels_of(&mut self, depth: u32) {
+        while let Some((_, name, outer)) = self.hidden.pop_if(|hidden| hidden.0 == depth) {
+            self.named.remove(&name);
+            self.named.extend(outer.map(|outer| (name, outer)));
+        }
     }
 }
 
@@ -82,25 +92,28 @@ impl Checker<'_> {
         self.emit(Statement::Label(label));
     }
 
-    fn named_label(&mut self, name: TokenId) -> &mut NamedLabel {
+    fn named_label(&mut self, name: TokenId) -> Label {
         let Flow { named, is_targeted, .. } = &mut self.function.flow;
-        let new = || NamedLabel { label: is_targeted.push(false), definition: None, enclosure: None };
-        named.entry(self.unit.symbol(name)).or_insert_with(new)
+        *named.entry(self.unit.symbol(name)).or_insert_with(|| is_targeted.push(false))
+    }
+
+    pub(super) fn local_label(&mut self, name: TokenId) {
+        let (name, label) = (self.unit.symbol(name), self.new_label());
+        let flow = &mut self.function.flow;
+        flow.hidden.push((self.names.depth(), name, flow.named.insert(name, label)));
     }
 
     pub(super) fn label(&mut self, name: TokenId) {
-        let enclosure = self.function.flow.enclosure.clone();
-        let named = self.named_label(name);
-        named.enclosure = enclosure;
-        match (named.definition.replace(name), named.label) {
-            (Some(previous), _) => self.report_redefinition(name, previous),
-            (None, label) => self.emit_entry(label),
+        let (label, flow) = (self.named_label(name), &mut self.function.flow);
+        match flow.definitions.insert(label, Definition { at: name, enclosure: flow.enclosure.clone() }) {
+            Some(previous) => self.report_redefinition(name, previous.at),
+            None => self.emit_entry(label),
         }
     }
 
     pub(super) fn goto(&mut self, name: TokenId) {
-        let label = self.named_label(name).label;
-        self.function.flow.gotos.push(name);
+        let label = self.named_label(name);
+        self.function.flow.gotos.push((name, label));
         self.emit(Statement::Goto(label, self.departure(name)));
     }
 
@@ -110,14 +123,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_gotos(&mut self) {
-        let Flow { named, gotos, .. } = std::mem::take(&mut self.function.flow);
-        for name in gotos {
-            let target = &named[&self.unit.symbol(name)];
-            if target.definition.is_none() && self.excused.insert(self.unit.symbol(name)) && !self.should_stop() {
+        let Flow { definitions, gotos, .. } = std::mem::take(&mut self.function.flow);
+        for (name, label) in gotos {
+            let target = definitions.get(&label);
+            if target.is_none() && self.excused.insert(self.unit.symbol(name)) && !self.should_stop() {
                 let text = self.unit.text(name);
-                let defined = named.values().filter_map(|other| Some(self.unit.text(other.definition?)));
+                let defined = definitions.values().map(|other| self.unit.text(other.at));
                 self.error(name, format!("use of undeclared label '{text}'{}", suggestion(&text, defined)));
-            } else if target.enclosure.as_ref().is_some_and(|tokens| !tokens.contains(&name)) {
+            } else if target.and_then(|target| target.enclosure.as_ref()).is_some_and(|tokens| !tokens.contains(&name))
+            {
                 self.error(name, "a goto cannot jump into a statement expression");
             }
         }

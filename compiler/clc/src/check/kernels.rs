@@ -55,6 +55,7 @@ impl Checker<'_> {
         let type_name = self.written_type(ast, parameter.written, ty.ty);
         let pointee = self.program.types.pointee(ty.ty);
         let target = pointee.map_or(Qualifiers::default(), |pointee| pointee.qualifiers);
+        let inner = pointee.and_then(|pointee| self.program.types.pointee(pointee.ty)?.qualifiers.space);
         if DEVICE_SIZED_TYPES.contains(&type_name.as_str()) && self.meaning_is_predefined(ast, parameter.written) {
             self.error(at, format!("a kernel's parameter cannot have the type '{type_name}'; use 'ulong' or 'long'"));
         } else if let Some(obstacle) = self.host_obstacle(ty.ty) {
@@ -63,6 +64,19 @@ impl Checker<'_> {
             self.error(at, "a kernel's pointer parameter must point to global, constant or local memory");
         } else if pointee.is_some_and(|pointee| pointee.ty.is_pointer()) && self.dialect.version < Version::V2_0 {
             self.error(at, "a kernel's parameter cannot be a pointer to a pointer");
+        } else if parameter.is_device_sized {
+            self.unportable(
+                at,
+                "a kernel's parameter cannot be or contain a 'size_t' or the like; use 'ulong' or 'long'",
+            );
+        } else if ty.ty.is_aggregate() && self.program.types.has_pointer(ty.ty) && self.dialect.version < Version::V2_0
+        {
+            self.unportable(at, "a struct that holds a pointer can be a kernel's parameter only with -cl-std=CL3.0");
+        } else if inner.is_some_and(|space| matches!(space, AddressSpace::Private | AddressSpace::Generic)) {
+            self.unportable(
+                at,
+                "the pointers that a kernel's parameter leads to must point to global, constant or local memory",
+            );
         }
         let bytes = self.program.types.bytes(ty.ty) as u32;
         let kind = match ty.ty {
@@ -80,6 +94,12 @@ impl Checker<'_> {
             is_restrict: pointee.is_some() && ty.qualifiers.is_restrict,
             is_volatile: target.is_volatile,
         }
+    }
+
+    pub(super) fn names_device_sized_type(&self, name: TokenId) -> bool {
+        let declared = self.names.get(self.unit.symbol(name));
+        DEVICE_SIZED_TYPES.iter().any(|known| known.as_bytes() == self.unit.bytes(name))
+            || declared.is_some_and(|declared| self.device_sized_typedefs.contains(&declared.at))
     }
 
     fn meaning_is_predefined(&self, ast: &Ast, written: TypeNameId) -> bool {

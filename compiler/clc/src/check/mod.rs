@@ -1,9 +1,11 @@
 //! The type checker. It takes one top-level declaration at a time, finds every error in it, and adds it to the
 //! checked [`Program`]. Whatever has an error gets [`Type::Error`], which causes no further reports.
 
+mod assembly;
 mod attributes;
 mod availability;
 mod calls;
+mod conditionals;
 mod constants;
 mod conversions;
 mod declarations;
@@ -11,21 +13,27 @@ mod declarators;
 mod expressions;
 mod functions;
 mod initialisers;
+mod intrinsics;
 mod jumps;
 mod kernels;
 mod names;
 mod operators;
 mod overloads;
 mod places;
+mod portability;
 mod primitives;
 mod printf;
 mod records;
 mod spaces;
 mod specifiers;
 mod statements;
+mod statics;
+mod strings;
+mod temporaries;
 mod vectors;
 
 pub use availability::DEVICE_ENQUEUE;
+pub use intrinsics::Intrinsic;
 
 use crate::diagnostics::{Diagnostics, Severity};
 use crate::dialect::Dialect;
@@ -61,7 +69,12 @@ pub struct Checker<'a> {
     /// Variables that are zero unless a later declaration initialises them.
     tentative: FxHashSet<GlobalId>,
     builtins: FxHashMap<Box<str>, Rc<[FunctionId]>>,
-    strings: FxHashMap<Vec<u8>, GlobalId>,
+    /// By the type of their characters, and their bytes.
+    strings: FxHashMap<(Type, Vec<u8>), GlobalId>,
+    /// The declarations of typedefs for `size_t` and its like.
+    device_sized_typedefs: FxHashSet<TokenId>,
+    /// Whether `_Float16` has been used, which is a `half` that needs no pragma.
+    has_float16: bool,
     constant_bytes: u64,
     /// The values that ranges in initialisers have stood for.
     repeated_values: u64,
@@ -93,6 +106,8 @@ impl<'a> Checker<'a> {
             tentative: FxHashSet::default(),
             builtins: FxHashMap::default(),
             strings: FxHashMap::default(),
+            device_sized_typedefs: FxHashSet::default(),
+            has_float16: false,
             constant_bytes: 0,
             repeated_values: 0,
             function: functions::FunctionState::default(),
@@ -151,8 +166,12 @@ impl<'a> Checker<'a> {
 
     /// Reports what Clang refuses, and is built here all the same.
     fn unportable(&mut self, at: TokenId, message: impl Into<String>) {
+        self.unportable_at_origin(at, self.unit.tokens[at].origin, message.into());
+    }
+
+    fn unportable_at_origin(&mut self, at: TokenId, origin: Origin, message: String) {
         if !self.is_library() {
-            self.report(Severity::Unportable, at, self.unit.tokens[at].origin, message.into());
+            self.report(Severity::Unportable, at, origin, message);
         }
     }
 

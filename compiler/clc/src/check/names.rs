@@ -77,6 +77,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn leave_scope(&mut self) {
+        self.function.flow.forget_labels_of(self.names.depth());
         self.names.leave();
         self.tags.leave();
     }
@@ -96,6 +97,7 @@ impl Checker<'_> {
                 _ => self.report_redefinition(name, previous.at),
             }
         }
+        self.flag_name(name, meaning);
         self.names.declare(symbol, Declared { meaning, at: name });
     }
 
@@ -129,10 +131,7 @@ impl Checker<'_> {
         let name = self.unit.text(at);
         match &*name {
             "true" | "false" => return self.add(Kind::Const((name == "true").into()), Type::BOOL, at),
-            "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {
-                let function = self.function.id.map(|id| self.program.functions[id].name.as_bytes().to_vec());
-                return self.string(function.unwrap_or_default(), at);
-            }
+            "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => return self.function_name(at),
             _ => {}
         }
         if let Some((_, text)) = HALF_CONSTANTS.iter().find(|constant| constant.0 == name)

@@ -1,10 +1,10 @@
-//! Unary, binary and conditional operators, on scalars, vectors and pointers.
+//! Unary and binary operators, on scalars, vectors and pointers.
 
 use super::Checker;
-use crate::symbols::Symbol;
+use crate::options::Version;
 use crate::syntax::ast::{Ast, ExprId};
 use crate::token::{Punct, TokenId};
-use crate::typed::{Kind, NodeId, Order, Statement, Yield};
+use crate::typed::{Kind, NodeId, Order, Yield};
 use crate::types::{Basic, Type};
 use cranecl_ir::{BinaryOp, Condition};
 
@@ -56,7 +56,10 @@ impl Checker<'_> {
         let operand = self.decay(operand);
         match (operator, self.ty(operand)) {
             (_, Type::Error) => operand,
-            (Punct::Not, Type::Number(..) | Type::Pointer(_)) => self.compare_with_zero(Punct::Equal, operand, at),
+            (Punct::Not, Type::Number(..) | Type::Pointer(_)) => {
+                self.flag_early_float_logic(&[operand], at);
+                self.compare_with_zero(Punct::Equal, operand, at)
+            }
             (_, ty @ Type::Number(basic, lanes)) if operator != Punct::Tilde || basic.is_integer() => {
                 let ty = if lanes == 1 { Type::scalar(basic.promoted()) } else { ty };
                 let operand = self.convert(operand, ty);
@@ -73,7 +76,7 @@ impl Checker<'_> {
         }
     }
 
-    fn compare_with_zero(&mut self, operator: Punct, operand: NodeId, at: TokenId) -> NodeId {
+    pub(super) fn compare_with_zero(&mut self, operator: Punct, operand: NodeId, at: TokenId) -> NodeId {
         let zero = self.add(Kind::Const(0), self.ty(operand), at);
         self.compare(operator, operand, zero, at)
     }
@@ -89,6 +92,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: Punct, left: NodeId, right: NodeId, at: TokenId) -> NodeId {
+        if let Punct::And | Punct::Or = operator {
+            self.flag_early_float_logic(&[left, right], at);
+        }
         let result = match (self.ty(left), self.ty(right)) {
             (Type::Error, _) | (_, Type::Error) => return self.poison(at),
             (a, b) if operator == Punct::And && a.is_scalar() && b.is_scalar() => {
@@ -103,7 +109,14 @@ impl Checker<'_> {
         result.unwrap_or_else(|| self.invalid_operands(operator.text(), left, right, at))
     }
 
-    fn invalid_operands(&mut self, operator: &str, left: NodeId, right: NodeId, at: TokenId) -> NodeId {
+    fn flag_early_float_logic(&mut self, operands: &[NodeId], at: TokenId) {
+        let is_float = |&operand: &NodeId| self.ty(operand).basic().is_some_and(Basic::is_float);
+        if self.dialect.version < Version::V1_2 && operands.iter().any(is_float) {
+            self.unportable(at, format!("'{}' on floats is new in OpenCL C 1.2", self.unit.text(at)));
+        }
+    }
+
+    pub(super) fn invalid_operands(&mut self, operator: &str, left: NodeId, right: NodeId, at: TokenId) -> NodeId {
         let hint = match (self.ty(left), self.ty(right)) {
             (a @ Type::Number(_, 2..), b @ Type::Number(_, 2..)) if a != b => "; vectors do not convert implicitly",
             (Type::Number(lane, 2..), Type::Number(scalar, 1)) | (Type::Number(scalar, 1), Type::Number(lane, 2..))
@@ -118,23 +131,30 @@ impl Checker<'_> {
     }
 
     /// The type that two numbers are converted to.
-    fn common_type(&self, left: NodeId, right: NodeId) -> Option<Type> {
-        // A scalar may not outrank a vector's lanes, unless it is a constant of their kind, as in `v * 0.5`.
-        let widens = |id, scalar: Basic, lane: Basic| match (scalar.is_float(), lane.is_float()) {
-            (false, true) => true,
-            (true, false) => false,
-            _ => scalar.bytes() <= lane.bytes() || self.folded(id).is_some(),
+    pub(super) fn common_type(&mut self, left: NodeId, right: NodeId, at: TokenId) -> Option<Type> {
+        let (operand, scalar, vector, lane) = match (self.ty(left), self.ty(right)) {
+            (Type::Number(a, 1), Type::Number(b, 1)) => return Some(Type::scalar(a.common(b))),
+            (Type::Number(scalar, 1), vector @ Type::Number(lane, _)) => (left, scalar, vector, lane),
+            (vector @ Type::Number(lane, _), Type::Number(scalar, 1)) => (right, scalar, vector, lane),
+            (a, b) => return (a == b).then_some(a),
         };
-        match (self.ty(left), self.ty(right)) {
-            (Type::Number(a, 1), Type::Number(b, 1)) => Some(Type::scalar(a.common(b))),
-            (Type::Number(scalar, 1), vector @ Type::Number(lane, _)) => widens(left, scalar, lane).then_some(vector),
-            (vector @ Type::Number(lane, _), Type::Number(scalar, 1)) => widens(right, scalar, lane).then_some(vector),
-            (a, b) => (a == b).then_some(a),
+        if scalar > lane {
+            // The meaning is plain if only the sign differs, or if it is a constant of the lanes' kind, as in `v * 0.5`.
+            let is_narrowed = scalar.bytes() > lane.bytes() && self.folded(operand).is_none();
+            (scalar.is_float() == lane.is_float() && !is_narrowed).then_some(())?;
+            let [scalar, lane] = [scalar, lane].map(|basic| self.spell(Type::scalar(basic)));
+            let message = format!("this '{scalar}' has a greater rank than the components of '{}'", self.spell(vector));
+            self.unportable_at_origin(
+                at,
+                self.unit.tokens[self.at(operand)].origin,
+                format!("{message}; make it '{lane}'"),
+            );
         }
+        Some(vector)
     }
 
     /// Converts an operand. Unlike in a cast, `true` is 1 in every lane.
-    fn widen(&mut self, operand: NodeId, ty: Type) -> NodeId {
+    pub(super) fn widen(&mut self, operand: NodeId, ty: Type) -> NodeId {
         let operand = if self.ty(operand) == Type::BOOL { self.convert(operand, Type::INT) } else { operand };
         self.convert(operand, ty)
     }
@@ -149,7 +169,7 @@ impl Checker<'_> {
                 let is_valid = count.is_integer() && (count_lanes == 1 || count_lanes == lanes);
                 is_valid.then_some(if lanes == 1 { Type::scalar(basic.promoted()) } else { ty })?
             }
-            _ => self.common_type(left, right)?,
+            _ => self.common_type(left, right, at)?,
         };
         let basic = ty.basic()?;
         let (left, right) = (self.widen(left, ty), self.widen(right, ty));
@@ -245,7 +265,7 @@ impl Checker<'_> {
     }
 
     /// The type in which two pointers, or a pointer and an integer, are compared or chosen between.
-    fn common_pointer(&mut self, left: NodeId, right: NodeId, at: TokenId) -> Option<Type> {
+    pub(super) fn common_pointer(&mut self, left: NodeId, right: NodeId, at: TokenId) -> Option<Type> {
         let (a, b) = (self.ty(left), self.ty(right));
         let mismatch =
             |this: &mut Self| this.warning(at, format!("mismatched types '{}' and '{}'", this.spell(a), this.spell(b)));
@@ -267,59 +287,5 @@ impl Checker<'_> {
             }
             _ => None,
         }
-    }
-
-    pub(super) fn conditional(
-        &mut self,
-        ast: &Ast,
-        condition: ExprId,
-        if_true: Option<ExprId>,
-        if_false: ExprId,
-        at: TokenId,
-    ) -> NodeId {
-        let condition = self.value(ast, condition);
-        let (condition, if_true) = match if_true {
-            Some(if_true) => (condition, self.value(ast, if_true)),
-            None => self.use_twice(condition),
-        };
-        let if_false = self.value(ast, if_false);
-        let ty = match (self.ty(if_true), self.ty(if_false)) {
-            _ if self.ty(condition) == Type::Error => return condition,
-            (Type::Error, _) | (_, Type::Error) => return self.poison(at),
-            (a @ Type::Number(_, 1), b) if a == b && self.ty(condition).is_vector() => Some(a),
-            (Type::Number(..), Type::Number(..)) => self.common_type(if_true, if_false),
-            (Type::Void, _) | (_, Type::Void) => Some(Type::Void),
-            (a, b) if a == b => Some(a),
-            _ => self.common_pointer(if_true, if_false, at),
-        };
-        let Some(ty) = ty else { return self.invalid_operands("?:", if_true, if_false, at) };
-        if let Type::Number(mask, lanes @ 2..) = self.ty(condition) {
-            let fits =
-                |basic: &Basic| mask.is_integer() && basic.bytes() == mask.bytes() && [1, lanes].contains(&ty.lanes());
-            let Some(ty) = ty.basic().filter(fits).map(|basic| Type::Number(basic, lanes)) else {
-                let (condition, ty) = (self.spell_type_of(condition), self.spell(ty));
-                return self.invalid(
-                    at,
-                    format!("a condition of type '{condition}' cannot choose between values of type '{ty}'"),
-                );
-            };
-            let signed = self.convert(condition, Type::Number(mask.mask(), lanes));
-            let operands =
-                [self.compare_with_zero(Punct::Less, signed, at), self.widen(if_true, ty), self.widen(if_false, ty)];
-            return self.add(Kind::Select(operands), ty, at);
-        }
-        let operands = [self.condition(condition), self.widen(if_true, ty), self.widen(if_false, ty)];
-        self.add(Kind::Conditional(operands), ty, at)
-    }
-
-    /// A value's first use, which also keeps it, and a later one.
-    pub(super) fn use_twice(&mut self, value: NodeId) -> (NodeId, NodeId) {
-        let (ty, at) = (self.ty(value), self.at(value));
-        if self.folded(value).is_some() || !ty.is_scalar() {
-            return (self.condition(value), value);
-        }
-        let local = self.add_local(Symbol::EMPTY, ty.into());
-        let sequence = self.function.body.sequences.push(vec![Statement::Initialise(local, 0, value)]);
-        (self.add(Kind::Literal(local, sequence), ty, at), self.add(Kind::Local(local), ty, at))
     }
 }

@@ -10,13 +10,25 @@ use smallvec::SmallVec;
 
 const MAX_LISTED_CANDIDATES: usize = 6;
 
+type Fits = SmallVec<[Fit; 8]>;
+
+/// Clang has fewer grades.
+fn as_in_clang(fit: &Fit) -> Fit {
+    match fit {
+        Fit::ConvertedSplat => Fit::Splat,
+        Fit::IncompatiblePointer => Fit::DropsQualifiers,
+        _ => *fit,
+    }
+}
+
 struct Candidate {
     function: FunctionId,
     /// More than one if a lanewise function is used for vectors.
     lanes: u8,
-    fits: SmallVec<[Fit; 8]>,
-    /// Among equal fits the least wins: the program's own functions, and those written for the very types.
-    tie_break: (bool, bool),
+    fits: Fits,
+    /// Among equal fits the least wins: the program's own functions, those written for the very types, and the
+    /// built-ins for generic pointers, which are the only ones that Clang has then.
+    tie_break: (bool, bool, bool),
     is_reserve: bool,
 }
 
@@ -47,8 +59,11 @@ impl Checker<'_> {
             if lanes == 1 && !is_reserve && fits.iter().all(|&fit| fit == Fit::Exact) {
                 return Some((function, lanes));
             }
-            viable.push(Candidate { function, lanes, fits, tie_break: (lanes > 1, is_builtin), is_reserve });
+            let is_named = is_builtin && !self.signature(function).parameters.iter().any(|&ty| self.is_generic(ty));
+            viable.push(Candidate { function, lanes, fits, tie_break: (lanes > 1, is_builtin, is_named), is_reserve });
         }
+        let is_loose = |other: &&Candidate| !other.is_reserve && other.fits.iter().any(|&fit| fit >= Fit::Splat);
+        let loose_fits = Vec::from_iter(viable.iter().filter(is_loose).map(|other| other.fits.clone()));
         // A pointer to another type is a last resort, however well the other arguments fit.
         if viable.iter().any(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer)) {
             viable.retain(|candidate| !candidate.fits.contains(&Fit::IncompatiblePointer));
@@ -60,6 +75,11 @@ impl Checker<'_> {
         if let Some(best) =
             best.filter(|best| viable.iter().all(|other| other.function == best.function || best.beats(other)))
         {
+            let is_tie =
+                |fits: &Fits| *fits != best.fits && fits.iter().map(as_in_clang).eq(best.fits.iter().map(as_in_clang));
+            if loose_fits.iter().any(is_tie) {
+                self.unportable(at, format!("this call of '{}' is ambiguous; cast its arguments", self.unit.text(at)));
+            }
             return Some((best.function, best.lanes));
         }
 
@@ -85,15 +105,17 @@ impl Checker<'_> {
             self.signature(builtin).parameters.iter().any(|&ty| is_optional(ty))
                 && !arguments.iter().any(|&argument| is_optional(self.ty(argument)))
         };
-        let is_generic =
-            |ty| self.program.types.pointee(ty).is_some_and(|to| to.qualifiers.space() == AddressSpace::Generic);
         self.is_lacking(builtin)
             || is_unasked(&Type::is_half)
-            || is_unasked(&is_generic)
+            || is_unasked(&|ty| self.is_generic(ty))
             || (self.is_optional(builtin) && own.iter().any(|&own| !self.program.functions[own].is_overloaded))
     }
 
-    fn fits(&self, function: FunctionId, lanes: u8, arguments: &[NodeId]) -> Option<SmallVec<[Fit; 8]>> {
+    fn is_generic(&self, ty: Type) -> bool {
+        self.program.types.pointee(ty).is_some_and(|target| target.qualifiers.space() == AddressSpace::Generic)
+    }
+
+    fn fits(&self, function: FunctionId, lanes: u8, arguments: &[NodeId]) -> Option<Fits> {
         let parameters = &self.signature(function).parameters;
         if parameters.len() != arguments.len() {
             return None;

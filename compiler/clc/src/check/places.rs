@@ -109,6 +109,7 @@ impl Checker<'_> {
 
     /// A pointer to `pointee` at the address of a place.
     pub(super) fn address_as(&mut self, place: NodeId, pointee: Type, at: TokenId) -> NodeId {
+        let place = self.static_literal(place).unwrap_or(place);
         if let Some(variable) = self.root_variable(place) {
             variable.is_addressed = true;
         }
@@ -167,16 +168,21 @@ impl Checker<'_> {
 
     pub(super) fn assignment(&mut self, ast: &Ast, target: ExprId, value: ExprId, at: TokenId) -> NodeId {
         let (target, value) = (self.expression(ast, target), self.value(ast, value));
+        match self.unit.operator(at).without_assignment() {
+            None => self.assign(target, value, at),
+            Some(operator) if self.check_assignable(target, at) => self.update(target, operator, value, Yield::New, at),
+            Some(_) => self.poison(at),
+        }
+    }
+
+    pub(super) fn assign(&mut self, target: NodeId, value: NodeId, at: TokenId) -> NodeId {
         if !self.check_assignable(target, at) {
             return self.poison(at);
+        } else if self.ty(target) == Type::Event && self.ty(value).is_integer() {
+            self.unportable(at, "0 can initialise an event, but must be cast to be assigned to one");
         }
-        match self.unit.operator(at).without_assignment() {
-            Some(operator) => self.update(target, operator, value, Yield::New, at),
-            None => {
-                let value = self.convert_implicitly(value, self.ty(target), "assigning");
-                self.add(Kind::Assign(target, value), self.ty(target), at)
-            }
-        }
+        let value = self.convert_implicitly(value, self.ty(target), "assigning");
+        self.add(Kind::Assign(target, value), self.ty(target), at)
     }
 
     /// `++` or `--`.
@@ -187,6 +193,15 @@ impl Checker<'_> {
         }
         let operator = if self.unit.operator(at) == Punct::Increment { Punct::Plus } else { Punct::Minus };
         let one = self.add(Kind::Const(1), Type::INT, at);
+        let one = match self.ty(target) {
+            ty @ Type::Number(basic, 2..) => {
+                if basic.is_float() {
+                    self.unportable(at, format!("'{}' is not for vectors of floats", self.unit.text(at)));
+                }
+                self.convert(one, ty)
+            }
+            _ => one,
+        };
         self.update(target, operator, one, result, at)
     }
 

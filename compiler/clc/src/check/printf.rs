@@ -3,6 +3,7 @@
 use super::Checker;
 use super::calls::Arguments;
 use super::constants::Constant;
+use crate::options::Version;
 use crate::token::TokenId;
 use crate::typed::{Kind, NodeId};
 use crate::types::{Basic, Qualifiers, Type};
@@ -14,6 +15,9 @@ impl Checker<'_> {
         let Some((&format, values)) = arguments.split_first() else {
             return self.invalid(at, "'printf' needs a format");
         };
+        if self.dialect.version < Version::V1_2 {
+            self.unportable(at, "'printf' is new in OpenCL C 1.2");
+        }
         let string = self.program.types.pointer_to(Type::CHAR, Qualifiers::in_space(AddressSpace::Constant));
         let mut converted: Arguments =
             [self.convert_implicitly(format, string, "passing a format")].into_iter().collect();

@@ -5,8 +5,10 @@ use super::attributes::Attributes;
 use super::declarators::Declarator;
 use super::names::{Meaning, TagMeaning};
 use crate::limits;
-use crate::syntax::ast::{Ast, Declaration, DeclarationId, ExprId, Specifier, SpecifierKind, TagBody, TagId};
-use crate::token::{Keyword, TokenId};
+use crate::syntax::ast::{
+    Ast, Declaration, DeclarationId, ExprId, Specifier, SpecifierKind, TagBody, TagId, TypeNameId,
+};
+use crate::token::{self, Keyword, TokenId};
 use crate::types::{Basic, Layout, Member, Record, RecordId, Type};
 use cranecl_ir::AddressSpace;
 
@@ -56,9 +58,18 @@ impl Checker<'_> {
             self.attribute(ast, attribute, &mut attributes);
         }
         let meaning = match (&tag.body, known) {
-            (TagBody::Enumerators(list), _) => TagMeaning::Enum(self.enumerators(ast, list, attributes.is_packed)),
+            (TagBody::Enumerators(base, list), _) => {
+                let fixed = base.and_then(|base| self.enum_base(ast, base));
+                TagMeaning::Enum(self.enumerators(ast, list, fixed, attributes.is_packed))
+            }
             (_, Some(meaning)) => meaning,
-            _ if keyword == Some(Keyword::Enum) => return Type::UINT,
+            _ if keyword == Some(Keyword::Enum) => {
+                let next = tag.name.map(|name| self.unit.tokens[name.next()]);
+                if next.is_some_and(|next| next.kind == token::Kind::Identifier && next.keyword().is_none()) {
+                    self.unportable(at, "this enumeration has not been defined");
+                }
+                return Type::UINT;
+            }
             _ => {
                 let name = tag.name.map(|name| format!("{} {}", self.unit.text(at), self.unit.text(name)));
                 let record = Record { name, is_union: keyword == Some(Keyword::Union), ..Record::default() };
@@ -85,14 +96,28 @@ impl Checker<'_> {
         }
     }
 
+    fn enum_base(&mut self, ast: &Ast, base: TypeNameId) -> Option<Basic> {
+        let ty = self.type_name(ast, base).ty;
+        if !ty.is_integer() && ty != Type::Error {
+            self.error(ast[base].specifiers[0].at, "an enumeration's type must be an integer");
+        }
+        ty.basic().filter(|_| ty.is_integer())
+    }
+
     /// Gives the integer type that holds them all.
-    fn enumerators(&mut self, ast: &Ast, list: &[(TokenId, Option<ExprId>)], is_packed: bool) -> Type {
+    fn enumerators(
+        &mut self,
+        ast: &Ast,
+        list: &[(TokenId, Option<ExprId>)],
+        fixed: Option<Basic>,
+        is_packed: bool,
+    ) -> Type {
         let (mut next, mut least, mut greatest) = (0, 0, 0);
         for &(name, value) in list {
             let value = value.and_then(|value| self.integer_constant(ast, value)).unwrap_or(next);
-            let types = [Basic::Int, Basic::UInt, Basic::Long, Basic::ULong];
+            let types = fixed.map_or([Basic::Int, Basic::UInt, Basic::Long, Basic::ULong], |fixed| [fixed; 4]);
             let basic = types.into_iter().find(|basic| basic.can_hold(value)).unwrap_or_else(|| {
-                self.error(name, "this enumerator is too large for any integer type");
+                self.error(name, format!("'{}' cannot hold this enumerator", self.spell(Type::scalar(types[3]))));
                 Basic::ULong
             });
             self.declare(name, Meaning::Constant(Type::scalar(basic), value as u64 & basic.lowered().ones()));
@@ -101,7 +126,7 @@ impl Checker<'_> {
         let types = [Basic::UChar, Basic::Char, Basic::UShort, Basic::Short, Basic::UInt, Basic::Int, Basic::ULong];
         let fits =
             |basic: &Basic| (is_packed || basic.bytes() >= 4) && basic.can_hold(least) && basic.can_hold(greatest);
-        Type::scalar(types.into_iter().find(fits).unwrap_or(Basic::Long))
+        Type::scalar(fixed.or(types.into_iter().find(fits)).unwrap_or(Basic::Long))
     }
 
     fn define_record(
@@ -133,6 +158,7 @@ impl Checker<'_> {
             for declarator in declarators.iter().map(|declarator| Some(declarator.0)).chain(anonymous) {
                 let member = self.declarator(ast, &specified, declarator);
                 let at = member.name.unwrap_or(specifiers[0].at);
+                self.flag_reserved(at);
                 self.add_member(&mut placement, member, at);
             }
         }
@@ -152,6 +178,9 @@ impl Checker<'_> {
         if let Some(array) = self.program.types.array(member.ty.ty).filter(|array| array.length.is_none()) {
             member.ty.ty = self.program.types.array_of(array.element, Some(0));
             placement.flexible = Some(at);
+        }
+        if member.ty.qualifiers.space == Some(AddressSpace::Private) {
+            self.unportable(at, "a member cannot have an address space");
         }
         let types = &self.program.types;
         let nesting = types.nesting(member.ty.ty) + 1;
@@ -183,6 +212,8 @@ impl Checker<'_> {
             Layout { bytes: layout.bytes.max(offset + types.bytes(member.ty.ty)), align: layout.align.max(align) };
         record.nesting = record.nesting.max(types.nesting(member.ty.ty) + 1);
         record.has_const_member |= member.ty.qualifiers.is_const || types.has_const_member(member.ty.ty);
+        record.is_device_sized |= member.is_device_sized;
+        record.has_pointer |= types.has_pointer(member.ty.ty);
         record.host_obstacle = record.host_obstacle.or(self.host_obstacle(member.ty.ty));
 
         let name = member.name.map(|name| self.unit.symbol(name));

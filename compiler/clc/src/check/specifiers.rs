@@ -3,6 +3,8 @@
 use super::Checker;
 use super::attributes::Attributes;
 use super::names::Meaning;
+use crate::options::Version;
+use crate::syntax::AttributeKind;
 use crate::syntax::ast::{Ast, Operand, Specifier, SpecifierKind, TagBody};
 use crate::token::{Keyword, TokenId};
 use crate::types::{Basic, Qualified, Qualifiers, Type};
@@ -15,6 +17,9 @@ pub struct Specified {
     pub storage: Option<(Keyword, TokenId)>,
     pub inline: Option<TokenId>,
     pub kernel: Option<TokenId>,
+    /// `__auto_type`.
+    pub deduced: Option<TokenId>,
+    pub is_device_sized: bool,
     pub attributes: Attributes,
     /// The address space of the operand of `typeof`. Pointers take it, and variables stay private.
     pub implied_space: Option<AddressSpace>,
@@ -29,6 +34,8 @@ impl Specified {
             storage: None,
             inline: None,
             kernel: None,
+            deduced: None,
+            is_device_sized: false,
             attributes,
             implied_space: None,
             access: None,
@@ -52,8 +59,14 @@ impl Checker<'_> {
             rest = after;
             let at = specifier.at;
             whole = Some(match specifier.kind {
-                SpecifierKind::TypedefName => self.typedef_name(at),
+                SpecifierKind::TypedefName => {
+                    specified.is_device_sized = self.names_device_sized_type(at);
+                    self.typedef_name(at)
+                }
                 SpecifierKind::Typeof(operand) => {
+                    if self.unit.bytes(at) == b"typeof" {
+                        self.unportable(at, "OpenCL C has no 'typeof'; use '__typeof__'");
+                    }
                     let mut ty = self.type_of_operand(ast, operand);
                     specified.implied_space = ty.qualifiers.space.take();
                     ty
@@ -87,6 +100,17 @@ impl Checker<'_> {
             }),
         };
         let qualifiers = self.add_qualifiers(base.qualifiers, specified.base.qualifiers, type_at);
+        if qualifiers.is_restrict && !self.program.types.innermost(base.ty).is_pointer() && base.ty != Type::Error {
+            self.unportable(type_at, "'restrict' is only for pointers; put it after the '*'");
+        }
+        if let (Type::Image(_, old), Some((new, at))) = (base.ty, specified.access)
+            && old != new
+            && self.meaning(type_at).is_some()
+        {
+            self.unportable(at, "a typedef has already fixed the access to this image");
+        }
+        specified.is_device_sized |=
+            matches!(base.ty, Type::Record(id) if self.program.types.records[id].is_device_sized);
         let ty = self.with_access(base.ty, specified.access);
         specified.base = Qualified { ty: self.available(ty, type_at), qualifiers, ..base };
         specified
@@ -115,6 +139,12 @@ impl Checker<'_> {
         let at = specifier.at;
         let SpecifierKind::Keyword = specifier.kind else {
             self.attribute(ast, specifier, &mut specified.attributes);
+            if let Some(AttributeKind::Space(space)) = AttributeKind::named(self.unit.bytes(at))
+                && (space != AddressSpace::Generic || self.require_generic(at))
+            {
+                specified.base.qualifiers =
+                    self.add_qualifiers(specified.base.qualifiers, Qualifiers::in_space(space), at);
+            }
             return None;
         };
         // `generic` is a keyword only where the parser takes it for one.
@@ -133,11 +163,20 @@ impl Checker<'_> {
             Keyword::WriteOnly => self.set_once(&mut specified.access, ImageAccess::WriteOnly, at),
             Keyword::ReadWrite => self.set_once(&mut specified.access, ImageAccess::ReadWrite, at),
             Keyword::Typedef | Keyword::Extern | Keyword::Static | Keyword::Auto | Keyword::Register => {
+                self.flag_storage(keyword, at);
                 self.set_once(&mut specified.storage, keyword, at);
             }
             Keyword::Inline => specified.inline = Some(at),
             Keyword::Kernel => specified.kernel = Some(at),
-            Keyword::Noreturn => {}
+            Keyword::Advice => {}
+            Keyword::AutoType => {
+                specified.deduced = Some(at);
+                return Some(keyword);
+            }
+            Keyword::Half => {
+                self.has_float16 |= self.unit.bytes(at) == b"_Float16";
+                return Some(keyword);
+            }
             _ => return Some(keyword),
         }
         specified.base.qualifiers = self.add_qualifiers(specified.base.qualifiers, added, at);
@@ -165,6 +204,8 @@ impl Checker<'_> {
         };
         if ty.is_none() && self.excused.insert(self.unit.symbol(at)) {
             self.error(at, self.unknown_type_message(at));
+        } else if ty.is_some() && self.is_type_too_new(at) {
+            self.unportable(at, format!("'{}' is new in OpenCL C 2.0; add -cl-std=CL3.0", self.unit.text(at)));
         }
         ty.unwrap_or(Type::Error).into()
     }
@@ -184,7 +225,11 @@ impl Checker<'_> {
             (Type::Error, _) | (_, None) => ty,
             (Type::Image(kind, _), Some((access, at))) => {
                 if access == ImageAccess::ReadWrite {
-                    self.require(Feature::ReadWriteImages, "a read_write image", at);
+                    if self.require(Feature::ReadWriteImages, "a read_write image", at)
+                        && self.dialect.version < Version::V2_0
+                    {
+                        self.unportable(at, "a read_write image is new in OpenCL C 2.0; add -cl-std=CL3.0");
+                    }
                 } else if access == ImageAccess::WriteOnly && kind == ImageKind::Image3d {
                     self.require(Feature::Image3dWrites, "a write_only image3d_t", at);
                 }
@@ -218,6 +263,8 @@ fn basic_type(words: &[Keyword]) -> Option<Type> {
         words.iter().copied().filter(|word| !matches!(word, Signed | Unsigned | Int)).collect();
     Some(Type::scalar(match (words, &rest[..]) {
         ([Void], _) => return Some(Type::Void),
+        // It stands in until the initialiser is known.
+        ([AutoType], _) => Basic::Int,
         ([Bool], _) => Basic::Bool,
         ([Half], _) => Basic::Half,
         ([Float], _) => Basic::Float,

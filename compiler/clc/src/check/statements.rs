@@ -31,10 +31,12 @@ impl Checker<'_> {
                 self.enter_scope();
                 start.into_iter().for_each(|start| self.statement(ast, start));
                 self.for_loop(ast, condition, step, body, at);
+                self.flag_loop_hints(at);
                 self.leave_scope();
             }
             StatementKind::DoWhile(body, condition) => {
                 let (top, end) = (self.new_label(), self.new_label());
+                self.flag_loop_hints(at);
                 self.emit(Statement::Label(top));
                 self.loop_body(ast, body, end);
                 self.branch(ast, condition, top, end);
@@ -52,6 +54,8 @@ impl Checker<'_> {
             },
             StatementKind::Return(value) => self.return_statement(ast, value, at),
             StatementKind::Label => self.label(at),
+            StatementKind::LocalLabels(ref names) => names.iter().for_each(|&name| self.local_label(name)),
+            StatementKind::Assembly(ref assembly) => self.assembly(ast, assembly, at),
             StatementKind::Case(first, last) => self.case(ast, Some((first, last)), at),
             StatementKind::Default => self.case(ast, None, at),
             StatementKind::Labelled(label, statement) => {
@@ -154,9 +158,13 @@ impl Checker<'_> {
         let (StatementKind::Block(items), Some(_)) = (&ast[block].kind, self.function.id) else {
             return self.invalid(at, "a statement expression is not allowed outside a function");
         };
+        let items = &items[..items
+            .iter()
+            .rposition(|&item| !matches!(ast[item].kind, StatementKind::Empty))
+            .map_or(0, |last| last + 1)];
         let (last, others) = match items.split_last().map(|(&last, others)| (&ast[last].kind, others)) {
             Some((&StatementKind::Expr(last), others)) => (Some(last), others),
-            _ => (None, &items[..]),
+            _ => (None, items),
         };
         let flow = &mut self.function.flow;
         let outer = (flow.switch.take(), flow.enclosure.replace(at..end));

@@ -1,6 +1,7 @@
 //! The state of one function's lowering, its variables, and its statements.
 
 use super::places::Place;
+use super::tail_calls::{self, Restart};
 use super::{Convention, Lowering};
 use crate::token::TokenId;
 use crate::typed::{self, Departure, FunctionId, Label, LocalId, Node, NodeId, Program, Statement};
@@ -8,6 +9,7 @@ use crate::types::{Qualified, Type};
 use cranecl_ir::{
     self as ir, Access, Block, Builder, CastOp, Emit, Op, SecondaryMap, SlotData, Terminator, Value, Values,
 };
+use rustc_hash::FxHashSet;
 
 pub(super) struct FunctionLowering<'a, 'b> {
     pub module: &'b mut Lowering<'a>,
@@ -20,7 +22,11 @@ pub(super) struct FunctionLowering<'a, 'b> {
     located_at: Option<TokenId>,
     homes: SecondaryMap<LocalId, Option<Home>>,
     labels: SecondaryMap<Label, Option<Block>>,
-    result: Type,
+    pub result: Type,
+    /// Present if its tail calls of itself become jumps.
+    pub restart: Option<Restart>,
+    /// Of such a function, the expression statements that it ends with.
+    final_statements: FxHashSet<NodeId>,
     /// Whether control can fall into what comes next. If not, the builder's block is finished.
     pub is_open: bool,
     /// The targets of the compound assignments under way, with the value that each had.
@@ -57,6 +63,8 @@ pub(super) fn lower(
         homes: SecondaryMap::new(),
         labels: SecondaryMap::new(),
         result: signature.result,
+        restart: None,
+        final_statements: FxHashSet::default(),
         is_open: true,
         updates: Vec::new(),
     };
@@ -64,14 +72,24 @@ pub(super) fn lower(
         this.builder.body.notes = Some(Box::default());
         this.prepare();
     }
+    let restarts = tail_calls::can_restart(program, source, &signature.parameters);
     let arguments = this.builder.body.params()[usize::from(signature.result.is_aggregate())..].to_vec();
     for ((local, variable), argument) in source.locals.iter().zip(arguments) {
         let may_change = variable.is_addressed || variable.is_assigned;
-        if variable.ty.ty.is_aggregate() && (convention == Convention::Call || !may_change) {
+        if variable.ty.ty.is_aggregate() && !restarts && (convention == Convention::Call || !may_change) {
             this.homes[local] = Some(Home::Argument(argument));
         } else {
             let place = this.local(local);
             this.write(&place, variable.ty.ty, argument);
+        }
+    }
+    if restarts {
+        let block = this.builder.body.add_block();
+        this.jump(block, &[]);
+        this.start(block);
+        this.restart = Some(Restart { function: id, block });
+        if this.result == Type::Void {
+            this.final_statements = tail_calls::final_statements(&source.statements);
         }
     }
     this.statements(&source.statements);
@@ -175,6 +193,14 @@ impl FunctionLowering<'_, '_> {
     pub fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
             match *statement {
+                Statement::Evaluate(value)
+                    if self.final_statements.contains(&value) && self.ends_in_own_call(value) =>
+                {
+                    self.return_or_restart(value, self.node(value).at.into());
+                }
+                Statement::Return(Some(value), departure) if self.ends_in_own_call(value) => {
+                    self.return_or_restart(value, departure);
+                }
                 Statement::Evaluate(value) => _ = self.value(value),
                 Statement::Declare(local, at) => self.declare(local, at),
                 Statement::Initialise(local, offset, value) => self.initialise(local, offset, value),
@@ -231,7 +257,7 @@ impl FunctionLowering<'_, '_> {
         }
     }
 
-    fn return_statement(&mut self, value: Option<NodeId>, departure: Departure) {
+    pub fn return_statement(&mut self, value: Option<NodeId>, departure: Departure) {
         self.at = departure.at;
         let results = match value {
             Some(value) if self.result.is_aggregate() => {

@@ -7,6 +7,7 @@ mod function;
 mod notes;
 mod places;
 mod recursion;
+mod tail_calls;
 mod values;
 
 use crate::diagnostics::Diagnostics;
@@ -42,6 +43,7 @@ pub fn lower(program: &Program, unit: &Unit, input: &Input, mode: Mode, diagnost
         waiting_functions: Vec::new(),
         waiting_globals: Vec::new(),
         calls: SecondaryMap::new(),
+        tail_calls: Vec::new(),
     };
     let exports = mode == Mode::Library || input.options.stage != Stage::Build;
     for (id, function) in program.functions.iter().filter(|(_, function)| function.body.is_some()) {
@@ -64,7 +66,9 @@ pub fn lower(program: &Program, unit: &Unit, input: &Input, mode: Mode, diagnost
 /// The text for [`Builtins::new`].
 pub fn declarations(program: &Program) -> String {
     let is_public = |function: &&crate::typed::Function| {
-        function.linkage == Linkage::Builtin && function.body.is_some() && !function.name.starts_with("__")
+        let is_named = |prefix: &&str| function.name.starts_with(prefix);
+        let is_helper = is_named(&"__") && !["__builtin_", "__sync_", "__atomic_"].iter().any(is_named);
+        function.linkage == Linkage::Builtin && function.body.is_some() && !is_helper
     };
     let mut lines = Vec::from_iter(program.functions.values().filter(is_public).map(|function| {
         let (types, signature) = (&program.types, program.types.signature(function.signature));
@@ -91,6 +95,8 @@ struct Lowering<'a> {
     waiting_globals: Vec<(GlobalId, ir::GlobalId)>,
     /// What each function calls, and where.
     calls: SecondaryMap<ir::FunctionId, Vec<(ir::FunctionId, TokenId)>>,
+    /// The calls that became jumps.
+    tail_calls: Vec<TokenId>,
 }
 
 impl Lowering<'_> {

@@ -14,6 +14,11 @@ enum Visit {
 
 pub(super) fn report(lowering: &Lowering, diagnostics: &mut Diagnostics) {
     let Lowering { module, calls, unit, .. } = lowering;
+    for &at in &lowering.tail_calls {
+        let message =
+            format!("'{}' calls itself: OpenCL C has no recursion, so this is built as a loop", unit.text(at));
+        diagnostics.report(Severity::Warning, at, Some(unit.tokens[at].origin), message);
+    }
     let mut visits = SecondaryMap::<_, Visit>::new();
     for (kernel, _) in module.functions.iter().filter(|(_, function)| function.kernel.is_some()) {
         let mut stack = vec![(kernel, calls[kernel].iter())];

@@ -64,7 +64,7 @@ impl Preprocessor<'_> {
                 let line = self.rest_of_line()?;
                 self.pragma(line)?;
             }
-            b"" | b"ident" => {}
+            b"" | b"ident" | b"sccs" => {}
             _ if name.kind == Kind::Number => self.line(name, Some(name))?,
             _ => {
                 let text = self.name(&name);

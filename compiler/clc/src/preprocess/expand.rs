@@ -137,11 +137,19 @@ impl Preprocessor<'_> {
         let mut result = self.buffer();
         // Where the left operand of a following `##` starts. It is empty if nothing is there.
         let mut operand_start = 0;
-        for piece in &definition.body {
+        let mut pieces = definition.body.iter();
+        while let Some(piece) = pieces.next() {
             let token = Token { origin: Origin { expansion, ..piece.token.origin }, ..piece.token };
             let start = result.len();
             match piece.role {
                 Role::Token => result.push(token),
+                Role::Optional(0) => {}
+                Role::Optional(count) => {
+                    if !self.expand_argument(name, arguments, arguments.list.len() - 1)?.is_empty() {
+                        continue;
+                    }
+                    pieces.nth(count as usize - 1);
+                }
                 Role::Argument(index) => {
                     let expanded = self.expand_argument(name, arguments, index as usize)?;
                     result.extend_from_slice(&arguments.tokens[expanded]);

@@ -45,6 +45,11 @@ impl OpenFiles {
         self.stack.last().map_or(0, |file| file.outer_conditionals)
     }
 
+    /// Zero in the source itself.
+    pub fn depth(&self) -> u32 {
+        self.stack.len() as u32 - 1
+    }
+
     pub fn read_current_once(&mut self) {
         self.read_once.extend(self.stack.last().map(|file| file.header.text.bytes.clone()));
     }

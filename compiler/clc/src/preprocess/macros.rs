@@ -1,6 +1,7 @@
 //! Macro definitions: `#define` and `#undef`.
 
 use super::Preprocessor;
+use super::queries::Query;
 use crate::diagnostics::Stop;
 use crate::source::Origin;
 use crate::symbols::Symbol;
@@ -26,15 +27,13 @@ pub enum Definition {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Special {
     File,
+    FileName,
+    BaseFile,
+    IncludeLevel,
     Line,
     Counter,
-    Date,
-    Time,
     Pragma,
-    HasInclude,
-    HasAttribute,
-    /// Tests for what only other compilers have.
-    HasNothing,
+    Has(Query),
 }
 
 pub struct Macro {
@@ -61,6 +60,8 @@ pub enum Role {
     UnexpandedArgument(u32),
     /// The operand of `#`.
     QuotedArgument(u32),
+    /// `__VA_OPT__`: this many pieces after it are left out if the variable arguments are empty.
+    Optional(u32),
 }
 
 impl Piece {
@@ -129,10 +130,11 @@ impl Preprocessor<'_> {
                 let close = rest.iter().position(|token| token.is(Punct::RightParen));
                 let (list, body) = rest.split_at(close.ok_or((open.origin, "missing ')' in macro parameter list"))?);
                 let (parameters, is_variadic) = self.parse_parameters(open.origin, list)?;
-                let body = parse_body(&body[1..], Some(&parameters))?;
+                let optional = self.sources.symbols.find(b"__VA_OPT__").filter(|_| is_variadic);
+                let body = parse_body(&body[1..], Some(&parameters), optional)?;
                 Ok(Macro { origin, parameters: Some(parameters.len()), is_variadic, body })
             }
-            _ => Ok(Macro { origin, parameters: None, is_variadic: false, body: parse_body(line, None)? }),
+            _ => Ok(Macro { origin, parameters: None, is_variadic: false, body: parse_body(line, None, None)? }),
         }
     }
 
@@ -157,7 +159,12 @@ impl Preprocessor<'_> {
     }
 }
 
-pub fn parse_body(tokens: &[Token], parameters: Option<&Parameters>) -> Result<Vec<Piece>, Malformed> {
+/// `optional` is the name `__VA_OPT__`, where that has its meaning.
+pub fn parse_body(
+    tokens: &[Token],
+    parameters: Option<&Parameters>,
+    optional: Option<Symbol>,
+) -> Result<Vec<Piece>, Malformed> {
     if let Some(edge) = [tokens.first(), tokens.last()].into_iter().flatten().find(|edge| edge.is(Punct::HashHash)) {
         return Err((edge.origin, "'##' cannot be at either end of a macro"));
     }
@@ -169,6 +176,24 @@ pub fn parse_body(tokens: &[Token], parameters: Option<&Parameters>) -> Result<V
         if token.is(Punct::HashHash) {
             body.last_mut().expect("'##' is not first").leave_unexpanded();
             is_pasted = true;
+            continue;
+        }
+        if Some(token.text) == optional {
+            let inside = parenthesised(tokens.as_slice()).ok_or((token.origin, "'__VA_OPT__' needs parentheses"))?;
+            if let Some(nested) = inside.iter().find(|inner| inner.text == token.text) {
+                return Err((nested.origin, "'__VA_OPT__' cannot be nested"));
+            }
+            let mut pieces = parse_body(inside, parameters, None)?;
+            if let Some(first) = pieces.first_mut() {
+                (first.is_pasted, first.token.spaced) = (is_pasted, token.spaced);
+            }
+            body.push(Piece {
+                token,
+                role: Role::Optional(pieces.len() as u32),
+                is_pasted: std::mem::take(&mut is_pasted),
+            });
+            body.extend(pieces);
+            tokens.nth(inside.len() + 1);
             continue;
         }
         let role = if token.is(Punct::Hash) && parameters.is_some() {
@@ -184,4 +209,14 @@ pub fn parse_body(tokens: &[Token], parameters: Option<&Parameters>) -> Result<V
         body.push(piece);
     }
     Ok(body)
+}
+
+/// What is within the parentheses that these tokens start with.
+fn parenthesised(tokens: &[Token]) -> Option<&[Token]> {
+    let mut depth = 0;
+    let close = tokens.iter().position(|token| {
+        depth += i32::from(token.is(Punct::LeftParen)) - i32::from(token.is(Punct::RightParen));
+        depth <= 0
+    });
+    tokens.get(1..close?)
 }

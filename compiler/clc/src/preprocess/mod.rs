@@ -5,10 +5,12 @@
 mod condition;
 mod directives;
 mod expand;
+mod hints;
 mod include;
 mod macros;
 mod pragma;
 mod predefined;
+mod queries;
 
 pub use pragma::Pragmas;
 
@@ -54,6 +56,22 @@ impl Unit {
     }
 }
 
+/// The token after the parentheses that open at `at`; `at` itself if none do.
+pub fn after_parentheses(tokens: &PrimaryMap<TokenId, Token>, mut at: TokenId) -> TokenId {
+    let mut depth = 0;
+    loop {
+        match tokens[at].kind {
+            Kind::Punct(Punct::LeftParen) => depth += 1,
+            Kind::EndOfFile => return at,
+            _ if depth == 0 => return at,
+            Kind::Punct(Punct::RightParen) if depth == 1 => return at.next(),
+            Kind::Punct(Punct::RightParen) => depth -= 1,
+            _ => {}
+        }
+        at = at.next();
+    }
+}
+
 /// Also gives the headers that were read from the file system or its record.
 pub fn preprocess(input: &Input, dialect: Dialect, diagnostics: &mut Diagnostics) -> (Unit, Vec<SourceFile>) {
     let mut preprocessor = Preprocessor {
@@ -77,7 +95,7 @@ pub fn preprocess(input: &Input, dialect: Dialect, diagnostics: &mut Diagnostics
         preprocessor.output.clear();
     }
     let Preprocessor { sources, output: tokens, pragmas, files, .. } = preprocessor;
-    (Unit { pragmas: pragmas.finish(&tokens), sources, tokens }, files.read)
+    (Unit { pragmas: pragmas.seen, sources, tokens }, files.read)
 }
 
 struct Preprocessor<'a> {
@@ -108,6 +126,8 @@ impl Preprocessor<'_> {
         self.read_text("<command line>", predefined::command_line(self.input.options).as_bytes())?;
         let end = self.read_text(self.input.name, self.input.source)?;
         self.output.push(end);
+        self.check_loop_hints();
+        self.end_contractions();
         Ok(())
     }
 

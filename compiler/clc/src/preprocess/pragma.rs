@@ -1,15 +1,16 @@
 //! Pragmas. Those that affect later phases are kept as settings over ranges of tokens; unknown ones are ignored.
 
 use super::Preprocessor;
+use super::hints::LoopHint;
 use super::macros::Definition;
 use crate::Mode;
-use crate::diagnostics::Stop;
+use crate::diagnostics::{Severity, Stop};
 use crate::dialect::Gate;
 use crate::lexer::Lexer;
 use crate::source::Position;
 use crate::symbols::Symbol;
 use crate::token::{Kind, Punct, Token, TokenId};
-use cranecl_ir::{Feature, PrimaryMap};
+use cranecl_ir::Feature;
 use rustc_hash::FxHashMap;
 
 /// Each entry holds from its token on.
@@ -19,6 +20,7 @@ pub struct Pragmas {
     packing: Vec<(TokenId, Option<u32>)>,
     half: Vec<(TokenId, bool)>,
     gates: Vec<(TokenId, Gate)>,
+    pub(super) loop_hints: Vec<LoopHint>,
 }
 
 fn setting_at<T: Clone>(changes: &[(TokenId, T)], token: TokenId) -> Option<T> {
@@ -41,6 +43,12 @@ impl Pragmas {
         setting_at(&self.half, token).unwrap_or(false)
     }
 
+    /// The names in the hints for the loop that starts here.
+    pub fn names_in_hints_at(&self, token: TokenId) -> impl Iterator<Item = &Token> {
+        let hints = &self.loop_hints[self.loop_hints.partition_point(|hint| hint.before < token)..];
+        hints.iter().take_while(move |hint| hint.before == token).flat_map(|hint| &hint.names)
+    }
+
     /// What a built-in that the library declares here needs.
     pub fn gate_at(&self, token: TokenId) -> Gate {
         setting_at(&self.gates, token).unwrap_or_default()
@@ -49,24 +57,29 @@ impl Pragmas {
 
 #[derive(Default)]
 pub struct PragmaState {
-    seen: Pragmas,
+    pub seen: Pragmas,
     pushed_packings: Vec<Option<u32>>,
     pushed_gates: Vec<Gate>,
     pushed_macros: FxHashMap<Symbol, Vec<Option<Definition>>>,
 }
 
-impl PragmaState {
-    /// Makes each contraction pragma end with its block.
-    pub fn finish(self, tokens: &PrimaryMap<TokenId, Token>) -> Pragmas {
-        if self.seen.contraction.is_empty() {
-            return self.seen;
+impl Preprocessor<'_> {
+    /// Makes each contraction pragma end with its block. It runs once all tokens are known.
+    pub(super) fn end_contractions(&mut self) {
+        let contraction = &mut self.pragmas.seen.contraction;
+        if contraction.is_empty() {
+            return;
         }
-        let mut written = self.seen.contraction.into_iter().peekable();
-        let (mut contraction, mut outer, mut current) = (Vec::new(), Vec::new(), true);
-        for (id, token) in tokens {
+        let mut written = std::mem::take(contraction).into_iter().peekable();
+        let (mut outer, mut current) = (Vec::new(), true);
+        for (id, token) in &self.output {
             let before = current;
             while let Some((_, setting)) = written.next_if(|&(from, _)| from == id) {
                 current = setting;
+                if !outer.is_empty() && !self.output[id.previous()].is(Punct::LeftBrace) {
+                    let message = "the pragma for contraction before this must be at the start of a block".into();
+                    self.diagnostics.report(Severity::Unportable, id, Some(token.origin), message);
+                }
             }
             if token.is(Punct::LeftBrace) {
                 outer.push(current);
@@ -77,11 +90,8 @@ impl PragmaState {
                 contraction.push((id, current));
             }
         }
-        Pragmas { contraction, ..self.seen }
     }
-}
 
-impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, line: Vec<Token>) -> Result<(), Stop> {
         let words: Vec<String> = line.iter().take(6).map(|token| self.name(token)).collect();
         let here = self.output.next_key();
@@ -99,8 +109,14 @@ impl Preprocessor<'_> {
             {
                 self.warning(line[2].origin, format!("this device lacks the extension '{name}'; pragma ignored"));
             }
-            ["OPENCL", "EXTENSION", "cl_khr_fp16" | "all", ":", setting @ ("enable" | "disable"), ..] => {
+            ["OPENCL", "EXTENSION", "cl_khr_fp16", ":", setting @ ("enable" | "disable"), ..] => {
                 self.pragmas.seen.half.push((here, setting == "enable"));
+            }
+            ["unroll" | "nounroll", ..] => self.loop_pragma(line, 1)?,
+            ["clang", "loop", ..] => self.loop_pragma(vec![line[0]], 1)?,
+            ["GCC", "error", ..] => {
+                let message = String::from_utf8_lossy(&self.spell_all(&line[2..])).into_owned();
+                self.diagnostics.report(Severity::Unportable, here, Some(line[1].origin), message);
             }
             ["needs", ..] if self.dialect.mode == Mode::Library => self.needs(&line),
             ["pack", "(", ..] => self.pack(line)?,

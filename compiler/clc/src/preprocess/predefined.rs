@@ -3,33 +3,40 @@
 use super::Preprocessor;
 use super::expand::escape_into;
 use super::macros::{Definition, Macro, Special, parse_body};
+use super::queries::Query;
 use crate::Options;
 use crate::diagnostics::Stop;
 use crate::lexer::Lexer;
 use crate::options::{MacroOption, Version};
 use crate::source::{Origin, Text};
 use crate::symbols::Symbol;
-use crate::syntax::AttributeKind;
 use crate::token::{Kind, Token};
 use cranecl_ir::Feature;
 use std::rc::Rc;
 
 /// Each line has a macro's name and its text. A line `[NAME]` makes those after it depend on an extension or feature.
 /// A macro that stands for its own name is one of the checker's constants, so a program may declare that name itself.
+/// The date and time are fixed, as C allows, so that a program binary gives the same kernel whenever it is loaded.
 const TABLE: &str = include_str!("predefined.txt");
 
-const SPECIAL: [(&str, Special); 11] = [
+const SPECIAL: [(&str, Special); 17] = [
     ("__FILE__", Special::File),
+    ("__FILE_NAME__", Special::FileName),
+    ("__BASE_FILE__", Special::BaseFile),
+    ("__INCLUDE_LEVEL__", Special::IncludeLevel),
     ("__LINE__", Special::Line),
     ("__COUNTER__", Special::Counter),
-    ("__DATE__", Special::Date),
-    ("__TIME__", Special::Time),
     ("_Pragma", Special::Pragma),
-    ("__has_include", Special::HasInclude),
-    ("__has_attribute", Special::HasAttribute),
-    ("__has_builtin", Special::HasNothing),
-    ("__has_feature", Special::HasNothing),
-    ("__has_extension", Special::HasNothing),
+    ("__has_include", Special::Has(Query::Include)),
+    ("__has_attribute", Special::Has(Query::Attribute)),
+    ("__has_builtin", Special::Has(Query::Builtin)),
+    ("__has_feature", Special::Has(Query::Feature)),
+    ("__has_extension", Special::Has(Query::Extension)),
+    ("__is_identifier", Special::Has(Query::IsIdentifier)),
+    ("__has_include_next", Special::Has(Query::Nothing)),
+    ("__has_c_attribute", Special::Has(Query::Nothing)),
+    ("__has_declspec_attribute", Special::Has(Query::Nothing)),
+    ("__has_warning", Special::Has(Query::Nothing)),
 ];
 
 const FUNCTION_LIKE: &str = "\
@@ -86,7 +93,7 @@ impl Preprocessor<'_> {
         let mut lexer = Lexer::new(text.bytes.clone(), self.sources.add("<built-in>", text, None));
         let tokens = std::iter::repeat_with(|| lexer.next(&mut self.sources.symbols));
         let tokens: Vec<Token> = tokens.take_while(|token| !token.is_end()).collect();
-        let body = parse_body(&tokens, None).expect("the table has no '##'");
+        let body = parse_body(&tokens, None, None).expect("the table has no '##'");
         let loaded = Rc::new(Macro { origin: tokens[0].origin, parameters: None, is_variadic: false, body });
         self.macros[name].definition = Some(Definition::Macro(loaded.clone()));
         loaded
@@ -109,36 +116,24 @@ impl Preprocessor<'_> {
         let here = self.sources.coordinates(self.sources.root(origin));
         let token = match special {
             Special::Pragma => return self.pragma_operator(name),
-            Special::File => {
-                let file = self.sources.symbols.bytes(here.file).to_owned();
-                self.string_token(&file, origin)?
+            Special::File | Special::FileName => {
+                let path = self.sources.symbols.bytes(here.file).to_owned();
+                let name = path.rsplit(|byte| b"/\\".contains(byte)).next().filter(|_| special == Special::FileName);
+                self.string_token(name.unwrap_or(&path), origin)?
             }
-            // Fixed, as C allows, so that a program binary gives the same kernel whenever it is loaded.
-            Special::Date => self.string_token(b"Jan  1 1970", origin)?,
-            Special::Time => self.string_token(b"00:00:00", origin)?,
+            Special::BaseFile => self.string_token(self.input.name.as_bytes(), origin)?,
+            Special::IncludeLevel => self.number_token(self.files.depth(), origin),
             Special::Line => self.number_token(here.line, origin),
             Special::Counter => {
                 self.counter += 1;
                 self.number_token(self.counter - 1, origin)
             }
-            Special::HasInclude | Special::HasAttribute | Special::HasNothing => {
-                let holds = self.has(special, name)?;
+            Special::Has(query) => {
+                let holds = self.answer(query, name)?;
                 self.number_token(holds.into(), origin)
             }
         };
         self.pending.push(Token { spaced: name.spaced, ..token });
         Ok(())
-    }
-
-    fn has(&mut self, test: Special, name: Token) -> Result<bool, Stop> {
-        let mut operand = self.read_operand(name)?;
-        let whole = 0..operand.len();
-        let expanded = self.expand_range(name, &mut operand, whole)?;
-        let text = self.spell_all(&operand[expanded]);
-        Ok(match test {
-            Special::HasInclude => self.find_header(&text, name.origin)?.is_some(),
-            Special::HasAttribute => AttributeKind::named(&text).is_some(),
-            _ => false,
-        })
     }
 }

@@ -4,8 +4,9 @@ use super::ast::*;
 use super::feed::Names;
 use crate::check::Checker;
 use crate::preprocess::Unit;
-use crate::token::{Keyword, TokenId};
+use crate::token::{Keyword, Punct, TokenId};
 use cranecl_ir::EntityRef;
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -160,6 +161,40 @@ impl<'a> Actions<'a> {
     pub fn leave_scope(&mut self, at: TokenId, kind: StatementKind) -> StatementId {
         self.names.borrow_mut().is_type.leave();
         self.statement(at, kind)
+    }
+
+    /// Gives a definition in the style of K&R the parameters that a prototype would have.
+    pub fn adopt_old_parameters(&mut self, function: DeclaratorId, declarations: impl Iterator<Item = DeclarationId>) {
+        let mut declared = FxHashMap::default();
+        for declaration in declarations {
+            let Declaration::Names { specifiers, declarators } = &self.ast.declarations[declaration] else { continue };
+            for &(declarator, initialiser) in declarators {
+                let Some(name) = self.ast.declarators[declarator].name else { continue };
+                let parameter =
+                    self.ast.type_names.push(TypeName { specifiers: specifiers.clone(), declarator: Some(declarator) });
+                if declared.insert(self.unit.symbol(name), (name, parameter)).is_some() || initialiser.is_some() {
+                    self.checker.error(name, "a parameter is declared once, with no initialiser");
+                }
+            }
+        }
+        let derivations = &mut self.ast.declarators[function].derivations;
+        let is_function = |derivation: &&mut Derivation| matches!(derivation.kind, DerivationKind::Function { .. });
+        let Some(list) = derivations.iter_mut().rfind(is_function) else { return };
+        let names = std::iter::successors(Some(list.at.next()), |name| {
+            self.unit.tokens[name.next()].is(Punct::Comma).then(|| name.next().next())
+        });
+        let parameters = names.filter_map(|name| {
+            let found = declared.remove(&self.unit.symbol(name));
+            if found.is_none() {
+                self.checker.error(name, format!("the parameter '{}' is not declared", self.unit.text(name)));
+                self.checker.excuse_names([name].into_iter());
+            }
+            Some(found?.1)
+        });
+        list.kind = DerivationKind::Function { parameters: parameters.collect(), is_variadic: false };
+        if let Some(name) = declared.into_values().map(|(name, _)| name).min() {
+            self.checker.error(name, format!("'{}' is not a parameter", self.unit.text(name)));
+        }
     }
 
     pub fn start_function(&mut self, specifiers: Vec<Specifier>, declarator: DeclaratorId) -> TypeNameId {

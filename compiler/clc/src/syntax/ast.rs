@@ -79,8 +79,8 @@ pub enum ExprKind {
     CompoundLiteral(TypeNameId, InitialiserId),
     /// `sizeof`, `_Alignof` or `vec_step`.
     Measure(Operand),
-    /// `__builtin_astype` or `__builtin_convertvector`.
-    Reinterpret(ExprId, TypeNameId),
+    /// `__builtin_astype` and the other built-ins that are keywords.
+    SpecialForm(Box<[Operand]>),
     Offsetof(TypeNameId, Box<[Designator]>),
     /// `_Generic`; the default has no type.
     Selection(ExprId, Box<[(Option<TypeNameId>, ExprId)]>),
@@ -126,6 +126,16 @@ pub enum StatementKind {
     Default,
     /// A label and its statement, where only one statement may stand.
     Labelled(StatementId, StatementId),
+    /// `__label__`.
+    LocalLabels(Box<[TokenId]>),
+    Assembly(Assembly),
+}
+
+pub struct Assembly {
+    /// Its first and last string literals.
+    pub template: (TokenId, TokenId),
+    /// The constraint of each, outputs first. What is clobbered has no expression.
+    pub operands: Vec<(TokenId, Option<ExprId>)>,
 }
 
 pub enum Declaration {
@@ -159,7 +169,8 @@ pub struct Tag {
 pub enum TagBody {
     None,
     Members(Vec<DeclarationId>),
-    Enumerators(Vec<(TokenId, Option<ExprId>)>),
+    /// With the type that is given for them.
+    Enumerators(Option<TypeNameId>, Vec<(TokenId, Option<ExprId>)>),
 }
 
 pub struct Attribute {
@@ -206,6 +217,6 @@ pub enum Initialiser {
 pub enum Designator {
     Member(TokenId),
     Index(ExprId),
-    /// `[first ... last]`, which only ends an initialiser's designators.
+    /// `[first ... last]`.
     Range(ExprId, ExprId),
 }

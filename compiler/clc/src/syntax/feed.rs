@@ -1,111 +1,15 @@
 //! Turns preprocessed tokens into the grammar's terminals. It tells type names from other names, unwraps
 //! `__attribute__((...))` and drops the attributes that have no effect, and applies the repairs of syntax errors.
 
+use super::AttributeKind;
 use super::recovery::{Repair, RepairKind};
-use crate::preprocess::Unit;
+use super::terminals::{Class, Lexeme, keyword_class, punctuation_class};
+use crate::preprocess::{Unit, after_parentheses};
 use crate::symbols::{Scoped, Symbol};
 use crate::token::{Keyword, Kind, Punct, TokenId};
 use crate::types::Type;
 use cranecl_ir::SecondaryMap;
 use std::cell::RefCell;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Lexeme(pub Class, pub TokenId);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Identifier,
-    TypeName,
-    ScopedName,
-    Number,
-    Character,
-    String,
-    Skipped,
-    BasicType,
-    Qualifier,
-    Record,
-    Enum,
-    Typeof,
-    Measure,
-    Reinterpret,
-    Offsetof,
-    Selection,
-    Alignas,
-    StaticAssert,
-    Attribute,
-    AttributeWithOperands,
-    If,
-    Else,
-    Switch,
-    Case,
-    Default,
-    While,
-    Do,
-    For,
-    Goto,
-    Continue,
-    Break,
-    Return,
-    LeftParen,
-    RightParen,
-    LeftBracket,
-    RightBracket,
-    LeftBrace,
-    RightBrace,
-    Comma,
-    Semicolon,
-    Colon,
-    Question,
-    Dot,
-    Arrow,
-    Ellipsis,
-    Star,
-    Assign,
-    CompoundAssign,
-    Step,
-    Prefix,
-    Infix,
-    PrefixOrInfix,
-    /// No rule takes it.
-    Invalid,
-}
-
-/// The attributes that have an effect.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum AttributeKind {
-    Aligned,
-    Packed,
-    RequiredGroupSize,
-    RequiredSubGroupSize,
-    GroupSizeHint,
-    VectorTypeHint,
-    Overloadable,
-    Lanewise,
-    AlwaysInline,
-    NoInline,
-    VectorLanes,
-    VectorBytes,
-}
-
-impl AttributeKind {
-    pub fn named(name: &[u8]) -> Option<Self> {
-        Some(match name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name) {
-            b"aligned" => Self::Aligned,
-            b"packed" => Self::Packed,
-            b"reqd_work_group_size" => Self::RequiredGroupSize,
-            b"intel_reqd_sub_group_size" => Self::RequiredSubGroupSize,
-            b"work_group_size_hint" => Self::GroupSizeHint,
-            b"vec_type_hint" => Self::VectorTypeHint,
-            b"overloadable" => Self::Overloadable,
-            b"lanewise" => Self::Lanewise,
-            b"always_inline" => Self::AlwaysInline,
-            b"noinline" => Self::NoInline,
-            b"ext_vector_type" => Self::VectorLanes,
-            b"vector_size" => Self::VectorBytes,
-            _ => return None,
-        })
-    }
-}
 
 /// Which names are types.
 #[derive(Default)]
@@ -176,9 +80,19 @@ impl Iterator for Feed<'_> {
             let token = &self.unit.tokens[at];
             self.next = at.next();
             let class = match token.kind {
+                Kind::Punct(Punct::LeftParen) if let Some(end) = self.after_old_parameters(at) => {
+                    self.next = end;
+                    Class::OldParameters
+                }
+                Kind::Punct(Punct::LeftBracket) if let Some(end) = self.after_advice(at) => {
+                    self.next = end;
+                    continue;
+                }
+                Kind::Punct(Punct::Colon) if self.is_enum_base(at) => Class::EnumBase,
                 Kind::Punct(punct) => punctuation_class(punct),
                 Kind::Identifier => match token.text.keyword() {
                     None => self.name_class(at),
+                    Some(Keyword::Typeof) if !self.unit.tokens[self.next].is(Punct::LeftParen) => Class::Identifier,
                     Some(Keyword::Extension) => continue,
                     Some(Keyword::Attribute) if self.eat(Punct::LeftParen) && self.eat(Punct::LeftParen) => {
                         self.attribute_ends.push(self.next);
@@ -226,6 +140,51 @@ impl<'a> Feed<'a> {
         if is_type { Class::TypeName } else { Class::Identifier }
     }
 
+    fn starts_type(&self, at: TokenId) -> bool {
+        let token = &self.unit.tokens[at];
+        match token.keyword().map(keyword_class) {
+            Some(class) => matches!(class, Class::BasicType | Class::Qualifier | Class::Record | Class::Enum),
+            None => token.kind == Kind::Identifier && self.names.borrow_mut().is_type(self.unit, token.text),
+        }
+    }
+
+    /// The end of `(a, b)`, if that is between a function's name and the declarations of its parameters.
+    fn after_old_parameters(&self, open: TokenId) -> Option<TokenId> {
+        let tokens = &self.unit.tokens;
+        let is_name =
+            |at| tokens[at].kind == Kind::Identifier && tokens[at].keyword().is_none() && !self.starts_type(at);
+        (self.names.borrow().is_type.depth() == 0).then_some(())?;
+        let mut at = open;
+        while is_name(at.next()) && (at == open || tokens[at].is(Punct::Comma)) {
+            at = at.next().next();
+            if tokens[at].is(Punct::RightParen) {
+                return (is_name(open.previous()) && self.starts_type(at.next())).then_some(at.next());
+            } else if tokens[at].is_end() {
+                break;
+            }
+        }
+        None
+    }
+
+    /// The end of `[[...]]`, if that names no attribute with an effect.
+    fn after_advice(&self, open: TokenId) -> Option<TokenId> {
+        let tokens = &self.unit.tokens;
+        let mut at = tokens[open.next()].is(Punct::LeftBracket).then(|| open.next().next())?;
+        while !tokens[at].is(Punct::RightBracket) {
+            let is_part = match tokens[at].kind {
+                Kind::Identifier => AttributeKind::named(self.unit.bytes(at)).is_none(),
+                kind => matches!(kind, Kind::Punct(Punct::Comma | Punct::Colon)),
+            };
+            at = is_part.then(|| after_parentheses(tokens, at.next()))?;
+        }
+        tokens[at.next()].is(Punct::RightBracket).then(|| at.next().next())
+    }
+
+    fn is_enum_base(&self, colon: TokenId) -> bool {
+        let is_enum = |at: TokenId| self.unit.tokens[at].keyword() == Some(Keyword::Enum);
+        (is_enum(colon.previous()) || is_enum(colon.previous().previous())) && self.starts_type(colon.next())
+    }
+
     /// Programs for OpenCL C 1.2 may use `generic` as a name.
     fn is_generic_qualifier(&self, at: TokenId) -> bool {
         let (before, after) = (&self.unit.tokens[at.previous()], &self.unit.tokens[at.next()]);
@@ -255,7 +214,7 @@ impl<'a> Feed<'a> {
             if self.unit.tokens[name].kind != Kind::Identifier || self.attribute_ends.len() > MAX_ATTRIBUTE_NESTING {
                 return Some(Lexeme(Class::Invalid, name));
             }
-            let end = self.after_parentheses(name.next());
+            let end = after_parentheses(&self.unit.tokens, name.next());
             if AttributeKind::named(self.unit.bytes(name)).is_none() {
                 self.next = end;
                 continue;
@@ -266,81 +225,7 @@ impl<'a> Feed<'a> {
             return Some(Lexeme(if has_operands { Class::AttributeWithOperands } else { Class::Attribute }, name));
         }
     }
-
-    /// The token after the parentheses that open at `at`; `at` itself if none do.
-    fn after_parentheses(&self, mut at: TokenId) -> TokenId {
-        let mut depth = 0;
-        loop {
-            match self.unit.tokens[at].kind {
-                Kind::Punct(Punct::LeftParen) => depth += 1,
-                Kind::EndOfFile => return at,
-                _ if depth == 0 => return at,
-                Kind::Punct(Punct::RightParen) if depth == 1 => return at.next(),
-                Kind::Punct(Punct::RightParen) => depth -= 1,
-                _ => {}
-            }
-            at = at.next();
-        }
-    }
 }
 
 /// Attributes within the operands of attributes, each of which is scanned once more.
 const MAX_ATTRIBUTE_NESTING: usize = 16;
-
-fn keyword_class(keyword: Keyword) -> Class {
-    use Keyword::*;
-    match keyword {
-        Void | Bool | Char | Short | Int | Long | Half | Float | Double | Signed | Unsigned => Class::BasicType,
-        Const | Volatile | Restrict | Global | Local | Constant | Private | Generic | ReadOnly | WriteOnly
-        | ReadWrite | Typedef | Extern | Static | Auto | Register | Inline | Kernel | Noreturn => Class::Qualifier,
-        Struct | Union => Class::Record,
-        Enum => Class::Enum,
-        Typeof => Class::Typeof,
-        If => Class::If,
-        Else => Class::Else,
-        Switch => Class::Switch,
-        Case => Class::Case,
-        Default => Class::Default,
-        While => Class::While,
-        Do => Class::Do,
-        For => Class::For,
-        Goto => Class::Goto,
-        Continue => Class::Continue,
-        Break => Class::Break,
-        Return => Class::Return,
-        Sizeof | Alignof | VecStep => Class::Measure,
-        Alignas => Class::Alignas,
-        StaticAssert => Class::StaticAssert,
-        Selection => Class::Selection,
-        Offsetof => Class::Offsetof,
-        AsType | ConvertVector => Class::Reinterpret,
-        Attribute | Extension | Asm => Class::Invalid,
-    }
-}
-
-fn punctuation_class(punct: Punct) -> Class {
-    use Punct::*;
-    match punct {
-        LeftParen => Class::LeftParen,
-        RightParen => Class::RightParen,
-        LeftBracket => Class::LeftBracket,
-        RightBracket => Class::RightBracket,
-        LeftBrace => Class::LeftBrace,
-        RightBrace => Class::RightBrace,
-        Comma => Class::Comma,
-        Semicolon => Class::Semicolon,
-        Colon => Class::Colon,
-        Question => Class::Question,
-        Dot => Class::Dot,
-        Arrow => Class::Arrow,
-        Ellipsis => Class::Ellipsis,
-        Star => Class::Star,
-        Assign => Class::Assign,
-        Increment | Decrement => Class::Step,
-        Tilde | Not => Class::Prefix,
-        Plus | Minus | Ampersand => Class::PrefixOrInfix,
-        Hash | HashHash => Class::Invalid,
-        _ if punct.without_assignment().is_some() => Class::CompoundAssign,
-        _ => Class::Infix,
-    }
-}

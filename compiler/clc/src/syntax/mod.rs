@@ -3,8 +3,10 @@
 
 mod actions;
 pub mod ast;
+mod attributes;
 mod feed;
 mod recovery;
+mod terminals;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused_imports)]
@@ -12,7 +14,7 @@ lalrpop_util::lalrpop_mod!(
     "/syntax/grammar.rs"
 );
 
-pub use feed::AttributeKind;
+pub use attributes::AttributeKind;
 
 use crate::check::Checker;
 use crate::preprocess::Unit;

@@ -1,7 +1,7 @@
 //! Explains a syntax error, and plans how to get past it: by adding a missing semicolon, or else by leaving out the
 //! statement, or else the whole top-level declaration.
 
-use super::feed::{Class, Lexeme};
+use super::terminals::{Class, Lexeme};
 use crate::check::{Checker, DEVICE_ENQUEUE};
 use crate::preprocess::Unit;
 use crate::source::{Origin, Position};
@@ -110,6 +110,8 @@ impl Failure<'_> {
             return stray_message(self.unit.bytes(self.at));
         } else if token.keyword() == Some(Keyword::Asm) || follows_asm(self.at.previous()) {
             return "inline assembly is not supported".into();
+        } else if [self.at.previous(), self.at].iter().any(|&word| self.unit.bytes(word) == b"_Complex") {
+            return "complex types are not supported".into();
         } else if token.is(Punct::Caret) {
             return format!("a block needs {DEVICE_ENQUEUE}, which this device lacks");
         } else if self.unit.bytes(self.at.previous()) == b"pipe" {

@@ -198,6 +198,10 @@ pub struct Record {
     pub has_const_member: bool,
     /// The type of a member, at any depth, that the host can't pass to a kernel.
     pub host_obstacle: Option<Type>,
+    /// Whether a member, at any depth, is a `size_t` or the like.
+    pub is_device_sized: bool,
+    /// At any depth.
+    pub has_pointer: bool,
 }
 
 /// Gives equal values one index, and keeps how deeply each nests.
@@ -267,6 +271,14 @@ impl Types {
 
     pub fn has_const_member(&self, ty: Type) -> bool {
         matches!(self.innermost(ty), Type::Record(id) if self.records[id].has_const_member)
+    }
+
+    /// Whether it is a pointer or holds one.
+    pub fn has_pointer(&self, ty: Type) -> bool {
+        match self.innermost(ty) {
+            Type::Record(id) => self.records[id].has_pointer,
+            other => other.is_pointer(),
+        }
     }
 
     /// How many derived types lie within one another here.

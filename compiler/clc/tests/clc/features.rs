@@ -72,6 +72,7 @@ fn half_needs_its_extension() {
     for body in ["*o = *(global half *)o;", "1.0h;", "half4 v;", "convert_half_rte(1);"] {
         build.refuses(kernel(body), "needs cl_khr_fp16");
     }
+    assert_eq!(CL3_0.value("#define VALUE sizeof(atomic_half)"), 2);
     PLAIN.flags(kernel("half h = 1;"), "#pragma OPENCL EXTENSION cl_khr_fp16");
 }
 
@@ -113,9 +114,9 @@ const LIBRARY: &str = "
 
 #[test]
 fn built_ins_have_gates() {
-    let library = Build { compiler: cranecl_clc::compile_library, declarations: "", ..PLAIN }.compile(LIBRARY);
+    let library = Build { compiler: cranecl_clc::compile_library, declarations: Some(""), ..PLAIN }.compile(LIBRARY);
     assert_eq!(library.log, "");
-    let build = Build { declarations: &library.declarations, ..PLAIN };
+    let build = Build { declarations: Some(&library.declarations), ..PLAIN };
     build.module(kernel("vote(o); shared(1); always();"));
     Build { lacks: &[Feature::IntelSubGroups], ..build }.flags(kernel("shared(1);"), "is new in OpenCL C 2.0");
     Build { lacks: &[Feature::SubGroups], ..build }.refuses(kernel("vote(o);"), "'vote' needs __opencl_c_subgroups");
@@ -126,10 +127,10 @@ fn built_ins_have_gates() {
 fn programs_keep_their_own_use_of_new_names() {
     let declarations = "vote(int)\tint\t__opencl_c_subgroups\n";
     let source = "
-        constant float HALF_MAX = 1; long vote(long x) { return x; } int to_global(int generic) { return generic * 2; }
+        constant float HALF_MAX = 1; long vote(long x) { return x; } int to_global(int x) { return x * 2; }
         #define HALF_DIG 4
         #define VALUE vote(2) + to_global(HALF_MAX) + HALF_DIG";
-    assert_eq!(Build { declarations, ..CL3_0 }.value(source), 8);
+    assert_eq!(Build { declarations: Some(declarations), ..CL3_0 }.value(source), 8);
 }
 
 #[test]

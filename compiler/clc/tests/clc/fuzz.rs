@@ -5,11 +5,12 @@
 
 use crate::support::*;
 use cranecl_clc::{Options, Stage};
+use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const DIRECTIVE_WORDS: &str = "\
     \n#define|\n#undef|\n#if|\n#ifdef|\n#elif|\n#else\n|\n#endif\n|\n#include|\n#line|\n#pragma|\n#pragma pack(|\
-    \n#error|\n|#|##|(|)|,|...|__VA_ARGS__|defined|_Pragma(|__LINE__|__FILE__|__has_include(|\\\n|/*|*/|//|\"|'|??/|\
+    \n#error|\n|#|##|(|)|,|...|__VA_ARGS__|__VA_OPT__(|defined|_Pragma(|__LINE__|__FILE__|__has_include(|\\\n|/*|*/|//|\"|'|??/|\
     \0|\r|é|“|<check.h>|0|CHECK|ID|JOIN";
 const LANGUAGE_WORDS: &str = "\
     void|bool|char|int|unsigned|long|half|float|double|int2|float3|uchar4|long16|struct|union|enum|typedef|const|\
@@ -21,25 +22,16 @@ const LANGUAGE_WORDS: &str = "\
 const OPTION_WORDS: &str = "\
     -D|-U|-I|-w|-Werror|-cl-std=|CL1.2|CL3.0|-create-library|-cl-fast-relaxed-math|=|\"|\\| |\n|(|)|,|#|A|é|/*";
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound.max(1)
-    }
-
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.below(items.len())]
-    }
+fn pick<'a, T>(random: &mut Rng, items: &'a [T]) -> &'a T {
+    random.choice(items).unwrap()
 }
 
-fn setting(name: &str, default: u64) -> u64 {
+pub fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
 /// Words and single other characters, each with the white space after it.
-fn pieces(text: &str) -> Vec<&str> {
+pub fn pieces(text: &str) -> Vec<&str> {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let pairs = text.char_indices().skip(1).zip(text.chars());
     let cuts = pairs.filter(|&((_, next), last)| !(next.is_whitespace() || is_word(next) && is_word(last)));
@@ -47,33 +39,33 @@ fn pieces(text: &str) -> Vec<&str> {
     cuts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
 }
 
-fn mutate(random: &mut Random, original: &[&str], words: &[String]) -> String {
+fn mutate(random: &mut Rng, original: &[&str], words: &[String]) -> String {
     let mut text = original.to_vec();
-    for _ in 0..=random.below(3) {
-        let (at, from) = (random.below(text.len()), random.below(original.len()));
-        let end = (at + random.pick(&[0, 1, 1, 1, 2, 5])).min(text.len());
-        let replacement = match random.below(4) {
+    for _ in 0..=random.usize(..3) {
+        let (at, from) = (random.usize(..=text.len()), random.usize(..original.len()));
+        let end = (at + pick(random, &[0, 1, 1, 1, 2, 5])).min(text.len());
+        let replacement = match random.usize(..4) {
             0 => Vec::new(),
-            1 => original[from..original.len().min(from + random.pick(&[1, 1, 3, 12]))].to_vec(),
-            _ => vec![random.pick(words).as_str()],
+            1 => original[from..original.len().min(from + pick(random, &[1, 1, 3, 12]))].to_vec(),
+            _ => vec![pick(random, words).as_str()],
         };
         text.splice(at..end, replacement);
     }
     text.concat()
 }
 
-fn mutants<'a>(corpus: &'a [String], words: &str) -> impl Fn(&mut Random) -> String + Sync + 'a {
+fn mutants<'a>(corpus: &'a [String], words: &str) -> impl Fn(&mut Rng) -> String + Sync + 'a {
     let words: Vec<String> = words.split('|').flat_map(|word| [word.into(), format!("{word} ")]).collect();
     let corpus: Vec<Vec<&str>> = corpus.iter().map(|text| pieces(text)).collect();
     move |random| {
-        let original = random.pick(&corpus);
+        let original = pick(random, &corpus);
         mutate(random, original, &words)
     }
 }
 
-fn fuzz(name: &str, generate: impl Fn(&mut Random) -> String + Sync, test: impl Fn(&str) + Sync) {
+fn fuzz(name: &str, generate: impl Fn(&mut Rng) -> String + Sync, test: impl Fn(&str) + Sync) {
     on_compiler_stack(|| {
-        let mut random = Random(setting("FUZZ_SEED", 0));
+        let mut random = Rng::with_seed(setting("FUZZ_SEED", 0));
         for _ in 0..setting("FUZZ_ROUNDS", 2000) {
             let input = generate(&mut random);
             if catch_unwind(AssertUnwindSafe(|| test(&input))).is_err() {
@@ -86,7 +78,8 @@ fn fuzz(name: &str, generate: impl Fn(&mut Random) -> String + Sync, test: impl 
 }
 
 fn fuzz_sources(name: &str, words: &str) {
-    let folders = ["programs".into(), "diagnostics".into()].into_iter().chain(std::env::var("FUZZ_CORPUS"));
+    let folders =
+        ["programs", "extensions", "diagnostics"].map(String::from).into_iter().chain(std::env::var("FUZZ_CORPUS"));
     let files = folders.flat_map(|folder: String| files_in(&folder, "cl"));
     let corpus: Vec<String> = files.map(|file| String::from_utf8(file.text).unwrap()).collect();
     let headers = &[files_in("programs", "h"), files_in("diagnostics", "h")].concat();
@@ -125,17 +118,20 @@ const FORMS: &str = "\
     (($)@)|(($)(@, @))|($){@}|($){@, @}|($){}|($){.v = @}|($){[1] = @}|sizeof(@)|twice(@)|pass(@)|printf(\"\", @)|\
     __builtin_astype(@, $)|__builtin_convertvector(@, $)|({ $ n = @; n; })|({ const $ n = {@}; n; })|\
     ({ $ n; n = @; })|({ constant $ n = @; n; })|({ if (@) return; @; })|({ switch (@) { case 1: @; } })|\
-    ({ while (@) { @; break; } })|({ typeof(@) n = @; &n; })|({ return; @; })";
+    ({ while (@) { @; break; } })|({ typeof(@) n = @; &n; })|({ return; @; })|({ __auto_type n = @; n; })|\
+    __builtin_bswap32(@)|__builtin_ffs(@)|__builtin_reduce_add(@)|__builtin_shufflevector(@, @, 1, 2)|\
+    __builtin_memcpy(@, @, 4)|__builtin_align_up(@, @)|__builtin_nontemporal_store(@, @)|__builtin_nontemporal_load(@)|\
+    __builtin_choose_expr(0, @, @)|(U)@|($[2]){[0 ... 1] = @}|({ __asm__(\"\" : \"=r\"(@) : \"0\"(@)); })";
 const LEAVES: &str = "0|1|2.5f|true|NULL|\"ab\"|b|c|i|u|f|v|w|t|s|p|q|a|e|k|image|sampler|counter|opaque|nothing()";
 const TYPES: &str = "\
     void|bool|uchar|int|ulong|float|double|half|int2|float3|int4|S|Row|int *|global S *|constant char *|sampler_t|\
     event_t|atomic_int|volatile int4";
 
-fn expand(random: &mut Random, form: &str, depth: usize) -> String {
-    let choose = |random: &mut Random, list: &'static str| *random.pick(&Vec::from_iter(list.split('|')));
+fn expand(random: &mut Rng, form: &str, depth: usize) -> String {
+    let choose = |random: &mut Rng, list: &'static str| *pick(random, &Vec::from_iter(list.split('|')));
     let piece = |character| match character {
         '$' => choose(random, TYPES).into(),
-        '@' if depth == 0 || (form != "@" && random.below(2) == 0) => format!("({})", choose(random, LEAVES)),
+        '@' if depth == 0 || (form != "@" && random.usize(..2) == 0) => format!("({})", choose(random, LEAVES)),
         '@' => {
             let form = choose(random, FORMS);
             expand(random, form, depth - 1)
@@ -148,10 +144,10 @@ fn expand(random: &mut Random, form: &str, depth: usize) -> String {
 /// Mutants seldom parse. These always do, and mix types at random.
 #[test]
 fn expressions() {
-    let generate = |random: &mut Random| {
+    let generate = |random: &mut Rng| {
         format!(
             "typedef int Row[2]; typedef struct {{ bool s; int4 v; Row a; }} S; constant S k = {{1, 2, 3}};
-             void nothing(void); S pass(S s) {{ return s; }}
+             typedef union {{ int s; S v; float3 a; }} U; void nothing(void); S pass(S s) {{ return s; }}
              kernel void test(global S *p, global struct Opaque *opaque, S s, image2d_t image, sampler_t sampler) {{
                  bool b; char c; int i, *q; ulong u; float f; int4 v; float3 w; volatile int2 t; const Row a = {{1}};
                  event_t e; local atomic_int counter;

@@ -16,13 +16,13 @@ int __hidden(void) { return __ir_local_size(0); }
 
 #[test]
 fn programs_call_the_library_through_its_table() {
-    let library = Build { compiler: cranecl_clc::compile_library, declarations: "", ..PLAIN }.compile(LIBRARY);
+    let library = Build { compiler: cranecl_clc::compile_library, declarations: Some(""), ..PLAIN }.compile(LIBRARY);
     let expected = "add(global volatile uint*,uint)\tuint\nconvert_uchar_sat(int)\tuchar\tlanewise\n\
                     load2(global const int*)\tint2\nscale(float,float)\tfloat\tlanewise\n\
                     scale(float2,float2)\tfloat2\n";
     assert_eq!((&*library.log, &*library.declarations), ("", expected));
 
-    let program = Build { declarations: expected, ..PLAIN }.module(kernel(
+    let program = Build { declarations: Some(expected), ..PLAIN }.module(kernel(
         "uchar4 bytes = convert_uchar4_sat((int4)(-5, 300, 9, 0));
          o[0] = bytes.x; o[1] = bytes.y; o[2] = bytes.z;
          o[3] = scale((float3)(1, 2, 3), 2).z; o[4] = scale((float2)(1, 2), 2).y;

@@ -1,5 +1,7 @@
 //! The front end, seen through its public interface. Lowered code is verified, and run in the IR's interpreter.
 
+#[cfg(target_os = "linux")]
+mod clang;
 mod diagnostics;
 mod features;
 mod fuzz;
@@ -8,5 +10,6 @@ mod limits;
 mod modules;
 mod options;
 mod programs;
+mod recursion;
 mod sources;
 mod support;

@@ -28,7 +28,9 @@ fn only_what_can_be_used_is_lowered() {
 
 #[test]
 fn a_prototype_names_a_built_in_only_if_its_types_agree() {
-    let callee = |prototype: &str| symbols(&PLAIN.module(prototype.to_owned() + &kernel("*o = twice(1);")))[1].1;
+    let callee = |prototype: &str| {
+        symbols(&PLAIN.flags(prototype.to_owned() + &kernel("*o = twice(1);"), "already a built-in"))[1].1
+    };
     assert_eq!(callee("int twice(int);"), Linkage::Builtin);
     assert_eq!(callee("float twice(int);"), Linkage::External);
 }

@@ -19,7 +19,8 @@ pub struct Build<'a> {
     pub lacks: &'a [Feature],
     pub headers: &'a [SourceFile],
     pub files: Files<'a>,
-    pub declarations: &'a str,
+    /// Absent for the real library, which is then linked in.
+    pub declarations: Option<&'a str>,
     pub compiler: fn(&Input) -> Output,
 }
 
@@ -30,10 +31,11 @@ pub const PLAIN: Build = Build {
     lacks: &[Feature::Pipes, Feature::DeviceEnqueue],
     headers: &[],
     files: Files::Recorded(&[]),
-    declarations: DECLARATIONS,
+    declarations: Some(DECLARATIONS),
     compiler: cranecl_clc::compile,
 };
 
+pub const WITH_LIBRARY: Build = Build { declarations: None, ..PLAIN };
 pub const CL1_2: Build = Build { options: "-cl-std=CL1.2", ..PLAIN };
 pub const CL3_0: Build = Build { options: "-cl-std=CL3.0", ..PLAIN };
 
@@ -44,15 +46,18 @@ impl Build<'_> {
         let device = DeviceDescription { features, ..DeviceDescription::cpu() };
         let mut options = Options::parse(self.options, self.stage).unwrap();
         options.pedantic = self.pedantic;
-        let output = (self.compiler)(&Input {
+        let mut output = (self.compiler)(&Input {
             name: "test.cl",
             source,
             options: &options,
             headers: self.headers,
             files: self.files,
             device: &device,
-            builtins: Builtins::new(self.declarations),
+            builtins: self.declarations.map_or(cranecl_builtins::declarations(), Builtins::new),
         });
+        if let (Some(module), None) = (&mut output.module, self.declarations) {
+            cranecl_builtins::link(module).unwrap();
+        }
         match &output.module {
             Some(module) => cranecl_ir::verify(module).unwrap_or_else(|error| panic!("{error}")),
             None => assert!(output.log.contains("error: "), "a failure without an error: {}", output.log),

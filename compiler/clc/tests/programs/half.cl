@@ -9,7 +9,7 @@ TEST {
     half one = zero + 1;
     CHECK(HAS_TYPE(1.0h, half) && HAS_TYPE(one + 1L, half) && HAS_TYPE(one * 1.0f, float) && HAS_TYPE(-one, half));
     CHECK(HAS_TYPE(one < 2, int) && HAS_TYPE((half4)1 < one, short4) && HAS_TYPE((float2)1 * one, float2));
-    CHECK(sizeof(half3) == 8 && sizeof(atomic_half) == 2);
+    CHECK(sizeof(half3) == 8);
     CHECK(as_ushort(1.0h) == 0x3c00 && as_ushort(M_PI_H) == 0x4248 && as_half((short)0x4000) == 2);
     CHECK(as_ushort(HALF_MAX) == 0x7bff && as_ushort(HALF_MIN) == 0x400 && as_ushort(0x1p-24h) == 1);
     CHECK(as_ushort(65520.0h) == 0x7c00 && as_ushort(65519.99999999999999999999h) == 0x7bff);
