@@ -20,6 +20,7 @@ pub fn of(symbol: &str) -> Option<Role> {
         return Some(match name {
             "read_imagef" | "read_imageh" | "read_imagei" | "read_imageui" => Role::ReadImage(kind),
             "write_imagef" | "write_imageh" | "write_imagei" | "write_imageui" => Role::WriteImage(kind),
+            _ if name.starts_with("intel_sub_group_block_") => Role::ImageBlock,
             _ => Role::UseImage,
         });
     }
@@ -35,9 +36,12 @@ pub fn of(symbol: &str) -> Option<Role> {
         "async_work_group_copy_2D2D" | "async_work_group_copy_3D3D" => Role::StartCopy(Copied::Bytes),
         "async_work_group_copy_fence" => Role::OrderCopies,
         "wait_group_events" => Role::AwaitCopies,
-        "sub_group_shuffle" | "intel_sub_group_shuffle" | "sub_group_broadcast" | "sub_group_non_uniform_broadcast" => {
-            Role::Shuffle(SourceLane::Given)
-        }
+        "sub_group_shuffle"
+        | "intel_sub_group_shuffle"
+        | "sub_group_broadcast"
+        | "intel_sub_group_broadcast"
+        | "sub_group_non_uniform_broadcast" => Role::Shuffle(SourceLane::Given),
+        "sub_group_clustered_rotate" => Role::Shuffle(SourceLane::AboveInCluster),
         "sub_group_shuffle_xor" | "intel_sub_group_shuffle_xor" => Role::Shuffle(SourceLane::Xor),
         "sub_group_shuffle_up" => Role::Shuffle(SourceLane::Below),
         "sub_group_shuffle_down" => Role::Shuffle(SourceLane::Above),

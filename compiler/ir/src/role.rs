@@ -16,6 +16,8 @@ pub enum Role {
     ReadImage(ImageKind),
     /// `(image, coordinate, colour)`.
     WriteImage(ImageKind),
+    /// The whole sub-group reads or writes a block of an image.
+    ImageBlock,
     /// Any other function that takes an image.
     UseImage,
     /// `(pointer, expected, desired)`, with no order.
@@ -51,6 +53,8 @@ pub enum SourceLane {
     /// These two go round the ends of the sub-group.
     CyclicBelow,
     CyclicAbove,
+    /// The last operand but one goes round the ends of a cluster, whose size is the last.
+    AboveInCluster,
 }
 
 /// What an asynchronous copy moves.

@@ -4,8 +4,8 @@ use super::*;
 use crate::api::calls::*;
 use std::collections::BTreeSet;
 
-fn run_each_kernel(cl: &Session, source: &str) {
-    let program = cl.build(&format!("{}#line 1\n{source}", include_str!("prelude.h")), "").unwrap();
+fn run_each_kernel(cl: &Session, source: &str, options: &str) {
+    let program = cl.build(&format!("{}#line 1\n{source}", include_str!("prelude.h")), options).unwrap();
     let (numbers, zeros) = (Vec::from_iter(0..64), [0; 64]);
     for name in source.split("KERNEL(").skip(1).filter_map(|rest| rest.split(')').next()) {
         let buffer = |flags, contents: Option<&[i32]>| {
@@ -26,14 +26,14 @@ fn run_each_kernel(cl: &Session, source: &str) {
 }
 
 /// Under that kind alone and under all, just the marked lines must be reported.
-fn expect_marked_lines(kind: &str, source: &str) {
+fn expect_marked_lines(kind: &str, source: &str, options: &str) {
     let marks =
         (1..).zip(source.lines()).filter_map(|(number, line)| Some(format!("{number} {}", line.split_once("// ")?.1)));
     let expected = BTreeSet::from_iter(marks);
     for (kinds, backend) in
         BACKENDS.map(|backend| (kind, backend)).into_iter().chain([("all", ""), ("all", "cranelift")])
     {
-        let output = checked(kinds, &[("CRANECL_BACKEND", backend)], |cl| run_each_kernel(cl, source));
+        let output = checked(kinds, &[("CRANECL_BACKEND", backend)], |cl| run_each_kernel(cl, source, options));
         let found = BTreeSet::from_iter(headlines(&output).iter().map(|headline| {
             let fields = Vec::from_iter(headline.split(':'));
             format!("{}{}:{}", fields[1], fields[3], fields[4])
@@ -49,15 +49,21 @@ fn expect_marked_lines(kind: &str, source: &str) {
 }
 
 macro_rules! kinds {
-    ($($kind:ident)*) => {$(
+    ($folder:literal, $options:literal: $($kind:ident)*) => {$(
         #[test]
         fn $kind() {
-            expect_marked_lines(stringify!($kind), include_str!(concat!(stringify!($kind), ".cl")));
+            let source = include_str!(concat!($folder, stringify!($kind), ".cl"));
+            expect_marked_lines(stringify!($kind), source, $options);
         }
     )*};
 }
 
-kinds!(memory races barriers uninit arithmetic);
+kinds!("", "": memory races barriers uninit arithmetic);
+
+mod opencl_c_3 {
+    use super::expect_marked_lines;
+    kinds!("opencl_c_3/", "-cl-std=CL3.0": memory races barriers uninit);
+}
 
 #[test]
 fn a_bad_access_is_not_performed() {
@@ -157,4 +163,23 @@ fn an_address_is_the_same_however_it_is_taken() {
             assert_eq!(buffer.read(), [1, 1, address, address + 32]);
         }));
     }
+}
+
+#[test]
+fn a_smaller_last_group_is_whole() {
+    let source = "kernel void k(global int *out, int n) {
+        local int tile[24];
+        int me = get_local_linear_id(), id = get_global_linear_id();
+        tile[me] = sub_group_reduce_add(1);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (id < n) out[id] = work_group_reduce_add(tile[0]);
+        if (id == 129) out[130] = 0;
+    }";
+    let output = checked("memory,races,barriers", &[], |cl| {
+        let (kernel, out) = (cl.build(source, "-cl-std=CL3.0").unwrap().kernel("k"), cl.zeros::<i32>(130));
+        [130, 129].iter().for_each(|n| kernel.run(Range::new(&[13, 10]).local(&[8, 3]), &[&out, n]));
+    });
+    let (reports, report) = (headlines(&output), text(&output.stderr));
+    assert!(reports.len() == 2 && report.contains("work-item (12, 9, 0)"), "{report}");
+    assert!(reports[1].ends_with("only 4 of the 5 work-items of group (1, 3, 0) call this function"), "{report}");
 }

@@ -3,6 +3,7 @@
 mod api;
 mod kernels;
 mod reports;
+mod shared;
 
 use crate::harness::*;
 use std::process::Output;

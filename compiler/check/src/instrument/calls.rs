@@ -12,7 +12,7 @@ use cranecl_ir::*;
 const PART_BYTES: u32 = 128;
 
 fn takes_image(role: Option<Role>) -> bool {
-    matches!(role, Some(Role::ReadImage(_) | Role::WriteImage(_) | Role::UseImage))
+    matches!(role, Some(Role::ReadImage(_) | Role::WriteImage(_) | Role::ImageBlock | Role::UseImage))
 }
 
 pub fn needs_copy(program: &Program, module: &Module, id: FunctionId) -> bool {
@@ -98,7 +98,7 @@ impl Copier<'_> {
                 self.out.add_context(Context::COLLECTIVE);
             }
             Some(Role::WorkGroupCollective) => self.out.add_context(Context::COLLECTIVE),
-            Some(Role::SubGroupCollective) => self.out.expect_whole_sub_group(),
+            Some(Role::SubGroupCollective | Role::ImageBlock) => self.out.expect_whole_sub_group(),
             Some(Role::Fence) => self.out.state_ordering(operand(1), operand(2)),
             Some(Role::Atomic { op: operation, operands: count }) => {
                 let (count, orders) = (usize::from(count), if operation == AtomicOp::CompareExchange { 2 } else { 1 });
@@ -118,8 +118,8 @@ impl Copier<'_> {
                 _ => self.out.approximate(result.value, operands),
             }),
         };
-        match (asked, result, operands.last()) {
-            (Some(Role::Shuffle(source)), Some(result), Some(last)) => Some(self.shuffled(result, source, last.value)),
+        match (asked, result) {
+            (Some(Role::Shuffle(source)), Some(result)) => Some(self.shuffled(result, source, operands)),
             _ => event.map(|event| self.out.clean(event)).or(result),
         }
     }

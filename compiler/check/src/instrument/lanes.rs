@@ -49,13 +49,20 @@ impl Writer {
         }
     }
 
-    fn reads_inactive_lane(&mut self, source: SourceLane, operand: Value) -> Value {
-        let (operand, own) = (self.widened(operand), self.own_lane());
+    fn reads_inactive_lane(&mut self, source: SourceLane, operands: &[Tracked]) -> Value {
+        let (operand, own) = (self.widened(operands[operands.len() - 1].value), self.own_lane());
         let mut lane = match source {
             SourceLane::Given => operand,
             SourceLane::Xor => self.binary(Xor, own, operand),
             SourceLane::Below | SourceLane::CyclicBelow => self.binary(Sub, own, operand),
             SourceLane::Above | SourceLane::CyclicAbove => self.binary(Add, own, operand),
+            SourceLane::AboveInCluster => {
+                let (distance, last) = (self.widened(operands[1].value), self.binary_constant(Sub, operand, 1));
+                let above = self.binary(Add, own, distance);
+                let changed = self.binary(Xor, above, own);
+                let within = self.binary(And, changed, last);
+                self.binary(Xor, own, within)
+            }
         };
         if matches!(source, SourceLane::CyclicBelow | SourceLane::CyclicAbove) {
             lane = self.modulo_size(lane);
@@ -93,13 +100,13 @@ impl Writer {
 
 impl Copier<'_> {
     /// Poisons a shuffle's result if there was no active lane to read it from. Only using it is a fault.
-    pub fn shuffled(&mut self, result: Tracked, source: SourceLane, operand: Value) -> Tracked {
+    pub fn shuffled(&mut self, result: Tracked, source: SourceLane, operands: &[Tracked]) -> Tracked {
         if !self.checks(Kind::Uninit) {
             return result;
         }
         let (ObjectId(shuffle), out) = (self.program.catalogue.add_shuffle(self.place), &mut self.out);
         let (is_inactive, shuffle) =
-            (out.reads_inactive_lane(source, operand), out.constant(Type::I32, shuffle.into()));
+            (out.reads_inactive_lane(source, operands), out.constant(Type::I32, shuffle.into()));
         Tracked {
             poison: out.smother(result.poison, is_inactive),
             origin: out.select(is_inactive, shuffle, result.origin),
@@ -136,7 +143,7 @@ impl Copier<'_> {
         }
         // The library's own shuffles may count on zeros from inactive lanes.
         if operation == CrossLane::Shuffle && self.is_users() {
-            result = self.shuffled(result, SourceLane::Given, operands[1].value);
+            result = self.shuffled(result, SourceLane::Given, operands);
         }
         Some(if follows_pointer { self.out.recall(result, false) } else { result })
     }
