@@ -13,6 +13,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether some work-items may leave the kernel, and so miss a barrier.
+    pub fn returns_early(&self) -> bool {
+        self.source.contains("return;")
+    }
+
     /// Reads what `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         let (header, source) = text.strip_prefix("// seed ")?.split_once('\n')?;

@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::isolate;
 use crate::memory::Memory;
-use cranecl_compiler::check::{Finding, Kinds};
+use cranecl_compiler::check::{Finding, Kind, Kinds};
 use cranecl_compiler::ir::DeviceDescription;
 use cranecl_compiler::{Backend, CodegenSettings, Compiler, Workspace};
 use std::fmt::{self, Display, Formatter};
@@ -22,7 +22,29 @@ impl Way {
     pub fn all(checks: Kinds) -> Vec<Self> {
         let vectors = [4, 8, 16, 32].map(|lanes| Backend::Vector { lanes });
         let backends = [Backend::Quick, Backend::Scalar].into_iter().chain(vectors).chain([Backend::Cranelift]);
-        backends.map(|backend| Self(backend, checks)).collect()
+        let checked_interpreter = (!checks.is_empty()).then_some(Backend::Interpreter);
+        backends.chain(checked_interpreter).map(|backend| Self(backend, checks)).collect()
+    }
+
+    /// Successive seeds take the ways in turn.
+    pub fn share_of(all: &[Self], seed: u64, count: usize) -> Vec<Self> {
+        let first = seed as usize % all.len() * count % all.len();
+        all.iter().cycle().skip(first).take(count.min(all.len())).copied().collect()
+    }
+}
+
+struct Results {
+    memories: Vec<Memory>,
+    /// In sorted order, and with no sign on a NaN.
+    printed: Vec<String>,
+}
+
+impl Results {
+    fn difference(&self, expected: &Self) -> Option<String> {
+        let in_memory = self.memories.iter().zip(&expected.memories).find_map(|(own, other)| own.difference(other));
+        let mut lines = (0..=self.printed.len()).map(|index| [self, expected].map(|each| each.printed.get(index)));
+        let line = lines.find(|[own, other]| own != other);
+        in_memory.or(line.map(|[own, other]| format!("it prints {own:?}, not {other:?}")))
     }
 }
 
@@ -66,10 +88,7 @@ pub fn check(case: &Case, backends: &[Way]) -> Result<(), Failure> {
             let expected = run(case, Way(Backend::Interpreter, Kinds::default()))?;
             for &backend in backends {
                 out.write_all(NEXT_BACKEND.as_bytes()).expect("the parent listens");
-                let found = run(case, backend)?;
-                if let Some(difference) =
-                    found.iter().zip(&expected).find_map(|(found, expected)| found.difference(expected))
-                {
+                if let Some(difference) = run(case, backend)?.difference(&expected) {
                     return Err(format!("{WRONG_RESULT}{difference}"));
                 }
             }
@@ -88,21 +107,22 @@ pub fn check(case: &Case, backends: &[Way]) -> Result<(), Failure> {
 
 /// Sums up the interpreter's results, or says why there are none.
 pub fn digest(case: &Case) -> String {
-    let of_results = |memories: Vec<Memory>| {
+    let of_results = |Results { memories, printed }| {
         let mut hasher = DefaultHasher::new();
         memories.iter().flat_map(Memory::lanes).for_each(|bits| hasher.write_u64(bits));
+        hasher.write(printed.concat().as_bytes());
         format!("{:016x}", hasher.finish())
     };
     let results = || run(case, Way(Backend::Interpreter, Kinds::default())).map_or_else(|error| error, of_results);
     isolate::in_child(|out| out.write_all(results().as_bytes()).expect("the parent listens")).0
 }
 
-fn run(case: &Case, Way(backend, checks): Way) -> Result<Vec<Memory>, String> {
+fn run(case: &Case, Way(backend, checks): Way) -> Result<Results, String> {
     let compiler = Compiler {
         device: &DeviceDescription::cpu(),
         codegen: CodegenSettings { backend, checks, ..CodegenSettings::default() },
     };
-    let outcome = compiler.build(case.source.as_bytes(), "-w -cl-kernel-arg-info");
+    let outcome = compiler.build(case.source.as_bytes(), "-w -cl-std=CL3.0 -cl-kernel-arg-info");
     let executable = outcome.result.ok().and_then(|product| product.executable).ok_or(outcome.log)?;
     let kernel = executable.kernels().iter().find(|kernel| kernel.name == "k").ok_or("there is no kernel 'k'")?;
     let mut memories = Vec::from_iter(kernel.info.params.iter().map(|param| Memory::new(case, param)));
@@ -115,10 +135,13 @@ fn run(case: &Case, Way(backend, checks): Way) -> Result<Vec<Memory>, String> {
         // SAFETY: the memories are never unmapped, and a stray access harms only this child process.
         unsafe { launch.run(part, &mut workspace) }.map_err(|error| format!("{error:?}"))?;
     }
-    match launch.take_findings().first() {
-        Some(Finding { message, place, .. }) => {
-            Err(format!("accused at line {}: {message}", place.as_ref().map_or(0, |place| place.line)))
-        }
-        None => Ok(memories),
+    // The generator commits these faults on purpose, as their results are defined here.
+    let is_excused = |kind| kind == Kind::Arithmetic || (kind == Kind::Barriers && case.returns_early());
+    if let Some(Finding { message, place, .. }) = launch.take_findings().iter().find(|each| !is_excused(each.kind)) {
+        return Err(format!("accused at line {}: {message}", place.as_ref().map_or(0, |place| place.line)));
     }
+    let output = String::from_utf8_lossy(&launch.take_output()).replace("-nan", "nan");
+    let mut printed = Vec::from_iter(output.lines().map(String::from));
+    printed.sort();
+    Ok(Results { memories, printed })
 }

@@ -4,6 +4,7 @@
 mod case;
 mod compare;
 mod generate;
+mod image;
 mod isolate;
 mod memory;
 mod shrink;
@@ -29,6 +30,9 @@ struct Arguments {
     from: u64,
     #[arg(long, default_value_t = 1000)]
     count: u64,
+    /// Give each kernel only this many of the back ends, in turn, beside the interpreter
+    #[arg(long, value_name = "N")]
+    backends: Option<usize>,
     /// Stop after this many failures
     #[arg(long, default_value_t = 3)]
     failures: u64,
@@ -85,7 +89,8 @@ fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
         if arguments.digests {
             println!("{seed} {}", compare::digest(&kernel.case()));
         }
-        let Err(mut failure) = compare::check(&kernel.case(), ways) else {
+        let ways = arguments.backends.map_or_else(|| ways.to_vec(), |count| Way::share_of(ways, seed, count));
+        let Err(mut failure) = compare::check(&kernel.case(), &ways) else {
             passed += 1;
             continue;
         };

@@ -12,12 +12,12 @@ pub fn shrink(kernel: &mut RandomKernel, mut still_fails: impl FnMut(&Case) -> b
     }
 }
 
-/// The source asks for its sizes, and declares local arrays for the first range, so any smaller one is valid.
+/// The source asks for its sizes, and declares arrays for the first range, so any smaller one is valid.
 fn shrink_range(kernel: &mut RandomKernel, still_fails: &mut impl FnMut(&Case) -> bool) -> bool {
     let first = kernel.range;
     for dimension in 0..3 {
-        let (groups, size) = (kernel.range.group_counts()[dimension], kernel.range.local[dimension]);
-        let offset = kernel.range.offset[dimension];
+        let (size, offset) = (kernel.range.local[dimension], kernel.range.offset[dimension]);
+        let groups = kernel.range.global[dimension] / size;
         for (groups, size, offset) in
             [(1, 1, 0), (1, size / 2, offset), (1, size, offset), (groups, size / 2, offset), (groups, size, 0)]
         {

@@ -78,6 +78,9 @@ impl RandomKernel {
                 source = fold_function(ty) + &source;
             }
         }
+        if source.contains("half") {
+            source.insert_str(0, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+        }
         Case { seed: self.seed, range: self.range, source }
     }
 }
@@ -85,6 +88,7 @@ impl RandomKernel {
 /// Hashes a value. Which NaN it is may differ between back ends, so all count as one.
 fn fold_function(ty: Type) -> String {
     let hash = match (ty.lanes, ty.is_float(), ty.lane_bytes) {
+        (1, true, 2) => "v == v ? as_ushort(v) : 7".into(),
         (1, true, 4) => "v == v ? as_uint(v) : 7".into(),
         (1, true, _) => "v == v ? fold_ulong(as_ulong(v)) : 7".into(),
         (1, false, 8) => "v ^ v >> 29".into(),

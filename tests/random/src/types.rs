@@ -16,21 +16,25 @@ pub struct Type {
     pub lane_bytes: usize,
 }
 
+pub const CHAR: Type = Type::scalar(Class::Signed, 1);
+pub const UCHAR: Type = Type::scalar(Class::Unsigned, 1);
 pub const INT: Type = Type::scalar(Class::Signed, 4);
 pub const UINT: Type = Type::scalar(Class::Unsigned, 4);
 pub const LONG: Type = Type::scalar(Class::Signed, 8);
 pub const ULONG: Type = Type::scalar(Class::Unsigned, 8);
+pub const HALF: Type = Type::scalar(Class::Float, 2);
 pub const FLOAT: Type = Type::scalar(Class::Float, 4);
 
-pub const SCALARS: [(Type, &str); 10] = [
-    (Type::scalar(Class::Signed, 1), "char"),
-    (Type::scalar(Class::Unsigned, 1), "uchar"),
+pub const SCALARS: [(Type, &str); 11] = [
+    (CHAR, "char"),
+    (UCHAR, "uchar"),
     (Type::scalar(Class::Signed, 2), "short"),
     (Type::scalar(Class::Unsigned, 2), "ushort"),
     (INT, "int"),
     (UINT, "uint"),
     (LONG, "long"),
     (ULONG, "ulong"),
+    (HALF, "half"),
     (FLOAT, "float"),
     (Type::scalar(Class::Float, 8), "double"),
 ];

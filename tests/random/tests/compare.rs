@@ -22,8 +22,8 @@ fn random_kernels_give_the_interpreters_bits() {
 
 #[test]
 fn checking_accuses_no_random_kernel_and_changes_no_result() {
-    let checks = ["--check", "memory,races,barriers,uninit"];
-    passes(tool().args(checks).args(["--count", "20", "--failures", "1", "--out", env!("CARGO_TARGET_TMPDIR")]), 20);
+    let arguments = ["--check", "all", "--count", "80", "--backends", "2", "--failures", "1"];
+    passes(tool().args(arguments).args(["--out", env!("CARGO_TARGET_TMPDIR")]), 80);
 }
 
 #[test]

@@ -23,18 +23,22 @@ pub(super) const LAYOUTS: [Layout; 8] = {
     [Planes, Planes, Strided(2), Strided(3), Strided(4), Reversed, Swapped, Shifted]
 };
 
-const IDS: [&str; 3] = ["gi", "gu", "gs"];
+pub(super) const IDS: [&str; 3] = ["gi", "gu", "gs"];
 
 impl Generator {
     pub(super) fn any_input(&mut self) -> Option<(String, Type)> {
         self.any_memory(|shape| if let Shape::Input(ty) = *shape { Some(ty) } else { None })
     }
 
+    pub(super) fn any_output(&mut self) -> Option<(String, (Type, Layout))> {
+        self.any_memory(|shape| if let Shape::Output(ty, layout) = *shape { Some((ty, layout)) } else { None })
+    }
+
     fn any_tile(&mut self) -> Option<(String, Type)> {
         self.any_memory(|shape| if let Shape::Tile(ty) = *shape { Some(ty) } else { None })
     }
 
-    fn own_index(&mut self, layout: Layout, id: &str) -> Node {
+    pub(super) fn own_index(&mut self, layout: Layout, id: &str) -> Node {
         let (parts, text) = match layout {
             Layout::Planes => (ELEMENTS_PER_ITEM, format!("(int)($) * count + {id}")),
             Layout::Strided(stride) => (stride, format!("{id} * {stride} + (int)($)")),
@@ -128,8 +132,7 @@ impl Generator {
     }
 
     pub(super) fn output_access(&mut self) -> Option<Node> {
-        let (name, (ty, layout)) =
-            self.any_memory(|shape| if let Shape::Output(ty, layout) = *shape { Some((ty, layout)) } else { None })?;
+        let (name, (ty, layout)) = self.any_output()?;
         let id = self.pick(&IDS);
         if let Layout::Strided(lanes) = layout
             && self.has(Feature::Vectors)
@@ -156,6 +159,11 @@ impl Generator {
             0 => format!("if (lid == at) {name}[0] = sent;"),
             1 => format!("if (lid < at && lid + at < size) {name}[lid] += {name}[lid + at] - sent;"),
             2 => format!("if (is_sent) {name}[size - 1 - lid] = sent;"),
+            3 if (ty == INT || ty == UINT) && self.chance(50) => {
+                let (operation, pointer) = (self.pick(&["sub", "min", "or"]), self.atomic_pointer(ty, "local"));
+                let ordering = "memory_order_relaxed, memory_scope_work_group";
+                format!("atomic_fetch_{operation}_explicit(({pointer})&{name}[lid % 3 % size], sent, {ordering});")
+            }
             3 if ty == INT || ty == UINT => {
                 format!("atomic_{}(&{name}[lid % 3 % size], sent);", self.pick(&["add", "max", "xor"]))
             }
@@ -169,13 +177,5 @@ impl Generator {
             format!("{{\n$$${barrier}\n${barrier}\n}}"),
             declarations.into_iter().chain([Node::line(change, [])]),
         ))
-    }
-
-    pub(super) fn atomic(&mut self) -> Option<Node> {
-        (self.has(Feature::Atomics) && self.scope.is_in_kernel).then_some(())?;
-        let counter = self.random.usize(..4);
-        let operation = ["add", "xor", "max", "min"][counter];
-        let text = format!("atomic_{operation}(&counters[($) * 4 + {counter}], $);");
-        Some(Node::line(text, [self.index("(uint)count", Spread::Varying), self.value(UINT, Spread::Varying)]))
     }
 }

@@ -12,7 +12,7 @@ fn compound(text: String, children: impl IntoIterator<Item = Node>) -> Option<No
 impl Generator {
     /// The control inside a new statement, which can be uniform only if that around it is.
     fn inner_control(&mut self) -> Spread {
-        let percent = if self.has(Feature::Barriers) { 60 } else { 30 };
+        let percent = if self.cooperates() { 60 } else { 30 };
         if self.scope.control == Spread::Uniform && self.chance(percent) { Spread::Uniform } else { Spread::Varying }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Feature, Generator, Spread};
 use crate::tree::Node;
-use crate::types::{Class, FLOAT, INT, LONG, Type, UINT};
+use crate::types::{Class, INT, LONG, Type, UINT};
 
 /// What is asked of an expression.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ type Maker = fn(&mut Generator, Want) -> Option<Node>;
 const LEAVES: [(u32, Maker); 4] =
     [(3, Generator::literal), (10, Generator::read), (3, Generator::input_read), (1, Generator::query)];
 
-const OPERATIONS: [(u32, Maker); 11] = [
+const OPERATIONS: [(u32, Maker); 17] = [
     (12, Generator::arithmetic),
     (2, Generator::division),
     (2, Generator::unary),
@@ -35,6 +35,12 @@ const OPERATIONS: [(u32, Maker); 11] = [
     (4, Generator::built_in),
     (2, Generator::call_in_expression),
     (2, Generator::shared_read),
+    (1, Generator::bit_field),
+    (1, Generator::dot_product),
+    (3, Generator::address_arithmetic),
+    (1, Generator::space_test),
+    (4, Generator::active_lanes_function),
+    (3, Generator::pixel_read),
 ];
 
 const RELATIONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
@@ -134,7 +140,14 @@ impl Generator {
     }
 
     fn query(&mut self, want: Want) -> Option<Node> {
-        let names = ["get_group_id", "get_local_size", "get_global_size", "get_num_groups", "get_global_offset"];
+        let names = [
+            "get_group_id",
+            "get_local_size",
+            "get_enqueued_local_size",
+            "get_global_size",
+            "get_num_groups",
+            "get_global_offset",
+        ];
         let is_id = want.spread == Spread::Varying && self.chance(80);
         let name = if is_id { self.pick(&["get_global_id", "get_local_id"]) } else { self.pick(&names) };
         let id = Node::expression(LONG, format!("(long){name}({})", self.pick(&[0, 0, 0, 1, 2])), []);
@@ -142,7 +155,7 @@ impl Generator {
     }
 
     /// Operators give an `int` for narrower scalars.
-    fn operation(&mut self, want: Want, text: &str) -> Option<Node> {
+    pub(super) fn operation(&mut self, want: Want, text: &str) -> Option<Node> {
         let operands = self.several(text.matches('$').count(), |this| this.operand(want));
         let cast =
             if want.ty.lane_bytes < 4 && !want.ty.is_vector() { format!("({})", want.ty) } else { String::new() };
@@ -202,7 +215,7 @@ impl Generator {
     }
 
     fn conversion(&mut self, want: Want) -> Option<Node> {
-        let from = if self.chance(80) { self.any_type() } else { self.pick(&crate::types::SCALARS).0 };
+        let from = if self.chance(80) { self.any_type() } else { self.any_scalar() };
         let value = self.operand(want.of(from));
         Some(self.convert(value, from, want.ty))
     }
@@ -228,47 +241,5 @@ impl Generator {
         };
         let parts = self.several(parts, |this| this.operand(want.of(want.ty.with_lanes(want.ty.lanes / parts))));
         Some(Node::expression(want.ty, format!("(({})($))", want.ty), [Node::joined(", ", parts)]))
-    }
-
-    fn built_in(&mut self, want: Want) -> Option<Node> {
-        const ON_INTEGERS: [&str; 13] = [
-            "min($, $)",
-            "max($, $)",
-            "clamp($, $, $)",
-            "rotate($, $)",
-            "mul_hi($, $)",
-            "popcount($)",
-            "clz($)",
-            "add_sat($, $)",
-            "sub_sat($, $)",
-            "hadd($, $)",
-            "rhadd($, $)",
-            "bitselect($, $, $)",
-            "mad_sat($, $, $)",
-        ];
-        const ON_FLOATS: [&str; 12] = [
-            "fabs($)",
-            "sqrt($)",
-            "floor($)",
-            "ceil($)",
-            "rint($)",
-            "trunc($)",
-            "round($)",
-            "fmin($, $)",
-            "fmax($, $)",
-            "fma($, $, $)",
-            "mad($, $, $)",
-            "mix($, $, $)",
-        ];
-        const MATHS: [&str; 7] = ["sin($)", "cos($)", "exp($)", "log($)", "pow($, $)", "tanh($)", "fmod($, $)"];
-        let text = match want.ty.is_float() {
-            true if self.has(Feature::Maths) && want.ty.lanes <= 4 && (want.ty.lane() == FLOAT || self.chance(30)) => {
-                self.pick(&MATHS)
-            }
-            _ if !self.has(Feature::BuiltIns) => return None,
-            true => self.pick(&ON_FLOATS),
-            false => self.pick(&ON_INTEGERS),
-        };
-        self.operation(want, text)
     }
 }

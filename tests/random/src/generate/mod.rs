@@ -4,57 +4,30 @@
 //! Kernels are free of races by construction. Inputs are only read. Each element of an output has one work-item that
 //! may touch it. Memory that a group shares changes only between two barriers that belong to the changing statement,
 //! so it may be read anywhere else. Barriers stand only where control is the same for the whole group. Counters get
-//! one commutative atomic operation each.
+//! one commutative atomic operation each. What a shuffle reads from an inactive lane is not used.
 
 mod access;
+mod addresses;
+mod atomics;
+mod built_ins;
 mod control;
 mod expression;
+mod features;
+mod groups;
+mod images;
+mod kernel;
 mod place;
 mod program;
+mod range;
 mod statement;
+mod sub_groups;
 
 use crate::tree::{Node, RandomKernel};
 use crate::types::{self, Type};
 use cranecl_compiler::ir::NdRange;
 use fastrand::Rng;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Feature {
-    Arrays,
-    Atomics,
-    Barriers,
-    BuiltIns,
-    Calls,
-    Division,
-    EarlyReturn,
-    Goto,
-    Jumps,
-    Loops,
-    Maths,
-    Pointers,
-    Structs,
-    Switch,
-    Vectors,
-}
-
-/// With the percentage of kernels that have each.
-const FEATURES: [(Feature, u8); 15] = [
-    (Feature::Arrays, 40),
-    (Feature::Atomics, 20),
-    (Feature::Barriers, 45),
-    (Feature::BuiltIns, 50),
-    (Feature::Calls, 40),
-    (Feature::Division, 50),
-    (Feature::EarlyReturn, 35),
-    (Feature::Goto, 25),
-    (Feature::Jumps, 70),
-    (Feature::Loops, 80),
-    (Feature::Maths, 10),
-    (Feature::Pointers, 25),
-    (Feature::Structs, 30),
-    (Feature::Switch, 30),
-    (Feature::Vectors, 40),
-];
+use features::Feature;
+use range::LONG_ROW;
 
 /// Whether a value, or the flow of control, is known to be the same for a whole work-group.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,6 +48,10 @@ enum Shape {
     Output(Type, access::Layout),
     /// Local memory with an element for each work-item.
     Tile(Type),
+    /// One that is read, with the type of its channels.
+    Picture(Type, images::Form),
+    /// An image in which each work-item writes one pixel.
+    Canvas(Type),
 }
 
 #[derive(Clone)]
@@ -125,14 +102,10 @@ struct Generator {
     open_indices: u32,
 }
 
-/// From here on, the vectoriser speculates that a clamped or divided id stays linear.
-const LONG_ROW: u64 = 512;
-
 pub fn kernel(seed: u64) -> RandomKernel {
     let mut random = Rng::with_seed(seed);
-    let features =
-        FEATURES.iter().filter(|(_, percent)| random.u8(..100) < *percent).map(|(feature, _)| *feature).collect();
-    let range = range(&mut random);
+    let features = features::choose(&mut random);
+    let range = range::choose(&mut random, features.contains(&Feature::NonUniformGroups));
     let scope =
         Scope { variables: Vec::new(), exits: Vec::new(), control: Spread::Uniform, depth: 0, is_in_kernel: true };
     let (palette, fields, helpers) = Default::default();
@@ -150,32 +123,6 @@ pub fn kernel(seed: u64) -> RandomKernel {
     };
     generator.choose_palette();
     RandomKernel { seed, range, root: generator.program() }
-}
-
-fn range(random: &mut Rng) -> NdRange {
-    let dimensions = [1, 1, 1, 2, 2, 3][random.usize(..6)];
-    let mut range = NdRange { dimensions, offset: [0; 3], global: [1; 3], local: [1; 3] };
-    let has_offset = random.u8(..3) == 0;
-    let has_long_rows = dimensions < 3 && random.u8(..5) == 0;
-    for dimension in 0..dimensions as usize {
-        let (size, groups) = match (dimension, dimensions) {
-            (0, 1) => (if random.bool() { 1 << random.u8(..8) } else { random.u64(1..100) }, random.u64(1..4)),
-            (0, _) => (if random.bool() { 1 << random.u8(..6) } else { random.u64(1..24) }, random.u64(1..3)),
-            _ => (random.u64(1..=(6 / u64::from(dimensions))), random.u64(1..3)),
-        };
-        range.local[dimension] = size;
-        range.global[dimension] = size * if size < 4 && dimension == 0 { random.u64(1..40) } else { groups };
-        if has_long_rows {
-            range.global[dimension] =
-                if dimension == 0 { (LONG_ROW + random.u64(..100)).next_multiple_of(size) } else { size.min(2) };
-            range.local[dimension] = size.min(range.global[dimension]);
-        }
-        if has_offset {
-            let base = [0, 0, 0, 0, 0, (1 << 31) - 30, (1 << 32) - 30][random.usize(..7)];
-            range.offset[dimension] = base + random.u64(..20);
-        }
-    }
-    range
 }
 
 impl Generator {
@@ -210,10 +157,29 @@ impl Generator {
     fn choose_palette(&mut self) {
         self.palette = vec![self.pick(&[types::INT, types::UINT])];
         for _ in 0..self.random.u8(..4) {
-            let scalar = if self.chance(25) { types::FLOAT } else { self.pick(&types::SCALARS).0 };
+            let scalar = match self.random.u8(..4) {
+                0 => types::FLOAT,
+                1 | 2 if self.has(Feature::Half) => types::HALF,
+                _ => self.any_scalar(),
+            };
             let lanes = if self.has(Feature::Vectors) { self.pick(&[1, 2, 2, 3, 4, 4, 8, 16]) } else { 1 };
             self.palette.push(scalar.with_lanes(lanes));
         }
+    }
+
+    fn any_scalar(&mut self) -> Type {
+        let (scalar, _) = self.pick(&types::SCALARS);
+        if scalar == types::HALF && !self.has(Feature::Half) { types::FLOAT } else { scalar }
+    }
+
+    /// Whether the kernel has statements that need uniform control.
+    fn cooperates(&self) -> bool {
+        [Feature::Barriers, Feature::Collectives, Feature::SubGroups].into_iter().any(|feature| self.has(feature))
+    }
+
+    /// Whether all of the group's work-items come here together.
+    fn is_whole_group(&self) -> bool {
+        self.scope.control == Spread::Uniform && !self.has(Feature::EarlyReturn)
     }
 
     fn has_long_rows(&self) -> bool {

@@ -6,6 +6,7 @@ use crate::tree::Node;
 use crate::types::{Type, UINT};
 
 impl Variable {
+    /// Whether it is one work-item's own, or constant. It need not be in the private address space.
     pub(super) fn is_private(&self) -> bool {
         matches!(self.shape, Shape::Value(_) | Shape::Array(..) | Shape::Struct)
     }
@@ -18,6 +19,8 @@ impl Variable {
             Shape::Input(ty) => format!("global const {ty} *{}", self.name),
             Shape::Output(ty, _) => format!("global {ty} *{}", self.name),
             Shape::Tile(ty) => format!("local {ty} *{}", self.name),
+            Shape::Picture(_, form) => format!("read_only {} {}", form.name, self.name),
+            Shape::Canvas(_) => format!("write_only image2d_t {}", self.name),
         }
     }
 }

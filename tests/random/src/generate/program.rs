@@ -1,10 +1,10 @@
-//! The kernel, its helper functions and calls of them.
+//! What is at program scope: types, variables, helper functions and calls of them.
 
 use super::access::LAYOUTS;
 use super::expression::Want;
 use super::{Exit, Feature, Generator, Helper, Scope, Shape, Spread, Variable};
 use crate::tree::{Node, Role};
-use crate::types::{FLOAT, INT, Type, UINT};
+use crate::types::{INT, Type, UINT};
 
 pub(super) enum Param {
     Value(Type),
@@ -15,7 +15,7 @@ pub(super) enum Param {
 
 impl Generator {
     /// A type without padding, for memory that is compared.
-    fn element_type(&mut self) -> Type {
+    pub(super) fn element_type(&mut self) -> Type {
         let ty = self.any_type();
         if ty.lanes == 3 { ty.lane() } else { ty }
     }
@@ -41,8 +41,15 @@ impl Generator {
             definitions.push(Node::line(format!("constant {ty} table[] = {{$}};"), [Node::joined(", ", values)]));
             self.declare("table", Shape::Array(ty, length), Spread::Uniform, false);
         }
+        if self.has(Feature::ProgramScope) {
+            definitions.extend(self.program_scope_variables());
+        }
+        if self.has(Feature::Images) {
+            definitions.extend(self.declare_images());
+        }
+        let copied = self.element_type();
         for name in ["in1", "in2"] {
-            let shape = Shape::Input(self.element_type());
+            let shape = Shape::Input(if name == "in1" { copied } else { self.element_type() });
             self.declare(name, shape, Spread::Uniform, false);
         }
         for name in &["out1", "out2"][..self.random.usize(1..=2)] {
@@ -51,7 +58,7 @@ impl Generator {
         }
         if self.has(Feature::Barriers) {
             for name in &["tile1", "tile2"][..self.random.usize(1..=2)] {
-                let shape = Shape::Tile(self.element_type());
+                let shape = Shape::Tile(if self.has(Feature::AsyncCopies) { copied } else { self.element_type() });
                 self.declare(name, shape, Spread::Varying, false);
             }
         }
@@ -59,12 +66,27 @@ impl Generator {
             let count = self.random.usize(1..4);
             definitions.extend(self.several(count, |this| this.scoped(Self::helper)));
         }
-        definitions.push(self.kernel_function());
+        definitions.push(self.kernel_function(copied));
         Node::joined("", definitions)
     }
 
+    /// One that is only read, and an array with an element for each work-item, which a third may point to.
+    fn program_scope_variables(&mut self) -> Vec<Node> {
+        let (ty, count) = (self.element_type(), self.range.global.iter().product::<u64>());
+        let [value, first] = [(); 2].map(|()| format!("({ty})({})", self.random.u8(..100)));
+        let array = self.pick(&["store", "store", "alias"]);
+        self.declare("setting", Shape::Value(ty), Spread::Uniform, false);
+        self.declare(&format!("{array}[gi]"), Shape::Value(ty), Spread::Varying, true);
+        let lines = [
+            format!("global {ty} setting = {value};"),
+            format!("global {ty} store[{count}] = {{{first}}};"),
+            format!("global {ty} *global alias = store;"),
+        ];
+        lines.map(|line| Node::line(line, [])).into()
+    }
+
     /// Declares the ids and sizes that [`super::access`] relies on.
-    fn ids(&mut self) -> Vec<Node> {
+    pub(super) fn ids(&mut self) -> Vec<Node> {
         let (dimensions, has_offset) = (self.range.dimensions, self.range.offset != [0; 3]);
         let linear = |id: &dyn Fn(u32) -> String, size: &str| {
             (0..dimensions - 1).rfold(id(dimensions - 1), |outer, dimension| {
@@ -95,7 +117,7 @@ impl Generator {
     }
 
     fn helper(&mut self) -> Node {
-        let control = if self.has(Feature::Barriers) && self.chance(50) { Spread::Uniform } else { Spread::Varying };
+        let control = if self.cooperates() && self.chance(50) { Spread::Uniform } else { Spread::Varying };
         let (name, result) = (self.fresh("f"), self.any_type());
         let mut variables = std::mem::take(&mut self.scope.variables);
         variables.retain(|variable| variable.is_private() || self.chance(50));
@@ -108,8 +130,8 @@ impl Generator {
         for _ in 0..self.random.u8(1..4) {
             let (name, ty, is_pointer) = (self.fresh("a"), self.any_type(), self.chance(25));
             params.push(if is_pointer { Param::Pointer(ty) } else { Param::Value(ty) });
+            declarators.push(if is_pointer { self.pointer_to(ty) + &name } else { format!("{ty} {name}") });
             let name = if is_pointer { format!("(*{name})") } else { name };
-            declarators.push(format!("{ty} {name}"));
             self.declare(&name, Shape::Value(ty), Spread::Varying, true);
         }
         self.statements_left = self.random.u32(1..8);
@@ -161,39 +183,5 @@ impl Generator {
         let control = self.scope.control;
         let (call, ty) = self.call(|helper| control == Spread::Uniform || helper.control == Spread::Varying)?;
         Some(Node::line(format!("h = h * 31 + fold_{ty}($);"), [call]))
-    }
-
-    fn kernel_function(&mut self) -> Node {
-        let param = |declarator: &str| Node::new(Role::Optional, format!(", {declarator}"), []);
-        let mut params = vec![param("global uint *counters")];
-        let mut body = self.ids();
-        for variable in self.scope.variables.clone().iter().filter(|variable| !variable.is_private()) {
-            let (name, Shape::Tile(ty)) = (&variable.name, &variable.shape) else {
-                params.push(param(&variable.declarator()));
-                continue;
-            };
-            let declaration = if self.chance(60) {
-                format!("local {ty} {name}[{}];", self.range.local.iter().product::<u64>())
-            } else {
-                params.push(param(&format!("{}_memory", variable.declarator())));
-                format!("{} = {name}_memory;", variable.declarator())
-            };
-            // One statement, so that shrinking can't leave a tile unwritten.
-            let fill = format!("{name}[lid] = ({})(gi * 3); barrier(CLK_LOCAL_MEM_FENCE);", ty.lane());
-            body.push(Node::line(format!("{declaration} {fill}"), []));
-        }
-        for (name, ty) in [("argument1", INT), ("argument2", self.any_type()), ("argument3", FLOAT)] {
-            params.push(param(&format!("{ty} {name}")));
-            self.declare(name, Shape::Value(ty), Spread::Uniform, true);
-        }
-        self.scope.depth = self.random.u32(1..5);
-        self.statements_left = self.random.u32(if self.has_long_rows() { 1..10 } else { 3..40 });
-        let first = self.scope.variables.len();
-        body.extend((0..self.random.u8(1..4)).flat_map(|_| self.declaration()));
-        let first_variables = self.scope.variables[first..].to_vec();
-        body.extend(self.statements(10));
-        body.extend(first_variables.iter().map(|variable| self.observation(variable)));
-        body.push(Node::line("results[gi] = h;", []));
-        Node::fixed("kernel void k(global uint *results$) $\n", [Node::joined("", params), Node::block(body)])
     }
 }

@@ -2,22 +2,31 @@
 
 use super::{Feature, Generator, Shape, Spread, Variable};
 use crate::tree::Node;
-use crate::types::UINT;
+use crate::types::{Type, UCHAR, UINT};
 
 type Maker = fn(&mut Generator) -> Option<Node>;
 
-const SIMPLE: [(u32, Maker); 14] = [
+const SIMPLE: [(u32, Maker); 23] = [
     (6, Generator::declaration),
     (12, Generator::assignment),
     (3, Generator::observe),
-    (2, Generator::pointer),
+    (4, Generator::pointer),
     (1, Generator::struct_copy),
     (1, Generator::byte_store),
     (5, Generator::output_access),
     (2, Generator::guarded_read),
     (6, Generator::exchange),
     (1, Generator::barrier),
-    (2, Generator::atomic),
+    (3, Generator::count),
+    (1, Generator::sum),
+    (3, Generator::atomic_on_own_element),
+    (8, Generator::collective),
+    (6, Generator::async_copy),
+    (6, Generator::whole_sub_group_function),
+    (4, Generator::shuffle),
+    (2, Generator::sub_group_exchange),
+    (4, Generator::pixel_write),
+    (4, Generator::print),
     (4, Generator::call_statement),
     (6, Generator::jump),
     (1, Generator::early_return),
@@ -92,6 +101,13 @@ impl Generator {
         Some(declaration)
     }
 
+    /// Keeps the result of a call in a new variable.
+    pub(super) fn keep(&mut self, ty: Type, spread: Spread, call: Node) -> Option<Node> {
+        let name = self.fresh("v");
+        self.declare(&name, Shape::Value(ty), spread, true);
+        Some(Node::line(format!("{ty} {name} = $;"), [call]))
+    }
+
     fn assignment(&mut self) -> Option<Node> {
         let (place, ty, spread) = self.assignable()?;
         let all = ["=", "=", "=", "+=", "+=", "-=", "*=", "^=", "|=", ">>="];
@@ -108,23 +124,10 @@ impl Generator {
         Some(Node::line(format!("h = h * 31 + fold_{ty}($);"), [self.value(ty, Spread::Varying)]))
     }
 
-    fn any_varying(&mut self, suits: impl Fn(&Shape) -> bool) -> Option<Variable> {
+    pub(super) fn any_varying(&mut self, suits: impl Fn(&Shape) -> bool) -> Option<Variable> {
         self.any_variable(|variable| {
             variable.is_assignable && variable.spread == Spread::Varying && suits(&variable.shape)
         })
-    }
-
-    /// A pointer to one of two places.
-    fn pointer(&mut self) -> Option<Node> {
-        self.has(Feature::Pointers).then_some(())?;
-        let first = self.any_varying(|_| true)?;
-        let (first, ty) = self.part_of(&first, Spread::Varying);
-        let second =
-            self.any_varying(|shape| matches!(*shape, Shape::Value(other) | Shape::Array(other, _) if other == ty))?;
-        let (second, _) = self.part_of(&second, Spread::Varying);
-        let (name, condition) = (self.fresh("p"), self.condition(Spread::Varying));
-        self.declare(&format!("(*{name})"), Shape::Value(ty), Spread::Varying, true);
-        Some(Node::line(format!("{ty} *{name} = $ ? &$ : &$;"), [condition, first, second]))
     }
 
     fn struct_copy(&mut self) -> Option<Node> {
@@ -139,7 +142,10 @@ impl Generator {
         let name =
             self.any_varying(|shape| matches!(shape, Shape::Value(ty) | Shape::Array(ty, _) if !ty.is_float()))?.name;
         let index = self.index(format!("sizeof({name})"), Spread::Varying);
-        Some(Node::line(format!("((uchar *)&{name})[$] = $;"), [index, self.value(UINT, Spread::Varying)]))
+        Some(Node::line(
+            format!("(({})&{name})[$] = $;", self.pointer_to(UCHAR)),
+            [index, self.value(UINT, Spread::Varying)],
+        ))
     }
 
     fn barrier(&mut self) -> Option<Node> {
