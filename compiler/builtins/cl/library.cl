@@ -14,7 +14,6 @@
 #include "atomic/c11.cl"
 #include "atomic/float.cl"
 #include "convert.cl"
-#include "half.cl"
 #include "load_store.cl"
 #include "async_copy.cl"
 #include "amd.cl"

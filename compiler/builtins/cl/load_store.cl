@@ -10,24 +10,21 @@ EACH_SCALAR(VLOAD_AND_VSTORE)
 
 #define VLOAD_HALF(space, name, N, lanes, stride) \
     float##N name(size_t offset, const space half *p) { \
-        return __from_half(__ir_load((const space ushort *)p + offset * stride, lanes)); \
+        return convert_float##N(__ir_load(p + offset * stride, lanes)); \
     }
 
-#define VSTORE_HALF_IN_MODE(name, mode, space, V, stride) \
-    void name(V data, size_t offset, space half *p) { \
-        __ir_store((space ushort *)p + offset * stride, __to_half##mode(data)); \
+#define VSTORE_HALF_IN_MODE(mode, space, name, R, N, stride) \
+    void name##mode(R##N data, size_t offset, space half *p) { \
+        __ir_store(p + offset * stride, convert_half##N##mode(data)); \
     }
-#define VSTORE_HALF(space, name, V, stride) \
-    VSTORE_HALF_IN_MODE(name, _rte, space, V, stride) \
-    VSTORE_HALF_IN_MODE(name##_rte, _rte, space, V, stride) \
-    VSTORE_HALF_IN_MODE(name##_rtz, _rtz, space, V, stride) \
-    VSTORE_HALF_IN_MODE(name##_rtp, _rtp, space, V, stride) \
-    VSTORE_HALF_IN_MODE(name##_rtn, _rtn, space, V, stride)
+#define VSTORE_HALF(...) \
+    VSTORE_HALF_IN_MODE(, __VA_ARGS__) VSTORE_HALF_IN_MODE(_rte, __VA_ARGS__) VSTORE_HALF_IN_MODE(_rtz, __VA_ARGS__) \
+    VSTORE_HALF_IN_MODE(_rtp, __VA_ARGS__) VSTORE_HALF_IN_MODE(_rtn, __VA_ARGS__)
 
 #define HALF_ACCESS(load, store, N, lanes, stride) \
     EACH_SPACE(VLOAD_HALF, load##N, N, lanes, stride) \
-    EACH_WRITABLE_SPACE(VSTORE_HALF, store##N, float##N, stride) \
-    EACH_WRITABLE_SPACE(VSTORE_HALF, store##N, double##N, stride)
+    EACH_WRITABLE_SPACE(VSTORE_HALF, store##N, float, N, stride) \
+    EACH_WRITABLE_SPACE(VSTORE_HALF, store##N, double, N, stride)
 
 // In the aligned forms, three halves take the room of four.
 #define HALF_VECTOR_ACCESS(N, unused) \

@@ -92,7 +92,7 @@ static float4 float_channels(uint format, uint4 words) {
         int most = greatest_signed(format);
         return convert_float4(__ir_max(signed_channels(format, words), (int4)(-most))) * (1.0f / most);
     }
-    case CLK_HALF_FLOAT: return __from_half(convert_ushort4(bits));
+    case CLK_HALF_FLOAT: return convert_float4(as_half4(convert_ushort4(bits)));
     default: return as_float4(bits);
     }
 }
@@ -114,7 +114,7 @@ static uint4 channels_from_floats(uint format, float4 values) {
         float most = greatest_signed(format);
         return __normalised_integer(values * most, -most - 1, most);
     }
-    case CLK_HALF_FLOAT: return convert_uint4(__to_half_rte(values));
+    case CLK_HALF_FLOAT: return convert_uint4(as_ushort4(convert_half4(values)));
     default: return as_uint4(values);
     }
 }
