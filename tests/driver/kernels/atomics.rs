@@ -102,3 +102,29 @@ fn a_group_may_wait_for_an_earlier_one() {
         assert_eq!(totals.read(), Vec::from_iter((0..200).map(|group| 1 + group * (group + 1) / 2)));
     });
 }
+
+#[test]
+fn floats_lose_no_update() {
+    // All sums are small and whole, so their order doesn't show.
+    let source = "kernel void k(global const uint *in, global atomic_float *narrow, global atomic_double *wide) {
+        local atomic_float share;
+        float x = in[get_global_id(0)] % 100;
+        if (get_local_id(0) == 0) atomic_init(&share, 0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_fetch_add_explicit(&share, x, memory_order_relaxed, memory_scope_work_group);
+        atomic_fetch_add(narrow, x);
+        atomic_fetch_sub(wide, x);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == 0) atomic_fetch_add(narrow + 1, atomic_load(&share));
+        atomic_fetch_max(narrow + 2, x);
+        atomic_fetch_min(wide + 1, -x);
+    }";
+    on_every_backend(|cl| {
+        let (input, narrow, wide) = (noise(200 * 50), cl.zeros::<f32>(3), cl.zeros::<f64>(2));
+        let program = cl.build(source, "-cl-std=CL3.0").unwrap();
+        program.kernel("k").run(Range::groups(200, 50), &[&cl.buffer(&input), &narrow, &wide]);
+        let sum = input.iter().map(|x| x % 100).sum::<u32>() as f32;
+        assert_eq!(narrow.read(), [sum, sum, 99.0]);
+        assert_eq!(wide.read(), [f64::from(-sum), -99.0]);
+    });
+}

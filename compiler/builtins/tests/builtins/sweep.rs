@@ -53,6 +53,11 @@ fn sweep(ty: Ty, functions: impl Iterator<Item = &'static Unary>, step: u32) {
 }
 
 #[test]
+fn every_half() {
+    sweep(Half, UNARY.iter(), 1);
+}
+
+#[test]
 fn floats_at_intervals() {
     sweep(Float, UNARY.iter(), 32_771);
 }
