@@ -78,7 +78,7 @@ impl DeviceDescription {
                 Feature::ClockScopeWorkGroup,
                 Feature::ClockScopeSubGroup,
                 Feature::ExtendedAsyncCopies,
-                Feature::AsyncCopyFence,
+                // Not `AsyncCopyFence`: it works, but the CTS lacks its name and fails any device that lists it.
                 Feature::FloatAtomics,
                 Feature::Fp16GlobalAtomicLoadStore,
                 Feature::Fp16GlobalAtomicAdd,
