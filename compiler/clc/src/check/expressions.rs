@@ -4,7 +4,7 @@ use super::Checker;
 use crate::literals::{self, Number};
 use crate::symbols::Symbol;
 use crate::syntax::ast::{Ast, Designator, ExprId, ExprKind, InitialiserId, Operand, TypeNameId};
-use crate::token::{Keyword, TokenId};
+use crate::token::{Keyword, Punct, TokenId};
 use crate::typed::{Kind, NodeId};
 use crate::types::{Basic, Type};
 use cranecl_ir::{AddressSpace, Feature};
@@ -102,7 +102,7 @@ impl Checker<'_> {
     }
 
     fn offset_of(&mut self, ast: &Ast, ty: TypeNameId, path: &[Designator], at: TokenId) -> Option<NodeId> {
-        let (mut ty, mut offset) = (self.type_name(ast, ty).ty, 0u64);
+        let (mut ty, mut offset, mut terms) = (self.type_name(ast, ty).ty, 0u64, Vec::new());
         for &designator in path {
             match designator {
                 Designator::Member(name) => {
@@ -111,16 +111,19 @@ impl Checker<'_> {
                     }
                 }
                 Designator::Index(index) | Designator::Range(index, _) => {
-                    let Some(array) = self.program.types.array(ty) else {
-                        return Some(self.invalid(ast[index].at, format!("'{}' is not an array", self.spell(ty))));
+                    let index = self.value(ast, index);
+                    let Some(array) = self.program.types.array(ty).filter(|_| self.ty(index).is_integer()) else {
+                        let (array, index) = (self.spell(ty), self.spell_type_of(index));
+                        return Some(self.invalid(at, format!("'{array}' cannot have an index of type '{index}'")));
                     };
-                    let index = self.integer_constant(ast, index)? as u64;
                     ty = array.element;
-                    offset = offset.wrapping_add(index.wrapping_mul(self.program.types.bytes(ty)));
+                    let stride = self.add(Kind::Const(self.program.types.bytes(ty)), Type::ULONG, at);
+                    terms.push(self.binary(Punct::Star, index, stride, at));
                 }
             }
         }
-        Some(self.add(Kind::Const(offset), Type::ULONG, at))
+        let fixed = self.add(Kind::Const(offset), Type::ULONG, at);
+        Some(terms.into_iter().fold(fixed, |sum, term| self.binary(Punct::Plus, sum, term, at)))
     }
 
     fn selection(&mut self, ast: &Ast, value: ExprId, choices: &[(Option<TypeNameId>, ExprId)], at: TokenId) -> NodeId {

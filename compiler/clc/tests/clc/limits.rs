@@ -16,6 +16,8 @@ fn nestings(depth: usize) -> Vec<String> {
         around("(char)(float)", "zero", "", 2),
         around("o[", "0", "]", 1),
         around("twice(", "0", ")", 1),
+        around("__builtin_bitreverse8(", "zero", ")", 9),
+        around("__builtin_align_up(", "zero", ", 4)", 9),
         around("zero ? 1 : ", "2", "", 1),
         around("", "zero", " && zero", 1),
         around("zero += ", "1", "", 1),
@@ -48,7 +50,7 @@ fn nesting_up_to_the_limit_builds() {
 
 #[test]
 fn deeper_nesting_is_refused() {
-    for body in nestings(MAX_NESTING + 20) {
+    for body in nestings(MAX_NESTING + 40) {
         PLAIN.refuses(kernel(&body), "nesting depth of statements and expressions exceeds the limit of 16384");
     }
     PLAIN.refuses(format!("#if {}1\n#endif", "!".repeat(100_000)), "nesting depth");

@@ -50,6 +50,8 @@ TEST {
     CHECK(__builtin_constant_p(1 + 2) && !__builtin_constant_p(zero) && __builtin_bit_cast(int, 1.0f) == 0x3f800000);
     __builtin_choose_expr(0, (void)0, i) = 9;
     CHECK(i == 9 && __builtin_vectorelements(int3) == 3);
+    CHECK(__builtin_offsetof(struct { char c; int a[4]; }, a[zero + 2]) == 12 && __builtin_classify_type(1.0f) == 8);
+    CHECK(__builtin_object_size(words, 0) >= sizeof words && __builtin_object_size(words, 2) <= sizeof words);
 
     global int *shared = report + 62;
     CHECK(__sync_fetch_and_add(shared, 5) == 0 && __sync_sub_and_fetch(shared, 1) == 4);

@@ -23,6 +23,8 @@ pub enum Intrinsic<'a> {
         arguments: usize,
     },
     Unpredictable,
+    ClassifyType,
+    ObjectSize,
     /// A promise, whose operands are never evaluated.
     Assume {
         arguments: usize,
@@ -39,6 +41,8 @@ impl<'a> Intrinsic<'a> {
             "expect" => Self::Expect { arguments: 2 },
             "expect_with_probability" => Self::Expect { arguments: 3 },
             "unpredictable" => Self::Unpredictable,
+            "classify_type" => Self::ClassifyType,
+            "object_size" | "dynamic_object_size" => Self::ObjectSize,
             "assume" => Self::Assume { arguments: 1 },
             "unreachable" => Self::Assume { arguments: 0 },
             "LINE" => Self::Line,
@@ -59,7 +63,8 @@ impl<'a> Intrinsic<'a> {
             Self::Memory(function) => function.argument_counts(),
             Self::Vector(function) => function.argument_counts(),
             Self::Expect { arguments } | Self::Assume { arguments } => arguments..=arguments,
-            Self::Unpredictable => 1..=1,
+            Self::Unpredictable | Self::ClassifyType => 1..=1,
+            Self::ObjectSize => 2..=2,
             Self::Line | Self::Column | Self::File | Self::Function => 0..=0,
         }
     }
@@ -82,6 +87,12 @@ impl Checker<'_> {
             Intrinsic::Vector(function) => self.vector_intrinsic(function, arguments, at),
             Intrinsic::Expect { .. } | Intrinsic::Unpredictable => Some(self.cast(arguments[0], Type::LONG, at)),
             Intrinsic::Assume { .. } => Some(self.add(Kind::Const(0), Type::Void, at)),
+            Intrinsic::ClassifyType => {
+                self.type_class(self.ty(arguments[0])).map(|class| self.add(Kind::Const(class), Type::INT, at))
+            }
+            // The bound that says nothing, which a compiler may always give.
+            Intrinsic::ObjectSize => (self.folded(arguments[1]).filter(|&kind| kind < 4))
+                .map(|kind| self.add(Kind::Const(if kind < 2 { u64::MAX } else { 0 }), Type::ULONG, at)),
             Intrinsic::Line => Some(self.add(Kind::Const(here().line.into()), Type::UINT, at)),
             Intrinsic::Column => Some(self.add(Kind::Const(here().column.into()), Type::UINT, at)),
             Intrinsic::File => Some(self.string(sources.symbols.bytes(here().file).to_vec(), at)),
@@ -94,6 +105,19 @@ impl Checker<'_> {
                 self.invalid(at, format!("invalid arguments to '{}': ({types})", self.unit.text(at)))
             }
         }
+    }
+
+    /// GCC's number for a kind of type.
+    fn type_class(&self, ty: Type) -> Option<u64> {
+        Some(match ty {
+            Type::Void => 0,
+            Type::BOOL => 4,
+            Type::Number(basic, 1) => basic.choose(1, 1, 8),
+            Type::Number(..) => 19,
+            Type::Pointer(_) => 5,
+            Type::Record(id) => 12 + u64::from(self.program.types.records[id].is_union),
+            _ => return None,
+        })
     }
 
     fn argument(&mut self, value: NodeId, ty: Type) -> NodeId {
