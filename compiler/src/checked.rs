@@ -45,5 +45,6 @@ pub(crate) fn with_extras<'a>(arguments: &[Argument<'a>], checker: &'a Checker) 
         Extra::Buffer { address, bytes } => Argument::Buffer { address, bytes },
         Extra::Local { bytes } => Argument::Local { bytes },
     });
-    own.chain(extras).collect()
+    // What follows fills no parameter, but code is specialised on its size.
+    own.chain(extras).chain(arguments[checker.params()..].iter().copied()).collect()
 }

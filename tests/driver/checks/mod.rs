@@ -4,6 +4,7 @@ mod api;
 mod kernels;
 mod reports;
 mod shared;
+mod shared_commands;
 
 use crate::harness::*;
 use std::process::Output;
