@@ -28,6 +28,13 @@ impl MapFlags {
         Ok(Self::from_bits(bits).filter(is_valid).ok_or(CL_INVALID_VALUE)?)
     }
 
+    fn intent_for(bits: cl_map_flags, memory: &Memory) -> Result<MapIntent> {
+        let flags = Self::new(bits)?;
+        ensure(!flags.contains(Self::READ) || memory.flags.host_may(Access::Read), CL_INVALID_OPERATION)?;
+        ensure(flags.intent() == MapIntent::Read || memory.flags.host_may(Access::Write), CL_INVALID_OPERATION)?;
+        Ok(flags.intent())
+    }
+
     pub fn intent(self) -> MapIntent {
         if self.intersects(Self::WRITE | Self::INVALIDATE) { MapIntent::Write } else { MapIntent::Read }
     }
@@ -45,7 +52,7 @@ pub fn buffer(
     let submission = Submission::new(queue, events)?;
     let buffer = submission.buffer(buffer)?;
     let region = buffer.core.span(offset, bytes).filter(|_| bytes > 0).ok_or(CL_INVALID_VALUE)?;
-    map(submission, CL_COMMAND_MAP_BUFFER, blocking, flags, &buffer, &region)
+    map(submission, CL_COMMAND_MAP_BUFFER, blocking, MapFlags::intent_for(flags, &buffer)?, &buffer, &region)
 }
 
 pub fn image(
@@ -62,24 +69,21 @@ pub fn image(
     let submission = Submission::new(queue, events)?;
     let (memory, image) = submission.image(image)?;
     let (region, has_layers) = (image::pixels(&memory, origin, size)?, image.image_type.has_layers());
+    let intent = MapFlags::intent_for(flags, &memory)?;
     ensure(!(row_pitch.is_null() || has_layers && layer_pitch.is_null()), CL_INVALID_VALUE)?;
     row_pitch.set(image.pitches.row);
     layer_pitch.set(if has_layers { image.pitches.layer } else { 0 });
-    map(submission, CL_COMMAND_MAP_IMAGE, blocking, flags, &memory, &region)
+    map(submission, CL_COMMAND_MAP_IMAGE, blocking, intent, &memory, &region)
 }
 
 fn map(
     submission: Submission,
     command_type: cl_command_type,
     blocking: bool,
-    flags: cl_map_flags,
+    intent: MapIntent,
     memory: &Memory,
     region: &Region,
 ) -> Result<RawHandle> {
-    let flags = MapFlags::new(flags)?;
-    let intent = flags.intent();
-    ensure(!flags.contains(MapFlags::READ) || memory.flags.host_may(Access::Read), CL_INVALID_OPERATION)?;
-    ensure(intent == MapIntent::Read || memory.flags.host_may(Access::Write), CL_INVALID_OPERATION)?;
     memory.core.map(region, intent)?;
     let submitted = submission.submit_and_wait_if(blocking, command_type, Command::map(region.clone(), intent));
     submitted.map(|()| RawHandle(region.address())).inspect_err(|_| _ = memory.core.unmap(region.address()))

@@ -4,7 +4,9 @@ use super::{Flags, Memory, format};
 use crate::boundary::*;
 use crate::context::Context;
 use cranecl_runtime::compiler::ir::Feature;
-use cranecl_runtime::{self as runtime, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Pitches};
+use cranecl_runtime::{
+    self as runtime, ApiExtension, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Pitches,
+};
 use opencl_sys::*;
 
 pub(super) const TYPES: [(cl_mem_object_type, ImageType); 6] = [
@@ -53,7 +55,7 @@ impl Description {
             ImageType::LineOfBuffer => Some(parent.buffer().ok()?),
             _ if parent.is_null() => None,
             ImageType::Plane => Some(parent.get().ok()?),
-            _ => return None,
+            _ => Some(parent.buffer().ok()?),
         };
         Some(Self { parent, ..shape })
     }
@@ -198,8 +200,11 @@ fn layout_within(parent: &Memory, description: &Description, format: ImageFormat
         ensure(view(format) == view(other.format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
         return Ok(Image { format, ..other });
     }
-    let is_plane = description.image_type == ImageType::Plane;
-    ensure(!is_plane || parent.context.supports(Feature::Image2dFromBuffer), CL_INVALID_OPERATION)?;
+    match description.image_type {
+        ImageType::LineOfBuffer => {}
+        ImageType::Plane => ensure(parent.context.supports(Feature::Image2dFromBuffer), CL_INVALID_OPERATION)?,
+        _ => ensure(parent.context.has(ApiExtension::ImageFromBuffer), CL_INVALID_IMAGE_DESCRIPTOR)?,
+    }
     let image = description.layout(format).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     ensure(image.bytes().is_some_and(|bytes| bytes <= parent.core.bytes()), CL_INVALID_IMAGE_SIZE)?;
     Ok(image)

@@ -23,9 +23,9 @@ pub fn info(
     let format =
         format.get().map(|given| format::known(given).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)).transpose()?;
     let description = description.get();
-    let image = || {
+    let image = || -> Result<_> {
         let shape = |given| Description::shape_from_c(given).filter(|shape| shape.fits(&context));
-        description.map(|given| shape(given).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)).transpose()
+        description.map(|given| shape(given).ok_or(Error(CL_INVALID_IMAGE_DESCRIPTOR))).transpose()
     };
     // A description that leaves its type open stands for all that have the axis.
     let limit = |axis: usize, has_axis: fn(ImageType) -> bool| {
@@ -35,7 +35,8 @@ pub fn info(
         least.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)
     };
     match query {
-        CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT | CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT => {
+        CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT => image().and_then(|_| reply.size(1)),
+        CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT | CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT => {
             image()?;
             let formats = ImageFormat::all().filter(|&other| format.is_none_or(|format| format == other));
             reply.size(formats.map(ImageFormat::pixel_bytes).fold(1, usize::max))

@@ -141,5 +141,6 @@ extensions! {
     BufferDeviceAddress "cl_ext_buffer_device_address"
     ImmutableMemoryObjects "cl_ext_immutable_memory_objects"
     ImageRequirementsInfo "cl_ext_image_requirements_info"
+    ImageFromBuffer "cl_ext_image_from_buffer"
     UnifiedSharedMemory "cl_intel_unified_shared_memory"
 }

@@ -63,11 +63,25 @@ fn nothing_changes_an_immutable_object() {
     let image = |flags| create!(clCreateImage(s.context, flags, &RGBA, &over, null_mut()));
     assert_eq!(image(CL_MEM_READ_ONLY), Err(CL_INVALID_VALUE));
     let (image, origin, size) = (image(IMMUTABLE).unwrap(), [0; 3], [1; 3]);
+    let (start, pixel, absent) = (origin.as_ptr(), size.as_ptr(), null_mut());
     let changes = [
-        enqueue!(clEnqueueFillImage(queue, image, host, origin.as_ptr(), size.as_ptr())),
-        enqueue!(clEnqueueCopyBufferToImage(queue, other.handle, image, 0, origin.as_ptr(), size.as_ptr())),
+        create!(clEnqueueMapImage(
+            queue,
+            image,
+            CL_TRUE,
+            CL_MAP_WRITE,
+            start,
+            pixel,
+            absent,
+            absent,
+            0,
+            null(),
+            null_mut()
+        )),
+        enqueue!(clEnqueueFillImage(queue, image, host, start, pixel)),
+        enqueue!(clEnqueueCopyBufferToImage(queue, other.handle, image, 0, start, pixel)),
     ];
-    assert_eq!(changes, [Err(CL_INVALID_OPERATION); 2]);
+    assert_eq!(changes, [Err(CL_INVALID_OPERATION); 3]);
     assert_eq!(set(s.kernel("kernel void k(write_only image2d_t o) {}").handle, 0, image), CL_INVALID_ARG_VALUE);
 }
 
@@ -90,10 +104,30 @@ fn an_images_requirements_are_known_before_it_is_made() {
     assert_eq!(ask(&RGBA, &cl_image_desc { image_row_pitch: 32, ..plane }, CL_IMAGE_REQUIREMENTS_SIZE_EXT), Ok(96));
     assert_eq!(ask(null(), &plane, CL_IMAGE_REQUIREMENTS_SIZE_EXT), Err(CL_INVALID_VALUE));
     assert_eq!(ask(&RGBA, &plane, CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT), Ok(4));
-    assert_eq!(ask(null(), &plane, CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT), Ok(16));
+    assert_eq!(ask(null(), &plane, CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT), Ok(16));
     assert_eq!(ask(&RGBA, &plane, CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT), Ok(16384));
     assert_eq!(ask(&RGBA, &any, CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT), Ok(2048));
     assert_eq!(ask(&RGBA, &plane, CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT), Err(CL_INVALID_IMAGE_DESCRIPTOR));
+}
+
+#[test]
+fn an_image_of_any_type_can_be_made_over_a_buffer() {
+    let s = Session::new();
+    let pixels = s.buffer(&Vec::from_iter((0..=255).map(|number: u8| [number; 4])));
+    let volume = |image_depth, image_slice_pitch| {
+        let plane = shape(CL_MEM_OBJECT_IMAGE3D, [3, 2], pixels.handle);
+        let over = cl_image_desc { image_depth, image_row_pitch: 16, image_slice_pitch, ..plane };
+        create!(clCreateImage(s.context, 0, &RGBA, &over, null_mut()))
+    };
+    assert_eq!([volume(17, 64), volume(4, 65)], [Err(CL_INVALID_IMAGE_SIZE), Err(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)]);
+    let (kernel, output) = (
+        s.kernel(
+            "kernel void k(image3d_t in, global int *o) { *o = rint(255 * read_imagef(in, (int4)(2, 1, 3, 0)).x); }",
+        ),
+        s.zeros::<i32>(1),
+    );
+    kernel.run(1, &[&volume(16, 64).unwrap(), &output]);
+    assert_eq!(output.read(), [3 * 16 + 4 + 2]);
 }
 
 #[test]
