@@ -119,7 +119,8 @@ impl Kernel {
         self.weight.get().filter(|weight| weight.is_free_of_loops).map(|weight| weight.running_time(range.global))
     }
 
-    /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`.
+    /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`. Any more
+    /// stand for other memory that the kernel can reach.
     pub fn prepare(self: &Arc<Self>, range: NdRange, arguments: &[Argument<'_>]) -> Result<Launch, LaunchError> {
         let mut checker = self.checker(range, arguments)?;
         let all_arguments = checker.as_ref().map(|checker| with_extras(arguments, checker));
