@@ -8,6 +8,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+
 pub fn build(arguments: BuildArguments, out: &mut impl Write) -> Result<ExitCode> {
     let BuildArguments { file, mut emit, explain, pedantic, kernel, options } = arguments;
     let source = std::fs::read(&file).with_context(|| format!("can't read {}", file.display()))?;
@@ -16,7 +18,11 @@ pub fn build(arguments: BuildArguments, out: &mut impl Write) -> Result<ExitCode
         ["-I".into(), folder.display().to_string()].iter().chain(&options).map(|word| quote(word)).collect();
 
     let device = if pedantic { Device::open_pedantic() } else { Device::open() }?;
-    let program = device.build(&named_source(&file, &source), &options.join(" "))?;
+    let is_spirv = [SPIRV_MAGIC.to_le_bytes(), SPIRV_MAGIC.to_be_bytes()].iter().any(|magic| source.starts_with(magic));
+    let program = match is_spirv {
+        true => device.build_spirv(&source, &options.join(" "))?,
+        false => device.build(&named_source(&file, &source), &options.join(" "))?,
+    };
     program.log.lines().try_for_each(|line| writeln!(std::io::stderr(), "{}", plain(line)))?;
     if !program.is_built {
         return Ok(ExitCode::FAILURE);

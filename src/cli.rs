@@ -162,6 +162,7 @@ pub enum EnvFormat {
 
 #[derive(Args)]
 pub struct BuildArguments {
+    /// OpenCL C source, or a SPIR-V module
     pub file: PathBuf,
     /// Print the kernels in this form (may be repeated)
     #[arg(long, value_enum, value_name = "FORM")]

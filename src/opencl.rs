@@ -161,11 +161,20 @@ impl Device {
     /// The source must not be empty, as a length of zero means a C string.
     pub fn build(&self, source: &[u8], options: &str) -> Result<Program> {
         ensure!(!source.is_empty(), "the source is empty");
-        let options = CString::new(options)?;
         let id = create!(
             self.platform,
             clCreateProgramWithSource(self.context, 1, &mut source.as_ptr().cast(), &source.len())
         )?;
+        self.build_program(id, options)
+    }
+
+    pub fn build_spirv(&self, module: &[u8], options: &str) -> Result<Program> {
+        let id = create!(self.platform, clCreateProgramWithIL(self.context, module.as_ptr().cast(), module.len()));
+        self.build_program(id.context("the SPIR-V module is cut short")?, options)
+    }
+
+    fn build_program(&self, id: cl_program, options: &str) -> Result<Program> {
+        let options = CString::new(options)?;
         let code = call!(self.platform, clBuildProgram(id, 0, null(), options.as_ptr(), None, null_mut()));
         let log = text(|size, to, size_out| {
             check!(self.platform, clGetProgramBuildInfo(id, self.id, CL_PROGRAM_BUILD_LOG, size, to, size_out))

@@ -2,14 +2,16 @@
 //! release.
 //!
 //! Its bytes are [`MAGIC`], the format's version as a little-endian `u32`, a [`Binary`] in `postcard`'s encoding, and
-//! the SHA-256 of all that. The order of fields and variants below is therefore part of the format.
+//! the SHA-256 of all that. The order of fields and variants below is therefore part of the format. In version 1, each
+//! unit is a bare [`Source`].
 
 use cranecl_ir::Module;
+use cranecl_spirv::Specialisation;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 const MAGIC: &[u8; 8] = b"cranecl\0";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const CHECKSUM_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,16 +30,40 @@ pub struct Binary {
     pub(crate) unportable: u32,
 }
 
-/// All that is needed to repeat one run of the front end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Unit {
-    pub source: Vec<u8>,
-    pub options: String,
-    pub embedded_headers: Vec<Header>,
-    pub disk_headers: Vec<Header>,
+    pub input: Input,
     /// The front end's result, kept by objects and libraries so that linking need not repeat it.
     #[serde(skip)]
     pub module: Option<Module>,
+}
+
+/// All that is needed to repeat one run of a front end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Input {
+    Source(Source),
+    Spirv { module: SpirvModule, options: String },
+}
+
+impl Input {
+    pub fn options(&self) -> &str {
+        let (Self::Source(Source { options, .. }) | Self::Spirv { options, .. }) = self;
+        options
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub text: Vec<u8>,
+    pub options: String,
+    pub embedded_headers: Vec<Header>,
+    pub disk_headers: Vec<Header>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpirvModule {
+    pub bytes: Vec<u8>,
+    pub specialisation: Specialisation,
 }
 
 /// A header, under the name that `#include` finds it by.
@@ -62,38 +88,62 @@ impl Binary {
     /// Gives `None` for bytes that are damaged, another driver's, or from a later release.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (content, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>()?;
-        let payload = content.strip_prefix(MAGIC)?.strip_prefix(&VERSION.to_le_bytes())?;
+        let (version, payload) = content.strip_prefix(MAGIC)?.split_first_chunk()?;
         if Sha256::digest(content)[..] != checksum[..] {
             return None;
         }
-        let (binary, rest) = postcard::take_from_bytes::<Self>(payload).ok()?;
-        rest.is_empty().then_some(binary)
+        match u32::from_le_bytes(*version) {
+            VERSION => decode(payload),
+            1 => decode(payload).map(|(kind, sources): (_, Vec<_>)| {
+                let units = sources.into_iter().map(|source| Unit { input: Input::Source(source), module: None });
+                Self { kind, units: units.collect(), unportable: 0 }
+            }),
+            _ => None,
+        }
     }
+}
+
+fn decode<'a, T: Deserialize<'a>>(payload: &'a [u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(payload).ok()?;
+    rest.is_empty().then_some(value)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Made by the first release. It must open in every later one.
+    /// Each was made by the release that brought its version. It must open in every later one.
     const VERSION_1: &[u8] = include_bytes!("binary/version-1.bin");
+    const VERSION_2: &[u8] = include_bytes!("binary/version-2.bin");
 
-    fn sample() -> Binary {
+    fn source() -> Input {
         let header = |name: &str, text: &str| vec![Header { name: name.into(), text: text.into() }];
-        let unit = Unit {
-            source: b"#include \"scale.h\"\nkernel void k(global int *o) { *o = SCALE * N; }\n".into(),
+        Input::Source(Source {
+            text: b"#include \"scale.h\"\nkernel void k(global int *o) { *o = SCALE * N; }\n".into(),
             options: "-D N=6".into(),
             embedded_headers: header("scale.h", "#define SCALE 7\n"),
             disk_headers: header("include/unused.h", "#define UNUSED\n"),
-            module: None,
-        };
-        Binary { kind: BinaryKind::Executable, units: vec![unit], unportable: 0 }
+        })
+    }
+
+    fn executable(inputs: impl IntoIterator<Item = Input>) -> Binary {
+        let units = inputs.into_iter().map(|input| Unit { input, module: None }).collect();
+        Binary { kind: BinaryKind::Executable, units, unportable: 0 }
     }
 
     #[test]
     fn the_sample_of_version_1_opens() {
-        assert_eq!(Binary::from_bytes(VERSION_1), Some(sample()));
-        assert_eq!(Binary::from_bytes(&sample().to_bytes()), Some(sample()));
+        assert_eq!(Binary::from_bytes(VERSION_1), Some(executable([source()])));
+    }
+
+    #[test]
+    fn the_sample_of_version_2_opens_and_is_what_is_written() {
+        // A header and an `OpMemoryModel`.
+        let bytes = [0x0723_0203_u32, 0x0001_0000, 0, 1, 0, 0x0003_000e, 2, 2].map(u32::to_le_bytes).concat();
+        let module = SpirvModule { bytes, specialisation: [(101, 1 << 40)].into() };
+        let sample = executable([source(), Input::Spirv { module, options: "-w".into() }]);
+        assert_eq!(sample.to_bytes(), VERSION_2);
+        assert_eq!(Binary::from_bytes(VERSION_2), Some(sample));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! OpenCL C source in, launchable kernels out. Nothing here knows of queues or of the C API.
+//! OpenCL C or SPIR-V in, launchable kernels out. Nothing here knows of queues or of the C API.
 
 mod arguments;
 mod binary;
@@ -16,9 +16,10 @@ mod variants;
 mod workspace;
 
 pub use arguments::Argument;
-pub use binary::{Binary, BinaryKind, Header};
+pub use binary::{Binary, BinaryKind, Header, SpirvModule};
 pub use cranecl_check as check;
 pub use cranecl_ir as ir;
+pub use cranecl_spirv as spirv;
 pub use executable::{Backend, CodegenSettings, Executable};
 pub use kernel::Kernel;
 pub use launch::{Launch, LaunchError};

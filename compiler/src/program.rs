@@ -1,8 +1,8 @@
-//! Building programs: the front end for each unit, the linker, the built-in library, and then an [`Executable`].
+//! Building programs: a front end for each unit, the linker, the built-in library, and then an [`Executable`].
 
-use crate::binary::Unit;
+use crate::binary::{self, Source, Unit};
 use crate::host::Denormals;
-use crate::{Binary, BinaryKind, CodegenSettings, Executable, Header, LaunchError, host};
+use crate::{Binary, BinaryKind, CodegenSettings, Executable, Header, LaunchError, SpirvModule, host};
 use cranecl_clc::{Files, Input, Options, SourceFile, Stage};
 use cranecl_ir::{DeviceDescription, Module};
 
@@ -55,6 +55,22 @@ impl Compiler<'_> {
     pub fn compile(self, source: &[u8], options: &str, headers: &[Header]) -> Outcome {
         self.run(|job| {
             let units = vec![job.compile(source, options, Stage::Compile, headers)?];
+            Ok(Product { binary: job.binary(BinaryKind::Object, units), executable: None })
+        })
+    }
+
+    /// From SPIR-V to an executable.
+    pub fn build_spirv(self, module: SpirvModule, options: &str) -> Outcome {
+        self.run(|job| {
+            let unit = job.compile_spirv(module, options, Stage::Build)?;
+            job.finish(vec![unit])
+        })
+    }
+
+    /// From SPIR-V to an object.
+    pub fn compile_spirv(self, module: SpirvModule, options: &str) -> Outcome {
+        self.run(|job| {
+            let units = vec![job.compile_spirv(module, options, Stage::Compile)?];
             Ok(Product { binary: job.binary(BinaryKind::Object, units), executable: None })
         })
     }
@@ -123,20 +139,44 @@ impl Job<'_> {
     fn compile(&mut self, source: &[u8], options: &str, stage: Stage, headers: &[Header]) -> Result<Unit, BuildError> {
         let parsed = self.parse(options, stage)?;
         let (module, read) = self.front_end(source, &parsed, headers, Files::Disk)?;
-        Ok(Unit {
-            source: source.into(),
+        let source = Source {
+            text: source.into(),
             options: options.into(),
             embedded_headers: headers.into(),
             disk_headers: read.into_iter().map(|SourceFile { name, text }| Header { name, text }).collect(),
-            module: Some(module),
-        })
+        };
+        Ok(Unit { input: binary::Input::Source(source), module: Some(module) })
+    }
+
+    fn compile_spirv(&mut self, module: SpirvModule, options: &str, stage: Stage) -> Result<Unit, BuildError> {
+        let parsed = self.parse(options, stage)?;
+        let translated = self.translate(&module, &parsed, stage)?;
+        Ok(Unit { input: binary::Input::Spirv { module, options: options.into() }, module: Some(translated) })
     }
 
     /// Compiles a unit that came from a binary, without looking at the disk.
     fn compile_again(&mut self, unit: &Unit, stage: Stage) -> Result<Module, BuildError> {
-        let options = self.parse(&unit.options, stage).map_err(|_| BuildError::Failed)?;
-        let recorded = source_files(&unit.disk_headers);
-        Ok(self.front_end(&unit.source, &options, &unit.embedded_headers, Files::Recorded(&recorded))?.0)
+        let options = self.parse(unit.input.options(), stage).map_err(|_| BuildError::Failed)?;
+        match &unit.input {
+            binary::Input::Source(Source { text, embedded_headers, disk_headers, .. }) => {
+                let recorded = source_files(disk_headers);
+                Ok(self.front_end(text, &options, embedded_headers, Files::Recorded(&recorded))?.0)
+            }
+            binary::Input::Spirv { module, .. } => self.translate(module, &options, stage),
+        }
+    }
+
+    fn translate(&mut self, module: &SpirvModule, options: &Options, stage: Stage) -> Result<Module, BuildError> {
+        let input = cranecl_spirv::Input {
+            bytes: &module.bytes,
+            specialisation: &module.specialisation,
+            may_be_linked: stage != Stage::Build,
+            uniform_groups: options.uniform_groups,
+            wants_notes: options.wants_notes,
+            device: self.compiler.device,
+            builtins: cranecl_builtins::signature,
+        };
+        cranecl_spirv::translate(&input).map_err(|message| self.fail(message))
     }
 
     fn front_end(
@@ -174,7 +214,8 @@ impl Job<'_> {
         cranecl_ir::check_executable(&module).map_err(|message| self.fail(message))?;
         cranecl_builtins::link(&mut module).map_err(|error| self.fail(format!("error: {error}")))?;
         let Compiler { device, mut codegen } = self.compiler;
-        let may_flush = |unit: &Unit| Options::parse(&unit.options, Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
+        let may_flush =
+            |unit: &Unit| Options::parse(unit.input.options(), Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
         codegen.denormals = if units.iter().all(may_flush) { Denormals::MayBeFlushed } else { Denormals::Kept };
         let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
         Ok(Product { binary: self.binary(BinaryKind::Executable, units), executable: Some(executable) })

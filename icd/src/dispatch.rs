@@ -99,6 +99,8 @@ pub static TABLE: cl_icd_dispatch = table! {
         clCreateProgramWithSource(a, b c d) -> object(z) = program::create_with_source;
         clCreateProgramWithBinary(a, b c d e f) -> object(z) = program::create_with_binary;
         clCreateProgramWithBuiltInKernels(a, b c, d) -> object(z) = program::create_with_built_in_kernels;
+        clCreateProgramWithIL(a, b c) -> object(z) = program::spirv::create;
+        clSetProgramSpecializationConstant(a, b, c d) -> code = program::spirv::specialise;
         clRetainProgram(a) -> code = retain::<Program>;
         clReleaseProgram(a) -> code = release::<Program>;
         clBuildProgram(a, b c, d, e, f) -> code = program::build::build;
@@ -166,12 +168,10 @@ pub static TABLE: cl_icd_dispatch = table! {
         clEnqueueSVMMigrateMem(a, b c d, e, f g h) -> code = shared::migrate;
     }
     unsupported {
-        // Pipes, queues on the device and intermediate languages.
+        // Pipes, queues on the device and programs' destructors.
         clCreatePipe(a b c d e) -> object(z) = Context, CL_INVALID_OPERATION;
         clGetPipeInfo(a b c d e) -> code = Memory, CL_INVALID_MEM_OBJECT;
         clSetDefaultDeviceCommandQueue(a b c) -> code = Context, CL_INVALID_OPERATION;
-        clCreateProgramWithIL(a b c) -> object(z) = Context, CL_INVALID_OPERATION;
-        clSetProgramSpecializationConstant(a b c d) -> code = Program, CL_INVALID_OPERATION;
         clSetProgramReleaseCallback(a b c) -> code = Program, CL_INVALID_OPERATION;
         // Sharing with OpenGL and EGL.
         clCreateFromGLBuffer(a b c) -> object(z) = Context, CL_INVALID_CONTEXT;
@@ -227,6 +227,7 @@ pub fn extension_function(name: &str) -> Option<usize> {
         // Some loaders look for this one here.
         "clGetPlatformInfo" => TABLE.clGetPlatformInfo? as usize,
         "clCreateCommandQueueWithPropertiesKHR" => TABLE.clCreateCommandQueueWithProperties? as usize,
+        "clCreateProgramWithILKHR" => TABLE.clCreateProgramWithIL? as usize,
         "clCreateSubDevicesEXT" => TABLE.clCreateSubDevicesEXT? as usize,
         "clRetainDeviceEXT" => TABLE.clRetainDeviceEXT? as usize,
         "clReleaseDeviceEXT" => TABLE.clReleaseDeviceEXT? as usize,

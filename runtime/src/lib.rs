@@ -21,6 +21,7 @@ mod queue;
 #[allow(unsafe_code, reason = "it writes through a mapping")]
 mod records;
 mod settings;
+mod spirv;
 
 pub use argument::ArgumentValue;
 pub use command::Command;
@@ -38,3 +39,4 @@ pub use os::clock_nanoseconds;
 pub use process::{PerProcess, lock};
 pub use program::{Build, BuildStatus, Origin, Program};
 pub use queue::{Ordering, Queue, QueueMode};
+pub use spirv::Spirv;

@@ -4,7 +4,7 @@ use crate::log::Level;
 use crate::process::lock;
 use crate::records::BuildRecord;
 use crate::settings::Settings;
-use crate::{Context, Device, Error};
+use crate::{Context, Device, Error, Spirv};
 use cranecl_compiler::{self as compiler, Binary, BinaryKind, BuildError, CodegenSettings, Compiler, Header, Outcome};
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -13,6 +13,7 @@ use std::time::Instant;
 
 pub enum Origin {
     Source(Vec<u8>),
+    Spirv(Spirv),
     /// One for each device.
     Binaries(Vec<Arc<Binary>>),
     Link,
@@ -82,6 +83,10 @@ impl Program {
         if let Origin::Source(source) = &self.origin { Some(source) } else { None }
     }
 
+    pub fn spirv(&self) -> Option<&Spirv> {
+        if let Origin::Spirv(spirv) = &self.origin { Some(spirv) } else { None }
+    }
+
     fn index_of(&self, device: &Arc<Device>) -> Result<usize, Error> {
         self.devices.iter().position(|own| Arc::ptr_eq(own, device)).ok_or(Error::NotAllowed)
     }
@@ -98,6 +103,13 @@ impl Program {
             Origin::Source(source) => {
                 self.make("build", devices, options, |_| Vec::new(), |compiler, _| compiler.build(source, options))
             }
+            Origin::Spirv(spirv) => self.make(
+                "build",
+                devices,
+                options,
+                |_| Vec::new(),
+                |compiler, _| compiler.build_spirv(spirv.module(), options),
+            ),
             Origin::Binaries(binaries) => self.make(
                 "build",
                 devices,
@@ -110,6 +122,10 @@ impl Program {
     }
 
     pub fn compile(&self, devices: &[Arc<Device>], options: &str, headers: &[Header]) -> Result<(), Error> {
+        if let Some(spirv) = self.spirv() {
+            let compile = |compiler: Compiler<'_>, _: &[_]| compiler.compile_spirv(spirv.module(), options);
+            return self.make("compile", devices, options, |_| Vec::new(), compile);
+        }
         let source = self.source().ok_or(Error::NotAllowed)?;
         self.make("compile", devices, options, |_| Vec::new(), |compiler, _| compiler.compile(source, options, headers))
     }

@@ -13,5 +13,7 @@ mod clients;
 #[cfg(unix)]
 mod command;
 mod kernels;
+#[cfg(unix)]
+mod spirv;
 #[cfg(windows)]
 mod windows;

@@ -8,7 +8,7 @@
 mod link;
 mod table;
 
-pub use link::{UnknownBuiltin, link};
+pub use link::{UnknownBuiltin, link, signature};
 
 use cranecl_clc::Builtins;
 

@@ -1,7 +1,7 @@
 //! Copies functions and globals from the library into a program's module.
 
 use crate::table::Table;
-use cranecl_ir::{EntityRef, Function, FunctionId, Global, GlobalId, Linkage, Module, Op};
+use cranecl_ir::{EntityRef, Function, FunctionId, Global, GlobalId, Linkage, Module, Op, Signature};
 use std::collections::HashMap;
 use std::fmt;
 
@@ -22,6 +22,12 @@ impl fmt::Display for UnknownBuiltin {
 }
 
 impl std::error::Error for UnknownBuiltin {}
+
+/// Of the function with this symbol, for a front end that has no declarations. Its body is not decoded.
+pub fn signature(symbol: &str) -> Option<Signature> {
+    let (_name, _linkage, signature): (&str, Linkage, _) = FUNCTIONS.get(FUNCTIONS.position(symbol)?);
+    Some(signature)
+}
 
 /// Defines each built-in function that the module only declares, and adds the functions and globals that those use.
 pub fn link(module: &mut Module) -> Result<(), UnknownBuiltin> {

@@ -62,6 +62,7 @@ pub(crate) enum MacroOption {
 pub struct Options {
     pub create_library: bool,
     pub denormals_are_zero: bool,
+    pub uniform_groups: bool,
     /// Whether bodies get [`cranecl_ir::SourceNotes`]. No option in the text sets it.
     pub wants_notes: bool,
     /// Whether what Clang refuses is an error, not a warning. No option in the text sets it.
@@ -69,7 +70,6 @@ pub struct Options {
 
     pub(crate) stage: Stage,
     pub(crate) version: Option<Version>,
-    pub(crate) uniform_groups: bool,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_folders: Vec<String>,
     pub(crate) single_precision_constants: bool,

@@ -51,4 +51,4 @@ pub use op::*;
 pub use role::*;
 pub use text::ParseError;
 pub use types::*;
-pub use verify::{VerifyError, verify, verify_body, verify_body_calling};
+pub use verify::{VerifyError, is_well_typed, verify, verify_body, verify_body_calling};

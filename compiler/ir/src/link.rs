@@ -55,6 +55,8 @@ trait Symbol {
     fn location(&self) -> Option<Location>;
     /// Whether code written for `declaration` can use this in its place.
     fn serves(&self, declaration: &Self) -> bool;
+    /// Whether its own module goes on using this definition, though another has the same name.
+    fn stays(&self) -> bool;
 
     /// Of the symbols that share a name, the first with the highest rank serves the declarations.
     fn rank(&self) -> (bool, bool) {
@@ -82,6 +84,10 @@ impl Symbol for Function {
     fn serves(&self, declaration: &Self) -> bool {
         self.signature == declaration.signature
     }
+
+    fn stays(&self) -> bool {
+        self.is_defined() && self.linkage != Linkage::Builtin
+    }
 }
 
 impl Symbol for Global {
@@ -103,6 +109,11 @@ impl Symbol for Global {
 
     fn serves(&self, declaration: &Self) -> bool {
         self.space == declaration.space && self.bytes >= declaration.bytes
+    }
+
+    /// All modules share one inline variable.
+    fn stays(&self) -> bool {
+        self.is_defined() && self.linkage == Linkage::External
     }
 }
 
@@ -127,7 +138,7 @@ fn resolve<Id: EntityRef, S: Symbol>(module: &Module, symbols: &PrimaryMap<Id, S
         }
     }
     let replacement = |(id, symbol): (Id, &S)| {
-        if symbol.linkage() == Linkage::Internal || (symbol.is_defined() && symbol.linkage() != Linkage::Builtin) {
+        if symbol.linkage() == Linkage::Internal || symbol.stays() {
             return id;
         }
         let chosen = best[&key(id)];

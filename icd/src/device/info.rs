@@ -4,6 +4,7 @@ use super::partition::{self, Api};
 use super::{Device, features};
 use crate::boundary::*;
 use crate::platform::{self, PLATFORM};
+use crate::program::spirv;
 use crate::queue;
 use cranecl_runtime::{Machine, Memory, MemoryPlace};
 use opencl_sys::*;
@@ -81,11 +82,15 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_PARTITION_TYPE => reply.list(parentage(Api::Core).map_or(&[0][..], |made| &made.properties)),
         CL_DEVICE_PARTITION_STYLE_EXT => reply.list(parentage(Api::Fission).map_or(&[0][..], |made| &made.properties)),
 
-        // The optional features that no device has.
-        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => reply.text(""),
-        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_AFFINITY_DOMAINS_EXT => {
-            reply.list::<u8>(&[])
+        CL_DEVICE_IL_VERSION
+        | CL_DEVICE_ILS_WITH_VERSION
+        | CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS..=CL_DEVICE_SPIRV_CAPABILITIES => {
+            spirv::device_info(&device, query, reply)
         }
+
+        // The optional features that no device has.
+        CL_DEVICE_BUILT_IN_KERNELS => reply.text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_AFFINITY_DOMAINS_EXT => reply.list::<u8>(&[]),
         CL_DEVICE_ERROR_CORRECTION_SUPPORT | CL_DEVICE_PIPE_SUPPORT => reply.flag(false),
         CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE

@@ -1,12 +1,13 @@
 //! Making programs, and asking about them.
 
 pub mod build;
+pub mod spirv;
 
 use crate::boundary::*;
 use crate::context::Context;
 use crate::device::{self, Device};
 use cranecl_runtime::compiler::{Binary, BinaryKind};
-use cranecl_runtime::{self as runtime, Build, BuildStatus, Origin};
+use cranecl_runtime::{self as runtime, Build, BuildStatus, Origin, Spirv};
 use opencl_sys::*;
 use std::sync::Arc;
 
@@ -109,7 +110,7 @@ pub fn info(program: Handle<Program>, query: cl_uint, reply: Reply) -> Result<()
         CL_PROGRAM_NUM_DEVICES => reply.uint(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => reply.list(&device::handles(&program.devices)),
         CL_PROGRAM_SOURCE => reply.text(program.core.source().unwrap_or_default()),
-        CL_PROGRAM_IL => reply.list::<u8>(&[]),
+        CL_PROGRAM_IL => reply.list(program.core.spirv().map_or(&[], Spirv::bytes)),
         CL_PROGRAM_BINARY_SIZES => reply.list(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>()),
         CL_PROGRAM_BINARIES => {
             for (target, binary) in reply.targets(program.devices.len())?.into_iter().zip(program.binaries()) {

@@ -99,6 +99,10 @@ fn position(place: &Place) -> impl Display {
 
 fn quotation(place: &Place) -> impl Display {
     fmt::from_fn(move |f| {
+        // A SPIR-V module gives a line's number without its text.
+        if place.text.is_empty() {
+            return Ok(());
+        }
         writeln!(f, "{:>5} | {}", place.line, plain(&place.text))?;
         let Some(before) = place.text.get(..place.column.saturating_sub(1) as usize) else { return Ok(()) };
         let indent = plain(before).to_string().replace(|character| character != '\t', " ");

@@ -214,7 +214,6 @@ fn a_sub_device_uses_what_was_built_for_its_parent() {
 fn absent_features_give_the_errors_of_the_specification() {
     let s = Session::new();
     assert_eq!(create!(clCreatePipe(s.context, 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
-    assert_eq!(create!(clCreateProgramWithIL(s.context, from(&[0; 8]), 32)), Err(CL_INVALID_OPERATION));
     assert_eq!(create!(clCreateFromGLBuffer(s.context, 0, 1)), Err(CL_INVALID_CONTEXT));
     let built_in = create!(clCreateProgramWithBuiltInKernels(s.context, 1, &s.device, c"k".as_ptr()));
     assert_eq!(built_in, Err(CL_INVALID_VALUE));

@@ -67,6 +67,11 @@ impl Session {
         }
     }
 
+    /// Takes over a program that was made by other calls.
+    pub fn adopt(&self, handle: cl_program) -> Program<'_> {
+        Program { session: self, handle }
+    }
+
     /// The kernel named `k` in this source.
     #[track_caller]
     pub fn kernel(&self, source: &str) -> Kernel<'_> {

@@ -3,9 +3,10 @@
 use crate::case::Case;
 use crate::isolate;
 use crate::memory::Memory;
+use crate::spirv::{self, Level};
 use cranecl_compiler::check::{Finding, Kind, Kinds};
 use cranecl_compiler::ir::DeviceDescription;
-use cranecl_compiler::{Backend, CodegenSettings, Compiler, Workspace};
+use cranecl_compiler::{Backend, CodegenSettings, Compiler, Outcome, SpirvModule, Workspace};
 use std::fmt::{self, Display, Formatter};
 use std::hash::{DefaultHasher, Hasher};
 use std::process::ExitStatus;
@@ -13,6 +14,7 @@ use std::process::ExitStatus;
 /// The child writes this before it starts on each back end.
 const NEXT_BACKEND: &str = "\0";
 const WRONG_RESULT: &str = "wrong result: ";
+const LEFT_OUT: &str = "left out: ";
 
 /// A back end, and what it checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,8 @@ struct Results {
     memories: Vec<Memory>,
     /// In sorted order, and with no sign on a NaN.
     printed: Vec<String>,
+    /// Whether checking saw it do what only this driver defines.
+    is_undefined: bool,
 }
 
 impl Results {
@@ -56,6 +60,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Whether the kernel can't be judged through SPIR-V.
+    pub fn is_left_out(&self) -> bool {
+        self.message.starts_with(LEFT_OUT)
+    }
+
     /// Any mistake makes a build fail, and each step of shrinking a hang would take long.
     pub fn is_worth_shrinking(&self) -> bool {
         let is_refused = self.backend.is_none() && self.status.success() && !self.message.contains("internal error");
@@ -82,13 +91,16 @@ impl Display for Failure {
 }
 
 /// Runs the case in a child process, up to the first back end that fails.
-pub fn check(case: &Case, backends: &[Way]) -> Result<(), Failure> {
+pub fn check(case: &Case, backends: &[Way], route: Option<Level>) -> Result<(), Failure> {
     let (written, status) = isolate::in_child(|out| {
         let mut compare = || {
-            let expected = run(case, Way(Backend::Interpreter, Kinds::default()))?;
+            let unfused = route.map(|_| Case { source: [spirv::UNFUSED, &case.source].concat(), ..*case });
+            let case = unfused.as_ref().unwrap_or(case);
+            let expected = run(case, None, Way(Backend::Interpreter, Kinds::default()))?;
+            let module = route.map(|level| module_for(case, level)).transpose()?;
             for &backend in backends {
                 out.write_all(NEXT_BACKEND.as_bytes()).expect("the parent listens");
-                if let Some(difference) = run(case, backend)?.difference(&expected) {
+                if let Some(difference) = run(case, module.as_ref(), backend)?.difference(&expected) {
                     return Err(format!("{WRONG_RESULT}{difference}"));
                 }
             }
@@ -105,27 +117,45 @@ pub fn check(case: &Case, backends: &[Way]) -> Result<(), Failure> {
     Err(Failure { backend: started.checked_sub(1).map(|index| backends[index]), status, message })
 }
 
+fn module_for(case: &Case, level: Level) -> Result<SpirvModule, String> {
+    let faults = Kinds::from_iter([Kind::Arithmetic, Kind::Barriers]);
+    if run(case, None, Way(Backend::Interpreter, faults))?.is_undefined {
+        return Err(format!("{LEFT_OUT}its results are undefined"));
+    }
+    spirv::compile(case, level).map_err(|log| format!("{LEFT_OUT}{log}"))
+}
+
 /// Sums up the interpreter's results, or says why there are none.
 pub fn digest(case: &Case) -> String {
-    let of_results = |Results { memories, printed }| {
+    let of_results = |Results { memories, printed, .. }| {
         let mut hasher = DefaultHasher::new();
         memories.iter().flat_map(Memory::lanes).for_each(|bits| hasher.write_u64(bits));
         hasher.write(printed.concat().as_bytes());
         format!("{:016x}", hasher.finish())
     };
-    let results = || run(case, Way(Backend::Interpreter, Kinds::default())).map_or_else(|error| error, of_results);
+    let results =
+        || run(case, None, Way(Backend::Interpreter, Kinds::default())).map_or_else(|error| error, of_results);
     isolate::in_child(|out| out.write_all(results().as_bytes()).expect("the parent listens")).0
 }
 
-fn run(case: &Case, Way(backend, checks): Way) -> Result<Results, String> {
+/// The source says what the arguments are, even if a module made from it is what runs.
+fn run(case: &Case, module: Option<&SpirvModule>, Way(backend, checks): Way) -> Result<Results, String> {
     let compiler = Compiler {
         device: &DeviceDescription::cpu(),
         codegen: CodegenSettings { backend, checks, ..CodegenSettings::default() },
     };
-    let outcome = compiler.build(case.source.as_bytes(), "-w -cl-std=CL3.0 -cl-kernel-arg-info");
-    let executable = outcome.result.ok().and_then(|product| product.executable).ok_or(outcome.log)?;
-    let kernel = executable.kernels().iter().find(|kernel| kernel.name == "k").ok_or("there is no kernel 'k'")?;
-    let mut memories = Vec::from_iter(kernel.info.params.iter().map(|param| Memory::new(case, param)));
+    let kernel_of = |outcome: Outcome| {
+        let executable = outcome.result.ok().and_then(|product| product.executable).ok_or(outcome.log)?;
+        executable
+            .kernels()
+            .iter()
+            .find(|kernel| kernel.name == "k")
+            .cloned()
+            .ok_or("there is no kernel 'k'".to_owned())
+    };
+    let from_source = kernel_of(compiler.build(case.source.as_bytes(), "-w -cl-std=CL3.0 -cl-kernel-arg-info"))?;
+    let mut memories = Vec::from_iter(from_source.info.params.iter().map(|param| Memory::new(case, param)));
+    let kernel = module.map_or(Ok(from_source), |module| kernel_of(compiler.build_spirv(module.clone(), "")))?;
     let arguments = Vec::from_iter(memories.iter_mut().map(Memory::argument));
     let launch = kernel.prepare(case.range, &arguments).map_err(|error| format!("{error:?}"))?;
     // The runtime shares tasks out in runs of any length.
@@ -137,11 +167,12 @@ fn run(case: &Case, Way(backend, checks): Way) -> Result<Results, String> {
     }
     // The generator commits these faults on purpose, as their results are defined here.
     let is_excused = |kind| kind == Kind::Arithmetic || (kind == Kind::Barriers && case.returns_early());
-    if let Some(Finding { message, place, .. }) = launch.take_findings().iter().find(|each| !is_excused(each.kind)) {
+    let findings = launch.take_findings();
+    if let Some(Finding { message, place, .. }) = findings.iter().find(|each| !is_excused(each.kind)) {
         return Err(format!("accused at line {}: {message}", place.as_ref().map_or(0, |place| place.line)));
     }
     let output = String::from_utf8_lossy(&launch.take_output()).replace("-nan", "nan");
     let mut printed = Vec::from_iter(output.lines().map(String::from));
     printed.sort();
-    Ok(Results { memories, printed })
+    Ok(Results { memories, printed, is_undefined: !findings.is_empty() })
 }

@@ -8,6 +8,7 @@ mod image;
 mod isolate;
 mod memory;
 mod shrink;
+mod spirv;
 mod tree;
 mod types;
 
@@ -45,6 +46,9 @@ struct Arguments {
     /// Run with these checks, which must find nothing and change no result
     #[arg(long, value_name = "KINDS", value_parser = |text: &str| Kinds::parse(text).ok_or("no such kind"))]
     check: Option<Kinds>,
+    /// Give the back ends the SPIR-V that Clang makes at this level, leaving out kernels whose results are undefined
+    #[arg(long, value_name = "LEVEL")]
+    spirv: Option<spirv::Level>,
     /// Print a digest of each kernel's results, to compare machines by
     #[arg(long)]
     digests: bool,
@@ -61,17 +65,17 @@ fn main() -> std::io::Result<ExitCode> {
     }
     let ways = Way::all(arguments.check.unwrap_or_default());
     let (passed, failed) =
-        if arguments.files.is_empty() { explore(&arguments, &ways)? } else { replay(&arguments.files, &ways)? };
+        if arguments.files.is_empty() { explore(&arguments, &ways)? } else { replay(&arguments, &ways)? };
     println!("{passed} kernels passed, {failed} failed");
     Ok(u8::from(failed > 0).into())
 }
 
-fn replay(files: &[PathBuf], ways: &[Way]) -> std::io::Result<(u64, u64)> {
+fn replay(Arguments { files, spirv, .. }: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
     let mut failed = 0;
     for file in files {
         let case = Case::parse(&std::fs::read_to_string(file)?)
             .ok_or_else(|| std::io::Error::other(format!("{} does not start with a launch", file.display())))?;
-        if let Err(failure) = compare::check(&case, ways) {
+        if let Err(failure) = compare::check(&case, ways, *spirv) {
             println!("{}: {failure}", file.display());
             failed += 1;
         }
@@ -90,14 +94,20 @@ fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
             println!("{seed} {}", compare::digest(&kernel.case()));
         }
         let ways = arguments.backends.map_or_else(|| ways.to_vec(), |count| Way::share_of(ways, seed, count));
-        let Err(mut failure) = compare::check(&kernel.case(), &ways) else {
+        let Err(mut failure) = compare::check(&kernel.case(), &ways, arguments.spirv) else {
             passed += 1;
             continue;
         };
+        if failure.is_left_out() {
+            eprintln!("seed {seed}: {failure}");
+            continue;
+        }
         if !arguments.no_shrink && failure.is_worth_shrinking() {
             let backends = Vec::from_iter(failure.backend);
             shrink::shrink(&mut kernel, |case| {
-                let same = compare::check(case, &backends).err().filter(|new: &Failure| new.is_like(&failure));
+                let same = compare::check(case, &backends, arguments.spirv)
+                    .err()
+                    .filter(|new: &Failure| new.is_like(&failure));
                 same.map(|new| failure = new).is_some()
             });
         }

@@ -74,6 +74,11 @@ pub fn verify_body(module: &Module, signature: &Signature, body: &Body) -> Verdi
     verify_body_calling(module, &|callee| Some(&module.functions.get(callee)?.signature), signature, body)
 }
 
+/// Whether one instruction's types suit its operation. Its operands must exist.
+pub fn is_well_typed(module: &Module, body: &Body, value: Value) -> bool {
+    types::fit(module, &|callee| Some(&module.functions.get(callee)?.signature), body, &body[value])
+}
+
 /// As [`verify_body`], where passes have given the functions other signatures than the module's.
 pub fn verify_body_calling<'a>(
     module: &'a Module,
