@@ -145,7 +145,6 @@ extensions! {
     UnifiedSharedMemory "cl_intel_unified_shared_memory"
     IlProgram "cl_khr_il_program"
     SpirvQueries "cl_khr_spirv_queries"
-    SpirvDebugInfo "cl_khr_spirv_extended_debug_info"
     SpirvLinkOnce "cl_khr_spirv_linkonce_odr"
     SpirvNoIntegerWrap "cl_khr_spirv_no_integer_wrap_decoration"
     SpirvIntelSubGroups "cl_intel_spirv_subgroups"
