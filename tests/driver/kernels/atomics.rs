@@ -128,3 +128,18 @@ fn floats_lose_no_update() {
         assert_eq!(wide.read(), [f64::from(-sum), -99.0]);
     });
 }
+
+#[test]
+fn halves_keep_their_neighbours_and_a_nans_payload() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global atomic_half *sums, global half *nan) {
+        atomic_fetch_add(sums + get_global_id(0) % 3, 1);
+        atomic_fetch_add(sums + 3, *nan);
+    }";
+    on_every_backend(|cl| {
+        let (sums, nan) = (cl.buffer(&[0, 0, 0xfd55, 0u16]), cl.buffer(&[0x7fffu16]));
+        cl.build(source, "-cl-std=CL3.0").unwrap().kernel("k").run(3 * 2048, &[&sums, &nan]);
+        // The bits of 2,048, up to which halves count.
+        assert_eq!(sums.read(), [0x6800, 0x6800, 0xff55, 0x7fff]);
+    });
+}

@@ -20,6 +20,12 @@
     } \
     DEFAULTS(T, return, name, (volatile space atomic_##T *p, T value), (p, value))
 
+// A NaN keeps its payload, as in the wider types. Other arithmetic on halves doesn't pay for that.
+static half half_sum(half a, half b) {
+    ushort quietened = as_ushort(pick(isnan(a), a, b)) | 0x200;
+    return as_half(pick(isunordered(a, b), quietened, as_ushort(a + b)));
+}
+
 #define FLOAT_UPDATES(space, T, Bits, bits, addition) \
     NEEDS_IN_##space(bits, add) \
     addition \
@@ -35,7 +41,7 @@
 
 #define FLOAT_ATOMICS(space) \
     NEEDS_IN_##space(16, load_store) ATOMIC_ACCESS(space, half) PRAGMA(needs end) \
-    FLOAT_UPDATES(space, half, ushort, 16, RETRIED_UPDATE(atomic_fetch_add, __ir_add, space, half, ushort)) \
+    FLOAT_UPDATES(space, half, ushort, 16, RETRIED_UPDATE(atomic_fetch_add, half_sum, space, half, ushort)) \
     FLOAT_UPDATES(space, float, uint, 32, UPDATE(atomic_fetch_add, __ir_atomic_add, space, float)) \
     FLOAT_UPDATES(space, double, ulong, 64, UPDATE(atomic_fetch_add, __ir_atomic_add, space, double))
 
