@@ -30,7 +30,8 @@ impl Problem {
     }
 
     fn describe(self, checker: &Checker, code: Code, (offset, extent): (u64, Extent), align: u64) -> String {
-        let verb = if code.hook == Hook::StrayRead { "read" } else { "write" };
+        // An atomic update does both.
+        let verb = if code.hook == Hook::StrayRead || matches!(self, Self::WriteOnly) { "read" } else { "write" };
         let (access, objects) = (format!("{verb} of {}", bytes(code.bytes)), &checker.objects);
         let at = objects.position(offset, extent);
         match self {
