@@ -9,11 +9,25 @@ use super::objects::Resident;
 use super::worker::Worker;
 use crate::protocol::{Extent, ObjectId, Traits};
 use cranecl_ir::AddressSpace;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 /// No page is smaller.
 const PAGE_BYTES: u64 = 4096;
+
+/// Enough for a few pointers in each lane of the widest vector.
+const KEPT_ANSWERS: usize = 512;
+
+/// All that decides which object a pointer is recalled to.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Question {
+    /// Of what is remembered.
+    version: u64,
+    item: u64,
+    address: u64,
+    may_be_the_hosts: bool,
+}
 
 /// What the running group has stored.
 #[derive(Default)]
@@ -22,12 +36,17 @@ pub(super) struct Remembered {
     objects: BTreeMap<u64, (Resident, Option<u64>)>,
     /// For each address outside its object, the starts of those that it was made from.
     strays: FxHashMap<u64, Vec<u64>>,
+    /// It rises with each change to those.
+    version: u64,
+    /// By the question's hash. Each part of a pointer is asked for on its own, and often in a loop.
+    answers: Vec<(Question, Resident)>,
 }
 
 impl Remembered {
     pub fn clear(&mut self) {
         self.objects.clear();
         self.strays.clear();
+        self.version += 1;
     }
 
     /// Those that an address is in or just past.
@@ -61,6 +80,7 @@ impl Worker<'_> {
             return;
         }
         let (objects, remembered) = (&self.checker.objects, &mut self.state.remembered);
+        remembered.version += 1;
         let extent = Extent::new(extent.object(), extent.bytes(), extent.traits() - Traits::LOOSE);
         let object = Resident { address: address.wrapping_sub(offset), extent, shadow: shadow.wrapping_sub(offset) };
         match objects.space(extent.object()) {
@@ -90,6 +110,17 @@ impl Worker<'_> {
     }
 
     pub(super) fn recall(&mut self, item: u64, address: u64, may_be_the_hosts: bool) -> Result<Resident, Failure> {
+        let Remembered { version, ref mut answers, .. } = self.state.remembered;
+        let question = Question { version, item, address, may_be_the_hosts };
+        let slot = FxBuildHasher.hash_one(question) as usize % KEPT_ANSWERS;
+        answers.resize_with(KEPT_ANSWERS, Default::default);
+        if answers[slot].0 != question {
+            self.state.remembered.answers[slot] = (question, self.find_object(question)?);
+        }
+        Ok(self.state.remembered.answers[slot].1)
+    }
+
+    fn find_object(&mut self, Question { item, address, may_be_the_hosts, .. }: Question) -> Result<Resident, Failure> {
         let (mut likeliest, mut is_sure) = (None::<Resident>, true);
         let mut weigh = |object: Resident| match likeliest {
             Some(best) if best.subsumes(object) => {}
