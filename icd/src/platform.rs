@@ -3,13 +3,13 @@
 use crate::boundary::*;
 use crate::device::{self, Device};
 use cranecl_runtime as runtime;
+use cranecl_runtime::compiler::ir::ApiVersion;
 use opencl_sys::*;
 use std::sync::LazyLock;
 
 pub const NAME: &str = "cranecl";
 pub const PROFILE: &str = "FULL_PROFILE";
-pub const VERSION: &str = concat!("OpenCL 3.0 cranecl ", env!("CARGO_PKG_VERSION"));
-pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+pub const RELEASE: &str = concat!("cranecl ", env!("CARGO_PKG_VERSION"));
 pub const TIMER_RESOLUTION_NANOSECONDS: u64 = 1;
 
 pub struct Platform {
@@ -41,8 +41,8 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
     check(platform)?;
     match query {
         CL_PLATFORM_PROFILE => reply.text(PROFILE),
-        CL_PLATFORM_VERSION => reply.text(VERSION),
-        CL_PLATFORM_NUMERIC_VERSION => reply.uint(NUMERIC_VERSION),
+        CL_PLATFORM_VERSION => reply.text(version_text(version())),
+        CL_PLATFORM_NUMERIC_VERSION => reply.uint(numeric_version(version())),
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => reply.text(NAME),
         CL_PLATFORM_EXTENSIONS => reply.names(&extensions()),
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions()),
@@ -50,6 +50,21 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
         CL_PLATFORM_ICD_SUFFIX_KHR => reply.text("CRANECL"),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
+}
+
+/// That of its newest device.
+pub fn version() -> ApiVersion {
+    PLATFORM.devices.iter().map(|device| device.core.description().version).max().unwrap_or_default()
+}
+
+pub fn version_text(version: ApiVersion) -> String {
+    let (major, minor) = version.numbers();
+    format!("OpenCL {major}.{minor} {RELEASE}")
+}
+
+pub fn numeric_version(version: ApiVersion) -> cl_version {
+    let (major, minor) = version.numbers();
+    make_version(major, minor, 0)
 }
 
 /// Those that every device has.

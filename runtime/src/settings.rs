@@ -4,6 +4,7 @@
 use crate::log::{self, Level};
 use cranecl_compiler::Backend;
 use cranecl_compiler::check::{Kind, Kinds};
+use cranecl_compiler::ir::ApiVersion;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -26,6 +27,8 @@ const LEVELS: [(&str, Level); 6] = [
     ("0", Level::Off),
     ("1", Level::Info),
 ];
+const VERSIONS: [(&str, ApiVersion); 3] =
+    [("3.1", ApiVersion::V3_1), ("3.0", ApiVersion::V3_0), ("1.2", ApiVersion::V1_2)];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Settings {
@@ -39,6 +42,7 @@ pub struct Settings {
     /// Whether faults leave the exit status alone.
     pub only_reports: bool,
     pub pedantic: bool,
+    pub version: ApiVersion,
 }
 
 impl Settings {
@@ -77,6 +81,7 @@ impl Settings {
                 "off" | "0" => Some(false),
                 word => (word == "1").then_some(true),
             }),
+            version: reader.one_of("CRANECL_VERSION", &VERSIONS),
             timeout: reader.parsed("CRANECL_TIMEOUT", "a number of seconds above 0", |text| {
                 Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|timeout| !timeout.is_zero())
             }),
@@ -154,6 +159,7 @@ mod tests {
             ("CRANECL_SUPPRESS", "/known"),
             ("CRANECL_ON_FAULT", "report"),
             ("CRANECL_PEDANTIC", "1"),
+            ("CRANECL_VERSION", "1.2"),
         ]);
         let expected = Settings {
             threads: Some(3),
@@ -165,6 +171,7 @@ mod tests {
             suppressions: Some("/known".into()),
             only_reports: true,
             pedantic: true,
+            version: ApiVersion::V1_2,
         };
         assert_eq!((settings, complaints), (expected, vec![]));
     }

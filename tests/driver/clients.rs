@@ -29,7 +29,7 @@ fn clinfo_meets_no_error() {
 fn names_and_versions_fit_100_bytes() {
     let output = success(output_of(&mut client(compiled_example("cc", "list_devices"))));
     for line in
-        ["Platform: cranecl\n", "\n  Version: OpenCL 3.0 ", "\n    Version: OpenCL 3.0 ", "Language: OpenCL C 1.2 "]
+        ["Platform: cranecl\n", "\n  Version: OpenCL 3.1 ", "\n    Version: OpenCL 3.1 ", "Language: OpenCL C 1.2 "]
     {
         assert!(output.contains(line), "{output}");
     }

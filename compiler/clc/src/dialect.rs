@@ -35,7 +35,9 @@ impl<'a> Dialect<'a> {
     }
 
     pub fn is_supported(self) -> bool {
-        matches!(self.version.0, 100 | 110 | 120 | 300) || (self.version == Version::V2_0 && self.has_generic())
+        let is_implemented = matches!(self.version.0, 100 | 110 | 120 | 300 | 310)
+            || (self.version == Version::V2_0 && self.has_generic());
+        is_implemented && self.version <= Version::newest_in(self.device.version)
     }
 
     /// The library is the same for every device.

@@ -106,8 +106,8 @@ enum Mode {
 fn run(input: &Input, mode: Mode) -> Output {
     let dialect = Dialect::new(input, mode);
     if !dialect.is_supported() {
-        let version = dialect.version;
-        let log = format!("error: this device has no OpenCL C {version}; use -cl-std=CL1.2 or -cl-std=CL3.0\n");
+        let (version, newest) = (dialect.version, options::Version::newest_in(input.device.version));
+        let log = format!("error: this device has no OpenCL C {version}; its newest is -cl-std=CL{newest}\n");
         return Output { log, ..Output::default() };
     }
     let mut diagnostics = Diagnostics::new(input.options);

@@ -1,5 +1,6 @@
 //! The option strings of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
+use cranecl_ir::ApiVersion;
 use std::fmt;
 
 /// The call that the options were given to.
@@ -38,7 +39,16 @@ impl Version {
         let &[b'C' | b'c', b'L' | b'l', major @ b'1'..=b'3', b'.', minor @ b'0'..=b'2'] = text.as_bytes() else {
             return None;
         };
-        Some(Self(u32::from(major - b'0') * 100 + u32::from(minor - b'0') * 10))
+        Some(Self::numbered((major - b'0').into(), (minor - b'0').into()))
+    }
+
+    pub fn newest_in(api: ApiVersion) -> Self {
+        let (major, minor) = api.numbers();
+        Self::numbered(major, minor)
+    }
+
+    fn numbered(major: u32, minor: u32) -> Self {
+        Self(major * 100 + minor * 10)
     }
 }
 
@@ -170,7 +180,9 @@ impl Options {
 fn parse_version(text: &str) -> Result<Version, InvalidOption> {
     Version::named(text).ok_or_else(|| {
         let text = text.escape_debug();
-        InvalidOption(format!("'-cl-std={text}' names no version of OpenCL C; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0"))
+        InvalidOption(format!(
+            "'-cl-std={text}' names no version of OpenCL C; use CL1.0 to CL1.2, CL2.0, CL3.0 or CL3.1"
+        ))
     })
 }
 

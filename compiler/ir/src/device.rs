@@ -1,9 +1,10 @@
 //! The one description of what kernels may use. Device queries, predefined macros and build checks all read it.
 
-use crate::Feature;
+use crate::{ApiVersion, Feature};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceDescription {
+    pub version: ApiVersion,
     pub features: Vec<Feature>,
     /// For a kernel that requires none.
     pub sub_group_size: u8,
@@ -23,6 +24,7 @@ impl DeviceDescription {
     /// The host's CPU as a device. It is the same on every host.
     pub fn cpu() -> Self {
         Self {
+            version: ApiVersion::default(),
             features: vec![
                 Feature::ByteAddressableStore,
                 Feature::Fp64,

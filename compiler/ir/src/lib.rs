@@ -30,6 +30,7 @@ mod role;
 mod text;
 mod types;
 mod verify;
+mod version;
 
 pub use body::*;
 pub use builder::*;
@@ -52,3 +53,4 @@ pub use role::*;
 pub use text::ParseError;
 pub use types::*;
 pub use verify::{VerifyError, is_well_typed, verify, verify_body, verify_body_calling};
+pub use version::ApiVersion;

@@ -8,6 +8,9 @@ use cranecl_runtime::compiler::ir::{Feature, SUB_GROUP_SIZES};
 use cranecl_runtime::{ApiExtension, ImageType, Sharing};
 use opencl_sys::*;
 
+/// The version of OpenCL C that brought optional features.
+const FEATURES_VERSION: cl_version = make_version(3, 0, 0);
+
 // These are missing from `opencl-sys`.
 const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
@@ -85,7 +88,7 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_EXTENSIONS => reply.names(&extensions(device)),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions(device)),
         CL_DEVICE_OPENCL_C_FEATURES => {
-            let features = description.language_features().map(|feature| (feature.name(), platform::NUMERIC_VERSION));
+            let features = description.language_features().map(|feature| (feature.name(), FEATURES_VERSION));
             reply.names_with_versions(&features.collect::<Vec<_>>())
         }
 
@@ -167,7 +170,7 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         }
 
         CL_DEVICE_UUID_KHR if has_uuid => reply.value(uuid(&profile.name)),
-        CL_DRIVER_UUID_KHR if has_uuid => reply.value(uuid(platform::VERSION)),
+        CL_DRIVER_UUID_KHR if has_uuid => reply.value(uuid(platform::RELEASE)),
         CL_DEVICE_LUID_VALID_KHR if has_uuid => reply.flag(false),
         CL_DEVICE_LUID_KHR if has_uuid => reply.value([0_u8; CL_LUID_SIZE_KHR]),
         CL_DEVICE_NODE_MASK_KHR if has_uuid => reply.uint(0),

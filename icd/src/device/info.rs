@@ -10,7 +10,7 @@ use cranecl_runtime::{Machine, Memory, MemoryPlace};
 use opencl_sys::*;
 
 /// OpenCL C 2.0 is not among them, as it demands pipes and queues on the device.
-const LANGUAGE_VERSIONS: [(u32, u32); 4] = [(1, 0), (1, 1), (1, 2), (3, 0)];
+const LANGUAGE_VERSIONS: [(u32, u32); 5] = [(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)];
 
 pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
     let device = device.get()?;
@@ -26,12 +26,15 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_VENDOR_ID => reply.uint(profile.vendor_id),
         CL_DRIVER_VERSION => reply.text(env!("CARGO_PKG_VERSION")),
         CL_DEVICE_PROFILE => reply.text(platform::PROFILE),
-        CL_DEVICE_VERSION => reply.text(platform::VERSION),
-        CL_DEVICE_NUMERIC_VERSION => reply.uint(platform::NUMERIC_VERSION),
+        CL_DEVICE_VERSION => reply.text(platform::version_text(description.version)),
+        CL_DEVICE_NUMERIC_VERSION => reply.uint(platform::numeric_version(description.version)),
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => reply.text("v0000-01-01-00"),
         CL_DEVICE_OPENCL_C_VERSION => reply.text(format!("OpenCL C 1.2 {}", platform::NAME)),
-        CL_DEVICE_OPENCL_C_ALL_VERSIONS => reply
-            .names_with_versions(&LANGUAGE_VERSIONS.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0)))),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            let versions = LANGUAGE_VERSIONS.into_iter().filter(|&numbers| numbers <= description.version.numbers());
+            let named = versions.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0)));
+            reply.names_with_versions(&Vec::from_iter(named))
+        }
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
         | CL_DEVICE_LINKER_AVAILABLE

@@ -3,9 +3,10 @@
 use super::Kernel;
 use crate::boundary::*;
 use crate::memory::{Access, Memory};
+use crate::platform;
 use crate::sampler::Sampler;
 use bitflags::bitflags;
-use cranecl_runtime::compiler::ir::{AddressSpace, ImageAccess, ImageKind, KernelParam, ParamKind};
+use cranecl_runtime::compiler::ir::{AddressSpace, ApiVersion, ImageAccess, ImageKind, KernelParam, ParamKind};
 use cranecl_runtime::{ArgumentValue, ChannelOrder};
 use opencl_sys::*;
 use smallvec::SmallVec;
@@ -37,7 +38,7 @@ pub fn set(kernel: Handle<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
         }
         ParamKind::Pointer(AddressSpace::Local) => {
             ensure(value.address().is_null(), CL_INVALID_ARG_VALUE)?;
-            ensure(size > 0, CL_INVALID_ARG_SIZE)?;
+            ensure(size > 0 || platform::version() >= ApiVersion::V3_1, CL_INVALID_ARG_SIZE)?;
             ArgumentValue::Local { bytes: size as u64 }
         }
         ParamKind::Pointer(space) => match handle::<Memory>(value)? {

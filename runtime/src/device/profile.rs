@@ -1,6 +1,7 @@
 //! What tells one device from another. Every query and every check of an argument reads it from here.
 
 use crate::ImageType;
+use crate::settings::Settings;
 use cranecl_compiler::ir::DeviceDescription;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ impl Profile {
             // Applications that know a vendor's id use that vendor's extensions. We have none of our own.
             vendor_id: 0,
             kind: DeviceKind::Cpu,
-            description: DeviceDescription::cpu(),
+            description: DeviceDescription { version: Settings::get().version, ..DeviceDescription::cpu() },
             extensions: ApiExtension::ALL.into(),
             memory_place: MemoryPlace::Host,
             sharing: Sharing::System,

@@ -26,7 +26,7 @@ fn with_four_units(body: impl FnOnce(&Session)) {
 fn names_and_versions_fit_the_buffers_that_clients_give() {
     let s = Session::new();
     assert_eq!(query_text!(clGetPlatformInfo(s.platform, CL_PLATFORM_NAME)), "cranecl");
-    assert!(query_text!(clGetDeviceInfo(s.device, CL_DEVICE_VERSION)).starts_with("OpenCL 3.0 "));
+    assert!(query_text!(clGetDeviceInfo(s.device, CL_DEVICE_VERSION)).starts_with("OpenCL 3.1 "));
     for name in [CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DRIVER_VERSION, CL_DEVICE_VERSION, CL_DEVICE_OPENCL_C_VERSION] {
         assert!((1..100).contains(&query_text!(clGetDeviceInfo(s.device, name)).len()), "{name:#x}");
     }

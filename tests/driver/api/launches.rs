@@ -13,7 +13,6 @@ fn arguments_are_checked_against_their_parameters() {
         (0, 8, from(&[8_usize]), CL_INVALID_MEM_OBJECT),
         (1, 4, value, CL_INVALID_ARG_SIZE),
         (1, 8, null(), CL_INVALID_ARG_VALUE),
-        (2, 0, null(), CL_INVALID_ARG_SIZE),
         (2, 8, value, CL_INVALID_ARG_VALUE),
         (0, 8, null(), CL_SUCCESS),
         (1, 8, value, CL_SUCCESS),

@@ -17,3 +17,4 @@ mod programs;
 mod settings;
 mod svm;
 mod usm;
+mod versions;

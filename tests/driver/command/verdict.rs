@@ -102,3 +102,10 @@ fn the_first_releases_records_are_read() {
     let summary = success(run_in(folder.path(), &["report", "--strict", "--sarif=faults.sarif", "."]));
     assert_contains(summary.as_bytes(), &["1 program built", "12 launches"]);
 }
+
+#[test]
+fn an_older_version_travels_with_the_drivers_folder() {
+    let (folder, script) = (tempfile::tempdir().unwrap(), format!("{LIKE_TOX} clinfo --prop CL_DEVICE_VERSION"));
+    let mut command = super::cranecl(folder.path(), &["run", "--", "sh", "-c", &script]);
+    assert_contains(success(output_of(command.env("CRANECL_VERSION", "1.2"))).as_bytes(), &["OpenCL 1.2 "]);
+}

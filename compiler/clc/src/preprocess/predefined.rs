@@ -11,7 +11,7 @@ use crate::options::{MacroOption, Version};
 use crate::source::{Origin, Text};
 use crate::symbols::Symbol;
 use crate::token::{Kind, Token};
-use cranecl_ir::Feature;
+use cranecl_ir::{ApiVersion, Feature};
 use std::rc::Rc;
 
 /// Each line has a macro's name and its text. A line `[NAME]` makes those after it depend on an extension or feature.
@@ -74,6 +74,12 @@ impl Preprocessor<'_> {
         for feature in device.extensions().chain(features) {
             self.set_predefined(feature.name(), Definition::Predefined("1"));
         }
+        let api_version = match device.version {
+            ApiVersion::V1_2 => "120",
+            ApiVersion::V3_0 => "300",
+            ApiVersion::V3_1 => "310",
+        };
+        self.set_predefined("__OPENCL_VERSION__", Definition::Predefined(api_version));
         if options.fast_relaxed_math {
             self.set_predefined("__FAST_RELAXED_MATH__", Definition::Predefined("1"));
         }

@@ -20,8 +20,11 @@ KERNEL(collective_is_no_barrier) { tile[ME] = ID; out[ID] = tile[work_group_redu
 KERNEL(relaxed_ticket) { if (ME == 0) { more[ID] = 1; if (TICKET(relaxed, device)) *sink = more[ID ^ 32]; } } // error: races
 KERNEL(written_after_release) { if (ME == 0) { int last = TICKET(acq_rel, device); more[ID] = 1; if (last) *sink = more[ID ^ 32]; } } // error: races
 KERNEL(scope_too_narrow) { TICKET(relaxed, work_group); } // error: races
+KERNEL(one_scope_too_narrow) { if (ID == 0 || ID == 32) atomic_fetch_add_explicit((global atomic_int *)out, 1, memory_order_relaxed, ID ? memory_scope_work_group : memory_scope_device); } // error: races
 
 KERNEL(correct_ticket) { if (ME == 0) { more[ID] = 1; if (TICKET(acq_rel, device)) *sink = more[ID ^ 32]; } }
+KERNEL(correct_unequal_scopes_in_a_group) { if (ID == 0) TICKET(relaxed, work_group); if (ID == 20) TICKET(relaxed, device); }
+KERNEL(correct_unequal_scopes_between_groups) { if (ID == 0) TICKET(relaxed, all_devices); if (ID == 32) TICKET(relaxed, device); }
 KERNEL(correct_program_scope) { atomic_inc(&total); alias[ID] = flags[ID] + 1; }
 KERNEL(correct_float_atomics) { atomic_fetch_add((global atomic_float *)out, 1.0f); atomic_fetch_max((global atomic_half *)more, (half)ID); }
 KERNEL(correct_neighbouring_halves) { if (ID & 1) ((global half *)out)[ID] = 1; else atomic_fetch_add((global atomic_half *)out + ID, 1.0h); }
