@@ -30,15 +30,18 @@ fn main() {
 
 /// Gives the folder that holds the library.
 fn build_driver(target_dir: &Path) -> PathBuf {
-    let target = variable("TARGET");
+    // Naming a target makes cargo build the front end twice, so that is done only if this build was given one too.
+    let named_target = Some(variable("TARGET")).filter(|target| target_dir.iter().any(|folder| folder == &**target));
     let status = Command::new(variable("CARGO"))
-        .args(["build", "--release", "--package", "cranecl-icd", "--target", &target, "--target-dir"])
+        .args(["build", "--release", "--package", "cranecl-icd", "--target-dir"])
         .arg(target_dir)
+        .args(named_target.iter().flat_map(|target| ["--target", target]))
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
+        .env_remove("CARGO_BUILD_TARGET")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()
         .expect("cargo can be started");
     assert!(status.success(), "the driver did not build");
     DRIVER_SOURCES.iter().for_each(|path| println!("cargo::rerun-if-changed={path}"));
-    target_dir.join(target).join("release")
+    target_dir.join(named_target.unwrap_or_default()).join("release")
 }
