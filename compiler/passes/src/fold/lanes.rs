@@ -37,6 +37,12 @@ fn is_by_lane(op: Op) -> bool {
     matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select)
 }
 
+pub fn mask_bits(out: &mut Emitter, mask: Value) -> Option<Value> {
+    let Instruction { op: Op::Build, args, .. } = &out.body[mask] else { return None };
+    let bits = args.iter().rev().try_fold(0, |bits, &lane| Some(bits << 1 | constant(out, lane)?))?;
+    Some(out.constant(Type::I64, bits))
+}
+
 pub fn splat(out: &mut Emitter, ty: Type, scalar: Value) -> Option<Value> {
     let op = out.body[scalar].op;
     op.is_floating().then(|| out.emit(op, ty, &[]))

@@ -28,6 +28,7 @@ pub fn instruction(out: &mut Emitter, op: Op, ty: Type, args: &[Value]) -> Optio
         Op::Build => lanes::build(out, ty, args),
         Op::Extract(lane) => lanes::extract(out, ty, args[0], lane),
         Op::Insert(lane) => lanes::insert(out, ty, args[0], lane, args[1]),
+        Op::MaskBits => lanes::mask_bits(out, args[0]),
         Op::PointerAdd => memory::pointer_add(out, args[0], args[1]),
         Op::Load(access) if !access.volatile => memory::load(out, ty, args[0]),
         Op::ImageFormat => memory::image_format(out, args[0]),

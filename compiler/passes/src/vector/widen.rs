@@ -117,13 +117,17 @@ impl<'a> Widener<'a> {
         self.out.emit(op, self.wide(ty), &args)
     }
 
-    /// That is so of a lane's number, taken from the low bits of an id. All of its lanes are then constants.
-    fn is_zero_in_first_lane(&self, value: Value) -> bool {
-        let Instruction { op: Op::Binary(BinaryOp::And), ref args, .. } = self.source[value] else { return false };
-        let (Shape::Linear(id), Some(kept)) = (self.shape(args[0]), self.source.constant(args[1])) else {
-            return false;
-        };
-        self.shape(value).linear().is_some() && id.assumed == 0 && u64::BITS - kept.leading_zeros() <= id.zeros
+    /// Bits of an id that are zero in lane 0, such as a lane's number, are a constant in each lane.
+    fn low_bits(&mut self, value: Value) -> Option<Value> {
+        let Instruction { op: Op::Binary(BinaryOp::And), ty, ref args, .. } = self.source[value] else { return None };
+        let (Shape::Linear(id), Some(kept)) = (self.shape(args[0]), self.source.constant(args[1])) else { return None };
+        if id.assumed > 0 || u64::BITS - kept.leading_zeros() > id.zeros {
+            return None;
+        }
+        let count = if self.shape(value) == Shape::Varying { self.lanes.count } else { 1 };
+        let lanes = (0..count).map(|lane| self.out.constant(ty, id.stride.wrapping_mul(lane.into()) as u64 & kept));
+        let lanes: Values = lanes.collect();
+        Some(self.out.build(&lanes))
     }
 
     pub(super) fn instruction(&mut self, value: Value) {
@@ -140,8 +144,8 @@ impl<'a> Widener<'a> {
         if let Op::CrossLane(operation, _) = op {
             return self.cross_lane(value, operation);
         }
-        if self.is_zero_in_first_lane(value) {
-            self.values[value] = Some(self.out.constant(ty, 0));
+        if let Some(known) = self.low_bits(value) {
+            self.values[value] = Some(known);
             return;
         }
         let is_uniform_store = matches!(op, Op::Store(_)) && args.iter().all(|&arg| self.shape(arg).is_uniform());
