@@ -5,6 +5,7 @@ use crate::host::Denormals;
 use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Module};
 use cranecl_passes::{Program, anchor_loop_exits};
+use cranecl_x86::Extension;
 use std::sync::Arc;
 
 const MAX_CALL_DEPTH: u32 = 1000;
@@ -19,11 +20,16 @@ pub enum Backend {
     Best,
     Interpreter,
     Scalar,
-    /// Optimised code for every launch, in vector form wherever that is faster.
+    /// Optimised code from Cranelift for every launch, in vector form wherever that is faster.
     Cranelift,
+    /// The same from the back end for x86-64. Given lanes, it is vector code even where that is slower, for testing it.
+    X86 {
+        extension: Extension,
+        lanes: Option<u8>,
+    },
     /// Only the quickly made code, for testing it.
     Quick,
-    /// Vector code of 4, 8, 16 or 32 lanes even where it is slower, for testing it.
+    /// Vector code of 4 to 64 lanes from Cranelift even where it is slower, for testing it.
     Vector {
         lanes: u8,
     },
@@ -60,6 +66,14 @@ impl Executable {
     /// Takes a module in which everything that a kernel reaches is defined, with no recursion. Machine code is made
     /// later, at launch. The error is text for the build log.
     pub fn new(mut module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
+        if let Backend::X86 { extension, .. } = settings.backend
+            && !extension.is_on_host()
+        {
+            return Err(format!(
+                "error: the back end for {} was asked for, which this processor lacks\n",
+                extension.name()
+            ));
+        }
         let own_functions = module.functions.len();
         let variables = module.globals.values().filter(|global| global.space == AddressSpace::Global);
         let variable_bytes = variables.map(|variable| variable.bytes).fold(0, u64::saturating_add);

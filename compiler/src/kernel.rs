@@ -152,9 +152,9 @@ impl Kernel {
         match backend {
             Backend::Interpreter => Ok(Engine::Interpreted(range)),
             Backend::Scalar => compiled(Effort::Scalar),
-            Backend::Cranelift => compiled(Effort::Best),
+            Backend::Cranelift | Backend::X86 { lanes: None, .. } => compiled(Effort::Best),
             Backend::Quick => compiled(Effort::Quick),
-            Backend::Vector { lanes } => compiled(Effort::Forced { lanes }),
+            Backend::Vector { lanes } | Backend::X86 { lanes: Some(lanes), .. } => compiled(Effort::Forced { lanes }),
             Backend::Best => {
                 let best = variant(Effort::Best);
                 match (best.is_made() || repays_optimising).then(|| best.code(self)) {

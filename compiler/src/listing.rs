@@ -1,9 +1,10 @@
 //! A kernel at each stage of compilation, as text.
 
+use crate::generate::{Generated, Goal, generate};
 use crate::plan::Plan;
-use crate::{Kernel, LaunchError, host, variants};
+use crate::{Kernel, LaunchError, host};
 use cranecl_ir::{NdRange, callees_first};
-use cranecl_passes::{Effort, Lowered, Report};
+use cranecl_passes::{Effort, Report};
 
 /// Listings are for a long launch with groups of this size, unless the kernel requires another.
 const USUAL_LOCAL_SIZE: [u64; 3] = [64, 1, 1];
@@ -22,20 +23,22 @@ pub enum Listing {
 }
 
 impl Kernel {
-    fn lower_usual(&self) -> Lowered {
+    fn generate_usual(&self, goal: Goal) -> Result<Generated, LaunchError> {
         let local = self.info.required_group_size.unwrap_or(USUAL_LOCAL_SIZE);
         let range = NdRange { dimensions: 3, offset: [0; 3], global: [local[0] << 10, local[1], local[2]], local };
         let specialisation = Plan::new(self, &range).specialisation(self, Effort::Best, &range, &[]);
-        self.shared.program.lower(self.function, &specialisation)
+        generate(self, &specialisation, goal)
     }
 
     /// What the listed machine code takes of the stack, spilled registers included.
     pub fn stack_bytes(&self) -> Result<usize, LaunchError> {
-        host::isolated(|| Ok(variants::generate(self, &mut self.lower_usual(), Effort::Best, false)?.stack_bytes))?
+        let can_be_compiled = host::isolated(|| self.shared.program.can_be_lowered(self.function))?;
+        let generated = can_be_compiled.then(|| self.generate_usual(Goal::Code)).transpose()?;
+        Ok(generated.and_then(|generated| generated.machine).map_or(0, |machine| machine.stack_bytes))
     }
 
     pub fn listing(&self, listing: Listing) -> Result<String, LaunchError> {
-        let (program, lower) = (&self.shared.program, || self.lower_usual());
+        let program = &self.shared.program;
         host::isolated(|| match listing {
             Listing::Ir => {
                 let functions = callees_first(program.module(), [self.function]).map_err(LaunchError::Internal)?;
@@ -50,12 +53,14 @@ impl Kernel {
                 Ok(program.module().log_line(location, "note", INTERPRETED))
             }
             Listing::OptimisedIr => {
-                let lowered = lower();
+                let lowered = self.generate_usual(Goal::Ir)?.lowered;
                 let callees = lowered.functions.iter().map(|(id, body)| format!("{id}:\n{body:#}\n"));
                 Ok(callees.chain([format!("entry:\n{:#}\n", lowered.entry)]).collect())
             }
-            Listing::MachineCode => Ok(variants::generate(self, &mut lower(), Effort::Best, true)?.listing),
-            Listing::Explanation => Ok(explanation(self, &lower().report)),
+            Listing::MachineCode => {
+                Ok(self.generate_usual(Goal::ListedCode)?.machine.expect("it was asked for").listing)
+            }
+            Listing::Explanation => Ok(explanation(self, &self.generate_usual(Goal::Ir)?.lowered.report)),
         })?
     }
 }

@@ -1,7 +1,7 @@
 //! How a launch is cut into tasks, and what its code may take for granted.
 
 use crate::{Argument, Kernel};
-use cranecl_ir::{NdRange, SUB_GROUP_SIZES};
+use cranecl_ir::NdRange;
 use cranecl_passes::abi::Tile;
 use cranecl_passes::{Effort, MAX_LANES, Specialisation, Traversal, row_dimension, widest_for_row};
 use std::ops::Range;
@@ -13,8 +13,10 @@ const MAX_TILE_ITEMS: u64 = 8192;
 const BLOCK_ROW: u64 = 64;
 /// From this length on, little is lost if a vector at each end of a row runs in scalar code.
 const LONG_ROW: u64 = 512;
+/// One that is less than the widest vector's length is worth a variant only from here on.
+const LEAST_ALIGNMENT: u8 = 16;
 /// Ids, sizes and objects below this let indices be 32 bits wide, with room for a vector's last lane.
-const SMALL: u64 = (1 << 31) - 2 * SUB_GROUP_SIZES[SUB_GROUP_SIZES.len() - 1] as u64;
+const SMALL: u64 = (1 << 31) - 2 * MAX_LANES as u64;
 
 pub(crate) struct Plan {
     range: NdRange,
@@ -159,7 +161,9 @@ impl Plan {
         };
         let is_small = (0..3).all(|each| self.range.offset[each].saturating_add(self.range.global[each]) < SMALL)
             && arguments.iter().all(|argument| argument.object_bytes() < SMALL);
-        let alignment = if bounds.is_multiple_of(wanted.into()) { wanted } else { 1 };
+        let mut alignments =
+            [wanted, wanted / 2, wanted / 4].into_iter().filter(|&lanes| lanes >= wanted.min(LEAST_ALIGNMENT));
+        let alignment = alignments.find(|&lanes| bounds.is_multiple_of(lanes.into())).unwrap_or(1);
         let has_long_rows = range.global[row_dimension(range.global)] >= LONG_ROW;
         Specialisation { effort, traversal, is_small, has_long_rows, alignment, constants }
     }

@@ -1,20 +1,16 @@
 //! A kernel's machine code, made when a launch first needs it and kept for others like it.
 
-use crate::{Kernel, LaunchError, host, output};
-use cranecl_cranelift::{self as backend, Allocator, MachineCode};
-use cranecl_ir::Body;
+use crate::generate::{Generated, Goal, generate};
+use crate::{Kernel, LaunchError};
+use cranecl_machine::MachineCode;
 use cranecl_passes::abi::ArenaSize;
-use cranecl_passes::{Effort, Lowered, Report, Specialisation};
+use cranecl_passes::{Effort, Report, Specialisation};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
 /// Beyond this many, the oldest is forgotten. Making it again waits, like the first time, until that is repaid.
 const MAX_VARIANTS: usize = 64;
-/// Up to this many instructions, good register allocation is quick enough even for the quick tier.
-const SMALL_FUNCTION: usize = 600;
-/// Beyond this many, it takes more than linear time.
-const HUGE_FUNCTION: usize = 150_000;
 
 pub(crate) struct Code {
     pub machine: MachineCode,
@@ -66,13 +62,12 @@ impl Variant {
     /// Threads that ask at once share one compilation.
     pub fn code(&self, kernel: &Kernel) -> Result<Arc<Code>, LaunchError> {
         let make = || {
-            let outcome = host::isolated(|| {
-                let mut lowered = kernel.shared.program.lower(kernel.function, &self.specialisation);
-                let machine = generate(kernel, &mut lowered, self.specialisation.effort, false)?;
-                log_report(kernel, &self.specialisation, &lowered.report, machine.bytes);
-                Ok(Arc::new(Code { machine, arena: lowered.arena }))
-            });
-            outcome.flatten().inspect_err(|error| log(kernel, || format!("making code failed: {error:?}")))
+            let outcome = generate(kernel, &self.specialisation, Goal::Code);
+            let Generated { lowered, machine } =
+                outcome.inspect_err(|error| log(kernel, || format!("making code failed: {error:?}")))?;
+            let machine = machine.expect("code was asked for");
+            log_report(kernel, &self.specialisation, &lowered.report, machine.bytes);
+            Ok(Arc::new(Code { machine, arena: lowered.arena }))
         };
         self.code.get_or_init(make).clone()
     }
@@ -83,32 +78,6 @@ impl Variant {
         let before = self.missed_nanos.fetch_add(time, Ordering::Relaxed);
         before < patience && before + time >= patience
     }
-}
-
-pub(crate) fn generate(
-    kernel: &Kernel,
-    lowered: &mut Lowered,
-    effort: Effort,
-    wants_listing: bool,
-) -> Result<MachineCode, LaunchError> {
-    let limit = if effort == Effort::Quick { SMALL_FUNCTION } else { HUGE_FUNCTION };
-    let allocator =
-        |body: &Body| if body.instructions().count() > limit { Allocator::SinglePass } else { Allocator::Backtracking };
-    let options = backend::Options {
-        allocator: &allocator,
-        addresses: kernel.shared.constants.addresses(),
-        print: output::print,
-        host: Some(cranecl_check::host_function),
-        wants_listing,
-    };
-    let made = lowered.report.timed("machine code", |_| backend::compile(&lowered.entry, &lowered.functions, &options));
-    made.map_err(|error| match error {
-        backend::Error::Memory(error) if error.kind() == std::io::ErrorKind::OutOfMemory => LaunchError::OutOfMemory,
-        backend::Error::Memory(error) => {
-            LaunchError::Internal(format!("the system refuses executable memory: {error}"))
-        }
-        backend::Error::Compiler(message) => LaunchError::Internal(message),
-    })
 }
 
 fn log(kernel: &Kernel, line: impl FnOnce() -> String) {

@@ -2,9 +2,9 @@
 //! once.
 
 use crate::log::{self, Level};
-use cranecl_compiler::Backend;
 use cranecl_compiler::check::{Kind, Kinds};
 use cranecl_compiler::ir::ApiVersion;
+use cranecl_compiler::{Backend, Extension};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -13,8 +13,10 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 const MAX_THREADS: usize = 1024;
-const BACKENDS: [(&str, Backend); 4] = [
+const BACKENDS: [(&str, Backend); 6] = [
     ("best", Backend::Best),
+    ("avx512", Backend::X86 { extension: Extension::Avx512, lanes: None }),
+    ("avx2", Backend::X86 { extension: Extension::Avx2, lanes: None }),
     ("cranelift", Backend::Cranelift),
     ("scalar", Backend::Scalar),
     ("interpreter", Backend::Interpreter),
@@ -198,7 +200,7 @@ mod tests {
             complaints,
             [
                 r#"CRANECL_THREADS is "0", which is ignored: it must be a number from 1 to 1024"#,
-                r#"CRANECL_BACKEND is "llvm", which is ignored: it must be one of best, cranelift, scalar, interpreter"#,
+                r#"CRANECL_BACKEND is "llvm", which is ignored: it must be one of best, avx512, avx2, cranelift, scalar, interpreter"#,
                 r#"CRANECL_TIMEOUT is "-1", which is ignored: it must be a number of seconds above 0"#,
             ]
         );

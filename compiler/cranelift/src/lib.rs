@@ -3,24 +3,21 @@
 //! The passes have done the optimising, so Cranelift only selects instructions and allocates registers. Its own
 //! optimiser would reorder the chains that the vectoriser interleaved, and merge volatile loads.
 
-mod pages;
 mod stand_ins;
 mod target;
 mod translate;
 
-use cranecl_ir::{Body, EntityRef, FunctionId, GlobalId, HostFunction, SecondaryMap};
+use cranecl_ir::{Body, EntityRef, FunctionId, GlobalId, HostFunction, SecondaryMap, Target};
+use cranecl_machine::{Backend, Object, Request};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::{Context, FinalizedRelocTarget};
-use pages::Pages;
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
+pub use cranecl_machine::{Error, MachineCode, PrintFunction};
 pub use target::Allocator;
-
-/// Does what [`cranecl_ir::Op::Printf`] does with its operands.
-pub type PrintFunction = unsafe extern "C" fn(format: u64, packed: u64) -> i32;
 
 pub struct Options<'a> {
     /// The register allocator for each function.
@@ -31,35 +28,25 @@ pub struct Options<'a> {
     pub wants_listing: bool,
 }
 
-#[derive(Debug)]
-pub enum Error {
-    /// The system gave no memory that may be executed.
-    Memory(std::io::Error),
-    Compiler(String),
+/// The back end for every host and every kernel.
+pub struct Cranelift {
+    /// A function of more instructions than this gets the allocator that takes linear time.
+    pub backtracking_limit: usize,
 }
 
-pub struct MachineCode {
-    pages: Pages,
-    entry_offset: usize,
-    pub bytes: usize,
-    /// Enough for the deepest chain of calls, those to the host aside.
-    pub stack_bytes: usize,
-    pub listing: String,
-}
-
-impl MachineCode {
-    /// A function in the host's C convention, valid while `self` lives. Each thread that calls it asks for it.
-    pub fn entry(&self) -> *const u8 {
-        pages::drop_fetched_instructions();
-        self.pages.start().wrapping_add(self.entry_offset)
+impl Backend for Cranelift {
+    fn target(&self) -> &'static Target {
+        &Target::BASELINE
     }
-}
 
-/// Where a relocation leads.
-enum Callee {
-    /// An offset into the code.
-    Own(usize),
-    Host(usize),
+    fn compile(&self, entry: &Body, functions: &[(FunctionId, Body)], request: &Request) -> Result<MachineCode, Error> {
+        let allocator = |body: &Body| match body.instructions().count() > self.backtracking_limit {
+            true => Allocator::SinglePass,
+            false => Allocator::Backtracking,
+        };
+        let Request { addresses, print, host, wants_listing } = *request;
+        compile(entry, functions, &Options { allocator: &allocator, addresses, print, host, wants_listing })
+    }
 }
 
 struct Placed {
@@ -90,20 +77,21 @@ pub fn compile(entry: &Body, functions: &[(FunctionId, Body)], options: &Options
         code.extend_from_slice(compiled.code_buffer());
         let mut deepest_callee = 0;
         for relocation in compiled.buffer.relocs() {
-            let callee = match (relocation.kind, &relocation.target) {
+            let at = offset + relocation.offset as usize;
+            match (relocation.kind, &relocation.target) {
                 (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
                     let index = context.func.params.user_named_funcs()[*name].index;
                     let callee = &placed[&Some(FunctionId::new(index as usize))];
                     deepest_callee = callee.stack_bytes.max(deepest_callee);
-                    Callee::Own(callee.offset)
+                    relocations.push((at, callee.offset));
                 }
                 (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => {
                     let missing = || Error::Compiler(format!("this CPU lacks an instruction for {call}"));
-                    Callee::Host(stand_ins::stand_in(*call).ok_or_else(missing)?)
+                    let address = stand_ins::stand_in(*call).ok_or_else(missing)?;
+                    code[at..at + size_of::<usize>()].copy_from_slice(&address.to_ne_bytes());
                 }
                 other => return Err(Error::Compiler(format!("an unexpected relocation: {other:?}"))),
-            };
-            relocations.push((offset + relocation.offset as usize, callee));
+            }
         }
         let frame = compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset as usize);
         placed.insert(id, Placed { offset, stack_bytes: frame + FRAME_OVERHEAD + deepest_callee });
@@ -113,16 +101,6 @@ pub fn compile(entry: &Body, functions: &[(FunctionId, Body)], options: &Options
         }
     }
 
-    let pages = Pages::new(code.len(), |memory| {
-        memory[..code.len()].copy_from_slice(&code);
-        for (at, callee) in relocations {
-            let address = match callee {
-                Callee::Own(offset) => memory.as_ptr() as usize + offset,
-                Callee::Host(address) => address,
-            };
-            memory[at..at + size_of::<usize>()].copy_from_slice(&address.to_ne_bytes());
-        }
-    });
     let Placed { offset: entry_offset, stack_bytes } = placed[&None];
-    Ok(MachineCode { pages: pages.map_err(Error::Memory)?, entry_offset, bytes: code.len(), stack_bytes, listing })
+    MachineCode::new(Object { code, entry_offset, relocations, stack_bytes, listing })
 }

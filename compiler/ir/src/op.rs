@@ -32,6 +32,8 @@ pub enum Op {
     Insert(u8),
     /// `(a, b)`: lanes drawn from both. The lane count is a power of two.
     Weave(Weave),
+    /// `(vector, I32 indices)`: each lane is the one at its index, modulo the lane count, which is a power of two.
+    Permute,
     /// `(Bool vector)`: an `I64` whose bit `i` is lane `i`.
     MaskBits,
 
@@ -46,6 +48,12 @@ pub enum Op {
     Load(Access),
     /// `(pointer, value)`.
     Store(Access),
+    /// `(pointer, mask)`: a load that leaves out the lanes outside the mask, and gives zero for them.
+    MaskedLoad,
+    /// `(pointer, value, mask)`.
+    MaskedStore,
+    /// `(pointer, I32 offsets, mask)`: a masked load of each lane from its own signed offset in bytes.
+    Gather,
     /// `(to, from)`: copies this many bytes. The two are the same or don't overlap. The access holds for both.
     Copy(u32, Access),
     /// `(pointer)`: sets this many bytes to zero.
@@ -307,6 +315,7 @@ impl Op {
             | Self::Extract(_)
             | Self::Insert(_)
             | Self::Weave(_)
+            | Self::Permute
             | Self::MaskBits
             | Self::SlotAddress(_)
             | Self::GlobalAddress(_)
@@ -315,12 +324,15 @@ impl Op {
             | Self::Query(..)
             | Self::Within(_) => Behaviour::Pure,
             Self::Load(Access { volatile: false, .. })
+            | Self::MaskedLoad
+            | Self::Gather
             | Self::Param
             | Self::Get(_)
             | Self::ImageFormat
             | Self::CallEachLane(_) => Behaviour::Reads,
             Self::Load(_)
             | Self::Store(_)
+            | Self::MaskedStore
             | Self::Copy(..)
             | Self::Clear(..)
             | Self::Atomic(..)

@@ -24,7 +24,12 @@ pub use report::{Counts, Note, Report};
 pub use scalar::loop_exits::anchor_loop_exits;
 pub use summary::Summary;
 
-/// The most work-items that run together, unless they are one sub-group.
-pub const MAX_LANES: u8 = 32;
+/// The most work-items that run together.
+pub const MAX_LANES: u8 = 64;
+
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
 #[cfg(test)]
 mod tests;

@@ -77,14 +77,19 @@ pub struct Lowered {
 }
 
 impl Program {
-    /// A kernel with cross-lane operations needs its local size given, and [`Self::can_be_lowered`].
+    /// For a target that every back end takes.
     pub fn lower(&self, kernel: FunctionId, specialisation: &Specialisation) -> Lowered {
+        self.lower_for(&Target::BASELINE, kernel, specialisation)
+    }
+
+    /// A kernel with cross-lane operations needs its local size given, and [`Self::can_be_lowered`].
+    pub fn lower_for(&self, target: &Target, kernel: FunctionId, specialisation: &Specialisation) -> Lowered {
         let module = self.module();
         let is_quick = specialisation.effort == Effort::Quick;
         let mut report = Report::default();
         let answers = Answers::new(self, kernel, specialisation);
         let answer = |out: &mut Emitter, query, dimension| answers.answer(out, query, dimension);
-        let optimise = |body: Body| expand_halves(module, scalar::optimise(module, body, !is_quick));
+        let optimise = |body: Body| expand_halves(module, target, scalar::optimise(module, body, !is_quick));
 
         let (inliner, body) = report.timed("inline", |_| {
             let inliner = Inliner::within_budget(self, kernel, if is_quick { QUICK_GROWTH } else { FULL_GROWTH });
@@ -118,7 +123,8 @@ impl Program {
 
         let flattened = answers.flat_group.map(|group| group.specialisation(specialisation));
         let specialisation = flattened.as_ref().unwrap_or(specialisation);
-        let (entry, arena) = group::lower_kernel(self, kernel, body, context.arena, specialisation, &mut report);
+        let (entry, arena) =
+            group::lower_kernel(self, target, kernel, body, context.arena, specialisation, &mut report);
         let entry = report.timed("hoist", |_| finish(module, entry, is_quick));
         verify_together(module, &entry, &functions);
         Lowered { entry, functions, arena, report }
@@ -221,5 +227,5 @@ pub fn row_dimension(size: [u64; 3]) -> usize {
 /// The most work-items that can run together and leave little of such a row over, or 1.
 pub fn widest_for_row(length: u64) -> u8 {
     let fits = |&lanes: &u8| length % u64::from(lanes) <= length / 8;
-    [32, 16, 8].into_iter().find(fits).unwrap_or(if length < MIN_LANES.into() { 1 } else { MIN_LANES })
+    [MAX_LANES, 32, 16, 8].into_iter().find(fits).unwrap_or(if length < MIN_LANES.into() { 1 } else { MIN_LANES })
 }

@@ -69,7 +69,7 @@ impl Program {
             let of_instruction = |&value: &Value| match body[value].op {
                 Op::Call(callee) | Op::CallEachLane(callee) if self.is_rare(callee) => 0.0,
                 Op::Call(callee) | Op::CallEachLane(callee) => costs[&callee],
-                _ => cost::of_instruction(body, value) as f32,
+                _ => cost::of_instruction(&Target::BASELINE, body, value) as f32,
             };
             let of_block = |&block: &Block| {
                 cost::frequency(body, flow, block)

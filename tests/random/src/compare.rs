@@ -6,7 +6,7 @@ use crate::memory::Memory;
 use crate::spirv::{self, Level};
 use cranecl_compiler::check::{Finding, Kind, Kinds};
 use cranecl_compiler::ir::DeviceDescription;
-use cranecl_compiler::{Backend, CodegenSettings, Compiler, Outcome, SpirvModule, Workspace};
+use cranecl_compiler::{Backend, CodegenSettings, Compiler, Extension, Outcome, SpirvModule, Workspace};
 use std::fmt::{self, Display, Formatter};
 use std::hash::{DefaultHasher, Hasher};
 use std::process::ExitStatus;
@@ -24,6 +24,10 @@ impl Way {
     pub fn all(checks: Kinds) -> Vec<Self> {
         let vectors = [4, 8, 16, 32].map(|lanes| Backend::Vector { lanes });
         let backends = [Backend::Quick, Backend::Scalar].into_iter().chain(vectors).chain([Backend::Cranelift]);
+        let extensions = [Extension::Avx2, Extension::Avx512].into_iter().filter(|extension| extension.is_on_host());
+        let widths = [None, Some(4), Some(16), Some(64)];
+        let backends =
+            backends.chain(extensions.flat_map(|extension| widths.map(|lanes| Backend::X86 { extension, lanes })));
         let checked_interpreter = (!checks.is_empty()).then_some(Backend::Interpreter);
         backends.chain(checked_interpreter).map(|backend| Self(backend, checks)).collect()
     }

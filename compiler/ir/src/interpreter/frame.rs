@@ -163,6 +163,7 @@ impl<'a> Frame<'a> {
                 let source = weave.source(i, lanes);
                 arg(f, source / lanes, source % lanes)
             }),
+            Op::Permute => self.each_lane(result, |f, i| arg(f, 0, arg(f, 1, i) as usize % usize::from(ty.lanes))),
             Op::MaskBits => {
                 self.each_lane(result, |f, _| f.lanes(args[0]).iter().rfold(0, |bits, lane| bits << 1 | lane))
             }

@@ -16,6 +16,10 @@ fn is_storable(ty: Type) -> bool {
     ty.bytes() > 0
 }
 
+fn is_masked_by(data: Type, mask: Type) -> bool {
+    is_storable(data) && data.is_vector() && mask == data.with_scalar(Scalar::Bool)
+}
+
 /// Whether the instruction's type and those of its operands suit its operation, and what it names exists.
 pub(super) fn fit(module: &Module, signature: Signatures, body: &Body, instruction: &Instruction) -> bool {
     let ty = instruction.ty;
@@ -51,6 +55,16 @@ pub(super) fn fit(module: &Module, signature: Signatures, body: &Body, instructi
         (Op::Clock, []) => ty == Type::I64,
         (Op::Load(_), &[pointer]) => is_address(pointer) && is_storable(ty),
         (Op::Store(_), &[pointer, value]) => is_address(pointer) && is_storable(value) && ty == Type::VOID,
+        (Op::Permute, &[vector, indices]) => {
+            vector == ty && ty.lanes.is_power_of_two() && indices == ty.with_scalar(Scalar::I32)
+        }
+        (Op::MaskedLoad, &[pointer, mask]) => is_address(pointer) && is_masked_by(ty, mask),
+        (Op::MaskedStore, &[pointer, value, mask]) => {
+            is_address(pointer) && is_masked_by(value, mask) && ty == Type::VOID
+        }
+        (Op::Gather, &[pointer, indices, mask]) => {
+            is_address(pointer) && indices == ty.with_scalar(Scalar::I32) && is_masked_by(ty, mask)
+        }
         (Op::Copy(..), &[to, from]) => is_address(to) && is_address(from) && ty == Type::VOID,
         (Op::Clear(..), &[pointer]) => is_address(pointer) && ty == Type::VOID,
         (Op::Atomic(op, ..), [pointer, values @ ..]) => is_address(*pointer) && atomic_takes(op, values, ty),

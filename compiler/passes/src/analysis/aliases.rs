@@ -50,7 +50,7 @@ pub fn reached_classes(body: &Body, pointer: Value) -> &'static [AliasClass] {
 pub fn clobbered_classes(body: &Body, op: Op, args: &[Value]) -> &'static [AliasClass] {
     match op {
         Op::Store(_) | Op::Copy(..) | Op::Clear(..) if space_of(body, args[0]) == AddressSpace::Constant => &[Global],
-        Op::Store(_) | Op::Copy(..) | Op::Clear(..) => reached_classes(body, args[0]),
+        Op::Store(_) | Op::MaskedStore | Op::Copy(..) | Op::Clear(..) => reached_classes(body, args[0]),
         // A volatile read may be how the source waits for another's writes.
         Op::Load(access) if access.volatile => &[Global, Local],
         Op::Fence(..) | Op::Barrier(_) | Op::CrossLane(CrossLane::Barrier, _) => &[Global, Local],

@@ -1,21 +1,21 @@
-//! Rough prices of instructions, in simple machine instructions. They don't depend on the host.
+//! Rough prices of instructions, in simple machine instructions. Those of scalar code are the same on all targets.
 
 use cranecl_ir::*;
 
-const REGISTER_BYTES: u32 = 16;
 /// How often a loop is taken to run.
 const ASSUMED_TRIPS: f32 = 16.0;
 
 /// The vector registers that a value fills.
-pub fn registers(ty: Type) -> u32 {
-    (ty.bytes().max(ty.lanes.into())).div_ceil(REGISTER_BYTES).max(1)
+pub fn registers(target: &Target, ty: Type) -> u32 {
+    (ty.bytes().max(ty.lanes.into())).div_ceil(target.register_bytes).max(1)
 }
 
-pub fn of_instruction(body: &Body, value: Value) -> u32 {
+pub fn of_instruction(target: &Target, body: &Body, value: Value) -> u32 {
     use BinaryOp::*;
     let instruction = &body[value];
-    if let Some(each) = instruction.ty.is_vector().then(|| of_emulation(body, instruction)).flatten() {
-        return each * registers(instruction.ty);
+    let registers = registers(target, instruction.ty);
+    if let Some(each) = instruction.ty.is_vector().then(|| of_emulation(target, body, instruction)).flatten() {
+        return each * registers;
     }
     let each = match instruction.op {
         Op::Param | Op::Const(_) | Op::Undef | Op::Query(..) | Op::SlotAddress(_) | Op::GlobalAddress(_) => 0,
@@ -23,21 +23,43 @@ pub fn of_instruction(body: &Body, value: Value) -> u32 {
         Op::Binary(SDiv | UDiv | SRem | URem) if body.constant(instruction.args[1]).is_some() => 4,
         Op::Binary(SDiv | UDiv | SRem | URem) => 12,
         Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt) => 8,
+        // There a vector that is built of others' lanes is a shuffle.
+        Op::Extract(_) if target.is_rich => 0,
+        Op::Build if target.is_rich => {
+            let is_loose = |&&lane: &&Value| !matches!(body[lane].op, Op::Extract(_) | Op::Const(_) | Op::Undef);
+            return 2 * registers + instruction.args.iter().filter(is_loose).count() as u32;
+        }
         Op::Build => return instruction.ty.lanes.into(),
+        // About three operations a lane on Intel's processors, and five on AMD's, but with no address to work out.
+        Op::Gather => return 4 * u32::from(instruction.ty.lanes),
         Op::Call(_) | Op::CallEachLane(_) | Op::Printf => 100,
         Op::Host(_) | Op::Clock => 30,
         Op::Atomic(..) | Op::CrossLane(..) => 4,
         _ => 1,
     };
-    each * registers(instruction.ty)
+    each * registers
 }
 
 /// The price for each register of a vector operation that is no single instruction.
-fn of_emulation(body: &Body, Instruction { op, ty, args, .. }: &Instruction) -> Option<u32> {
+fn of_emulation(target: &Target, body: &Body, Instruction { op, ty, args, .. }: &Instruction) -> Option<u32> {
     use BinaryOp::*;
     let from = body[*args.first()?].ty.scalar;
-    let by_lanes = |each: u32| (each + 3) * u32::from(ty.lanes).min(REGISTER_BYTES / ty.scalar.bytes());
+    let by_lanes = |each: u32| (each + 3) * u32::from(ty.lanes).min(target.register_bytes / ty.scalar.bytes());
+    let is_wide = ty.scalar.bits() >= 32;
     Some(match (*op, from) {
+        (Op::Binary(Shl | LShr), _) | (Op::Binary(AShr), Scalar::I32) if target.is_rich && is_wide => return None,
+        (Op::Binary(AShr | Rotl | SMin | SMax | UMin | UMax) | Op::Unary(UnaryOp::Clz), _)
+        | (Op::Cast(CastOp::SignedToFloat | CastOp::UnsignedToFloat), _)
+            if target.has_mask_registers && is_wide =>
+        {
+            return None;
+        }
+        (Op::Binary(Mul), Scalar::I64) | (Op::Cast(CastOp::FloatToSigned | CastOp::FloatToUnsigned), _)
+            if target.has_mask_registers =>
+        {
+            4
+        }
+        (Op::Binary(Shl | LShr | AShr | Rotl), _) if target.is_rich => 4,
         (Op::Binary(op @ (Shl | LShr | AShr | Rotl)), _) if !matches!(body[args[1]].op, Op::Const(_) | Op::Splat) => {
             match (op, from) {
                 (Shl, Scalar::I32) => 5,
@@ -60,8 +82,8 @@ fn of_emulation(body: &Body, Instruction { op, ty, args, .. }: &Instruction) -> 
     })
 }
 
-pub fn of_block(body: &Body, block: Block) -> u32 {
-    1 + body[block].instructions.iter().map(|&value| of_instruction(body, value)).sum::<u32>()
+pub fn of_block(target: &Target, body: &Body, block: Block) -> u32 {
+    1 + body[block].instructions.iter().map(|&value| of_instruction(target, body, value)).sum::<u32>()
 }
 
 /// How often a block is taken to run in one call.
@@ -71,8 +93,8 @@ pub fn frequency(body: &Body, flow: &Flow, block: Block) -> f32 {
 }
 
 /// The price of one call.
-pub fn of_body(body: &Body, flow: &Flow) -> f32 {
-    flow.order().iter().map(|&block| frequency(body, flow, block) * of_block(body, block) as f32).sum()
+pub fn of_body(target: &Target, body: &Body, flow: &Flow) -> f32 {
+    flow.order().iter().map(|&block| frequency(body, flow, block) * of_block(target, body, block) as f32).sum()
 }
 
 /// The number of instructions, terminators included.

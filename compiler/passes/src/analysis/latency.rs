@@ -10,7 +10,7 @@ const INSTRUCTIONS_PER_CYCLE: f32 = 3.0;
 const MAX_INSTRUCTIONS: usize = 200;
 
 /// In the units of [`cost`], what one call spends waiting on top of its instructions.
-pub fn waiting_cost(body: &Body, flow: &Flow) -> f32 {
+pub fn waiting_cost(target: &Target, body: &Body, flow: &Flow) -> f32 {
     let of_loop = |current: Loop| {
         let (blocks, header) = (flow.blocks_of(current), flow.loops[current].header);
         let size: usize = blocks.iter().map(|&block| body[block].instructions.len()).sum();
@@ -22,7 +22,7 @@ pub fn waiting_cost(body: &Body, flow: &Flow) -> f32 {
         let cycles =
             (0..body[header].params.len()).map(|index| recurrence(body, flow, current, index)).max().unwrap_or(0);
         let work: u32 =
-            blocks.iter().filter(|&&block| !body[block].cold).map(|&block| cost::of_block(body, block)).sum();
+            blocks.iter().filter(|&&block| !body[block].cold).map(|&block| cost::of_block(target, body, block)).sum();
         (cycles as f32 * INSTRUCTIONS_PER_CYCLE - work as f32).max(0.0) * cost::frequency(body, flow, header)
     };
     flow.loops.keys().map(of_loop).sum()
@@ -60,7 +60,7 @@ fn cycles(instruction: &Instruction) -> u32 {
         Op::PointerAdd | Op::Cast(CastOp::Bitcast | CastOp::Truncate) => 0,
         Op::Binary(SDiv | UDiv | SRem | URem | FDiv) | Op::Unary(UnaryOp::Sqrt) => 12,
         // Where a chain runs through memory, the nearest cache seldom holds it all.
-        Op::Load(_) => 10,
+        Op::Load(_) | Op::MaskedLoad | Op::Gather => 10,
         Op::Fma | Op::Binary(Mul | SMulHi | UMulHi | FAdd | FSub | FMul) => 4,
         _ => 1,
     }

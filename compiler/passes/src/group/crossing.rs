@@ -119,7 +119,7 @@ fn recompute(body: &mut Body, flow: &Flow, resumptions: &[Resumption], is_unifor
             .iter()
             .map(of_operand)
             .sum::<Option<u32>>()
-            .map(|sum| sum + cost::of_instruction(body, value));
+            .map(|sum| sum + cost::of_instruction(&Target::BASELINE, body, value));
         costs[value] = total.filter(|&total| instruction.op.is_pure() && total <= limit);
     }
     let mut crosses: SecondaryMap<Value, bool> = SecondaryMap::new();

@@ -2,21 +2,15 @@
 
 use super::context::ARENA;
 use super::regions::{FLAG, Region, Regions};
+use super::widths::RegionCode;
 use crate::abi::{ArgumentLayout, Header, Tile};
 use crate::copier;
 use crate::emitter::{Emitter, edge};
 use crate::pipeline::{Specialisation, Traversal};
-use crate::vector::Vectorised;
 use cranecl_ir::*;
 use std::mem::offset_of;
 
 const CONSTANT: Type = Type::pointer(AddressSpace::Constant);
-
-/// A region's code, with its slots laid out.
-pub struct RegionCode {
-    pub scalar: Body,
-    pub vector: Option<Vectorised>,
-}
 
 pub fn write_entry(
     module: &Module,
@@ -205,22 +199,26 @@ impl<'a> EntryWriter<'a> {
         self.out.start(after, last, &[last]);
     }
 
-    /// Vector code runs what it can of a row. Scalar code runs what is left over, and what guards refuse.
+    /// The main vector code runs what it can of a row. Other code runs what is left over, and what guards refuse.
     fn run_row(&mut self, code: &RegionCode, args: &[Value], ids: impl Fn(Value) -> [Value; 3]) {
         let dimension = self.specialisation.loop_order()[2];
         let (start, end) = (self.starts[dimension], self.ends[dimension]);
-        let one_by_one = |writer: &mut Self, start: Value, end: Value| {
-            // Scalar code refuses nothing, so nothing leads to this block.
+        let run_rest = |writer: &mut Self, start: Value, end: Value| {
+            // This code refuses nothing, so nothing leads to this block.
             let never = writer.out.body.add_block();
-            writer.count(start, end, |writer, id| writer.call(&code.scalar, args, ids(id), never));
+            let Some(edge) = &code.edge else {
+                return writer.count(start, end, |writer, id| writer.call(&code.scalar, args, ids(id), None, never));
+            };
+            writer.count_by(start, end, edge.lanes, |writer, id| {
+                let left = writer.out.binary(BinaryOp::Sub, end, id);
+                let present = writer.out.binary_constant(BinaryOp::UMin, left, edge.lanes.into());
+                writer.call(&edge.body, args, ids(id), Some(present), never);
+                writer.out.binary(BinaryOp::Add, id, present)
+            });
         };
-        let Some(vector) = &code.vector else { return one_by_one(self, start, end) };
-        let (row_multiple, lanes) = (self.specialisation.row_multiple(), u64::from(vector.lanes));
-        let has_remainder = !vector.is_sub_group && !row_multiple.is_multiple_of(lanes);
-        let end = match vector.is_sub_group {
-            true => self.out.constant(self.out.type_of(end), row_multiple.next_multiple_of(lanes)),
-            false => end,
-        };
+        let Some(vector) = &code.main else { return run_rest(self, start, end) };
+        let lanes = u64::from(vector.lanes);
+        let has_remainder = !self.specialisation.row_multiple().is_multiple_of(lanes);
         self.count_by(start, end, vector.lanes, |writer, id| {
             let out = &mut writer.out;
             let (before, refused) = (out.block(), out.body.add_block());
@@ -233,13 +231,13 @@ impl<'a> EntryWriter<'a> {
                 out.branch(fits, whole, refused);
                 out.start(whole, before, &[before]);
             }
-            writer.call(&vector.body, args, ids(id), refused);
+            writer.call(&vector.body, args, ids(id), None, refused);
             if has_remainder || vector.may_refuse {
                 let done = writer.out.body.add_block();
                 writer.out.jump(done, &[]);
                 writer.out.body[refused].cold = true;
                 writer.out.start(refused, before, &[]);
-                one_by_one(writer, id, next);
+                run_rest(writer, id, next);
                 writer.out.jump(done, &[]);
                 writer.out.start(done, before, &[]);
             }
@@ -248,7 +246,7 @@ impl<'a> EntryWriter<'a> {
     }
 
     /// Inlines a region for the work-item with these counters, and for those that run together with it.
-    fn call(&mut self, body: &Body, args: &[Value], ids: [Value; 3], refused: Block) {
+    fn call(&mut self, body: &Body, args: &[Value], ids: [Value; 3], present: Option<Value>, refused: Block) {
         let out = &mut self.out;
         let mut item = out.constant(out.type_of(ids[0]), 0);
         if self.regions.regions.len() > 1 {
@@ -257,7 +255,11 @@ impl<'a> EntryWriter<'a> {
                 item = out.binary(BinaryOp::Add, before, ids[dimension]);
             }
         }
-        let args = [args, &[out.resize(item, Scalar::I64, CastOp::ZeroExtend), self.item_stride]].concat();
+        let mut args = [args, &[out.resize(item, Scalar::I64, CastOp::ZeroExtend), self.item_stride]].concat();
+        args.extend(present.map(|present| {
+            let end = out.binary(BinaryOp::Add, item, present);
+            out.resize(end, Scalar::I32, CastOp::Truncate)
+        }));
         let first_slot = out.body.slots.len();
         body.slots.values().for_each(|slot| _ = out.body.slots.push(slot.clone()));
         let mut answer = |out: &mut Emitter, source: &Body, value: Value, args: &[Value]| match source[value].op {

@@ -11,24 +11,25 @@ mod places;
 mod private;
 mod regions;
 mod sub_groups;
+mod widths;
 
+use crate::Program;
 use crate::abi::{self, ArenaSize};
 use crate::analysis::pointers::has_foreign_pointers;
-use crate::pipeline::{Effort, Specialisation};
+use crate::pipeline::Specialisation;
 use crate::report::Report;
 use crate::scalar::divisions::expand_divisions;
-use crate::vector::shape::Lanes;
-use crate::{Program, vector};
 use arena::ArenaAllocator;
 use cranecl_ir::*;
-use entry::RegionCode;
 use private::{Copies, PrivateLayout};
 use regions::{Region, Regions};
-use sub_groups::{has_cross_lane, skip_missing_lanes};
+use sub_groups::has_cross_lane;
+use widths::{RegionCode, Vectoriser};
 
 /// `body` is the kernel's, with the arena as its last parameter.
 pub fn lower_kernel(
     program: &Program,
+    target: &Target,
     kernel: FunctionId,
     body: Body,
     mut arena: ArenaAllocator,
@@ -58,57 +59,34 @@ pub fn lower_kernel(
     let scalar_code =
         |region: &Region, layout: &PrivateLayout| expand_divisions(module, laid_out(&region.body, layout, 1));
 
-    let mut code: Vec<_> =
-        regions.regions.iter().map(|region| RegionCode { scalar: scalar_code(region, &plain), vector: None }).collect();
+    let mut code: Vec<_> = (regions.regions.iter())
+        .map(|region| RegionCode { scalar: scalar_code(region, &plain), main: None, edge: None })
+        .collect();
     report.timed("vectorise", |report| {
+        let laid_out = &|body: &Body, lanes: u8| laid_out(body, &interleaved, lanes);
+        let vectoriser = Vectoriser { program, target, kernel, specialisation, small_objects, laid_out };
         for (number, (region, code)) in regions.regions.iter().zip(&mut code).enumerate() {
-            let sub_group = has_cross_lane(&region.body).then(|| program.sub_group_size(kernel));
-            let row_length = specialisation.local_size().map(|size| size[specialisation.loop_order()[2]]);
-            let padded = sub_group.and_then(|lanes| {
-                let length = row_length.expect("sub-groups are lowered for one local size");
-                let is_whole = length.is_multiple_of(lanes.into());
-                (!is_whole).then(|| skip_missing_lanes(&region.body, specialisation.id_type(), length))
-            });
-            let for_width = |count: u8| {
-                let lanes = specialisation.lanes(count, region.body.params().len());
-                let body = laid_out(padded.as_ref().unwrap_or(&region.body), &interleaved, count);
-                (body, Lanes { small_objects, is_sub_group: sub_group.is_some(), ..lanes })
-            };
-            let callee_may_wait = |callee| program.summary(callee).may_wait;
-            let request = |max_lanes: u8| vector::Request {
-                module,
-                scalar: &code.scalar,
-                for_width: &for_width,
-                callee_may_wait: &callee_may_wait,
-                max_lanes,
-                is_forced: matches!(specialisation.effort, Effort::Forced { .. }),
-                row_length,
-                has_long_rows: specialisation.has_long_rows,
-                checks_state: number > 0 && !regions.converges,
-            };
-            let outcome = match sub_group {
-                Some(lanes) => Ok(vector::vectorise_sub_group(&request(lanes))),
-                None => specialisation.max_lanes().and_then(|max_lanes| vector::vectorise(&request(max_lanes))),
-            };
+            let outcome = vectoriser.fill(code, &region.body, number > 0 && !regions.converges);
             let (place, location) = match number {
                 0 => ("from the start", module.functions[kernel].location),
                 _ => ("after this barrier", region.location),
             };
-            report.widths.push(outcome.as_ref().map_or(1, |vector| vector.lanes));
-            match outcome {
-                Ok(mut vector) => {
-                    let why = if vector.is_sub_group { ", as one sub-group" } else { "" };
-                    let lanes = vector.lanes;
-                    report.note(location, format!("{place}, {lanes} work-items run together in vector code{why}"));
-                    report.absorb(std::mem::take(&mut vector.report));
-                    code.vector = Some(vector);
-                }
-                Err(reason) => report.note(location, format!("{place}, work-items run one at a time: {reason}")),
-            }
+            let vector = code.main.as_mut().or(code.edge.as_mut());
+            let lanes = vector.as_ref().map_or(1, |vector| vector.lanes);
+            let why = if has_cross_lane(&region.body) { ", as one sub-group" } else { "" };
+            report.widths.push(lanes);
+            report.note(
+                location,
+                match outcome {
+                    Ok(()) => format!("{place}, {lanes} work-items run together in vector code{why}"),
+                    Err(reason) => format!("{place}, work-items run one at a time: {reason}"),
+                },
+            );
+            report.absorb(vector.map(|vector| std::mem::take(&mut vector.report)).unwrap_or_default());
         }
     });
     // What crosses a barrier must have one layout for all regions.
-    if has_barriers && code.iter().any(|code| code.vector.is_some()) {
+    if has_barriers && report.widths.iter().any(|&lanes| lanes > 1) {
         for (region, code) in regions.regions.iter().zip(&mut code) {
             code.scalar = scalar_code(region, &interleaved);
         }

@@ -49,17 +49,3 @@ impl FlatGroup {
         }
     }
 }
-
-/// Makes the lanes past the end of a row return at once, so that its last sub-group can run as a whole vector.
-pub fn skip_missing_lanes(body: &Body, id: Type, row_length: u64) -> Body {
-    let mut out = Builder { block: body.entry(), body: body.clone(), location: None };
-    let params = std::mem::take(&mut out.body[body.entry()].params);
-    let start = std::mem::replace(&mut out.body[body.entry()], BlockData { params, ..BlockData::default() });
-    let present = out.body.blocks.push(start);
-    let missing =
-        out.body.blocks.push(BlockData { terminator: Terminator::Return(Values::new()), ..BlockData::default() });
-    let lane = out.emit(Op::Query(Query::LocalId, 0), id, &[]);
-    let is_present = out.compare_constant(Condition::SLt, lane, row_length);
-    out.branch(is_present, present, missing);
-    out.body
-}

@@ -1,4 +1,4 @@
-//! Does `half` arithmetic in `float`, leaving `F16` as a type that is only stored and moved.
+//! Does `half` arithmetic in `float`, leaving `F16` as a type that is only stored, moved and perhaps converted.
 //!
 //! A `float` has more than twice the digits, so rounding its result again gives what rounding once would. Each result
 //! is written both as bits and as a `float` *twin* of the same value. The next operation takes the twin, and whichever
@@ -25,15 +25,17 @@ const fn power_of_two(exponent: i32) -> u64 {
     ((127 + exponent) as u64) << 23
 }
 
-pub fn expand_halves(module: &Module, body: Body) -> Body {
+pub fn expand_halves(module: &Module, target: &Target, body: Body) -> Body {
     if body.values.values().all(|instruction| instruction.ty.scalar != Scalar::F16) {
         return body;
     }
-    super::tidy(module, copier::rewrite(module, &body, &Flow::new(&body), &mut Expander::default()))
+    let mut expander = Expander { twins: FxHashMap::default(), has_conversions: target.is_rich };
+    super::tidy(module, copier::rewrite(module, &body, &Flow::new(&body), &mut expander))
 }
 
-#[derive(Default)]
 struct Expander {
+    /// Whether the target converts between `half` and `float` by itself.
+    has_conversions: bool,
     twins: FxHashMap<Value, Value>,
 }
 
@@ -77,7 +79,13 @@ impl copier::Rewrite for Expander {
             Op::Unary(_) | Op::Binary(_) | Op::Cast(_) => in_float(self, out, op, wide),
             _ => return out.emit(op, ty, args),
         };
-        let twin = rounded(out, unrounded);
+        let twin = match self.has_conversions {
+            true => {
+                let half = out.cast(CastOp::FloatResize, ty, unrounded);
+                out.cast(CastOp::FloatResize, wide, half)
+            }
+            false => rounded(out, unrounded),
+        };
         self.with_twin(out, unrounded, twin)
     }
 }
@@ -89,7 +97,10 @@ impl Expander {
     }
 
     fn with_twin(&mut self, out: &mut Emitter, unrounded: Value, twin: Value) -> Value {
-        let half = to_half(out, unrounded);
+        let half = match self.has_conversions {
+            true => out.cast(CastOp::FloatResize, out.type_of(twin).with_scalar(Scalar::F16), unrounded),
+            false => to_half(out, unrounded),
+        };
         // A constant may be used anywhere, so it must not be tied to a twin that stands in a block.
         if !out.body[half].op.is_floating() {
             self.twins.entry(half).or_insert(twin);
@@ -101,8 +112,11 @@ impl Expander {
     fn widened(&self, out: &mut Emitter, value: Value) -> Value {
         match self.twins.get(&value) {
             Some(&twin) => twin,
-            None if out.type_of(value).scalar == Scalar::F16 => to_float(out, value),
-            None => value,
+            None if out.type_of(value).scalar != Scalar::F16 => value,
+            None if self.has_conversions => {
+                out.cast(CastOp::FloatResize, out.type_of(value).with_scalar(Scalar::F32), value)
+            }
+            None => to_float(out, value),
         }
     }
 }

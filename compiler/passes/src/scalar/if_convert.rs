@@ -38,7 +38,7 @@ impl Converter {
             && !arm.cold
             && arm.instructions.len() <= 2 * self.max_arm_cost as usize
             && arm.instructions.iter().all(|&value| body[value].op.is_pure())
-            && cost::of_block(body, edge.target) <= self.max_arm_cost
+            && cost::of_block(&Target::BASELINE, body, edge.target) <= self.max_arm_cost
     }
 
     /// The edges that leave the arm at the end of this one, if it is one.

@@ -41,7 +41,7 @@ fn check(name: &str, pass: impl FnOnce(&Module, Body) -> Body) {
 /// Runs what needs a whole program on the file's last function, a kernel.
 fn check_kernel(name: &str, pass: impl FnOnce(&Program, FunctionId) -> Body) {
     let program = Program::new(read(name));
-    expect(name, &pass(&program, program.module().functions.keys().last().unwrap()));
+    expect(name, &pass(&program, program.module().functions.keys().next_back().unwrap()));
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn a_generic_pointer_aliases_all_but_constants() {
 
 #[test]
 fn a_half_that_is_never_stored_stays_a_float() {
-    check("halves", halves::expand_halves);
+    check("halves", |module, body| halves::expand_halves(module, &Target::BASELINE, body));
 }
 
 #[test]
@@ -177,6 +177,7 @@ fn widened(module: &Module, body: Body, is_sub_group: bool) -> Body {
     let for_width = |count| (body.clone(), lanes(count));
     let request = Request {
         module,
+        target: &Target::BASELINE,
         scalar: &body,
         for_width: &for_width,
         callee_may_wait: &|_| false,

@@ -56,6 +56,13 @@ impl Widener<'_> {
     fn shuffle(&mut self, value: Value, source: Value) -> Value {
         let (ty, values) = (self.source[value].ty, self.active_or(value, 0));
         let sources = if self.shape(source).is_uniform() { self.base(source) } else { self.vector(source) };
+        let is_known = |body: &Body| {
+            body[sources].op == Op::Build && body[sources].args.iter().all(|&lane| body[lane].op.is_floating())
+        };
+        if !self.shape(source).is_uniform() && !is_known(&self.out.body) && self.target.has(Op::Permute, self.wide(ty))
+        {
+            return self.out.emit(Op::Permute, self.wide(ty), &[values, sources]);
+        }
         let sources = self.out.binary_constant(BinaryOp::And, sources, u64::from(self.lanes.count) - 1);
         let mut staged = None;
         let lanes = (0..self.out.type_of(sources).lanes).map(|lane| {

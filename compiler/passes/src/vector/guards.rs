@@ -56,8 +56,10 @@ impl<'a> GuardFinder<'a> {
                 has_had_effect[block] |= body[value].op.has_effect();
                 early_indices[value] &= !has_had_effect[block];
             }
-            costs
-                .push(costs[costs.len() - 1] + cost::frequency(body, flow, block) * cost::of_block(body, block) as f32);
+            costs.push(
+                costs[costs.len() - 1]
+                    + cost::frequency(body, flow, block) * cost::of_block(&Target::BASELINE, body, block) as f32,
+            );
         }
         let first_effect = flow.order().iter().position(has_effect);
         Self {

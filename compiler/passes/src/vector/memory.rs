@@ -24,10 +24,30 @@ impl Widener<'_> {
         matches!(space_of(self.source, pointer), AddressSpace::Local | AddressSpace::Private)
     }
 
+    /// The current mask, if there is one and the target's masked operation is the best way to honour it.
+    fn hardware_mask(&self, op: Op, pointer: Value, ty: Type, access: Access) -> Option<Value> {
+        let can_be_whole = self.is_own_memory(pointer) && (op == Op::MaskedLoad || !ty.is_vector());
+        let fits = self.is_contiguous(pointer, ty) && !access.volatile && self.target.has(op, self.wide(ty));
+        self.mask.filter(|_| fits && !can_be_whole)
+    }
+
+    /// Each lane's bit, once for each of its components.
+    fn row_masks(&mut self, mask: Value, ty: Type) -> Values {
+        self.reweave(Values::from_elem(mask, ty.lanes.into()), [Weave::ZipLow, Weave::ZipHigh])
+    }
+
     pub(super) fn load(&mut self, value: Value, access: Access) {
         let (ty, pointer) = (self.source[value].ty, self.source[value].args[0]);
         self.report.counts.masked += usize::from(self.mask.is_some());
-        let components = if self.is_contiguous(pointer, ty) {
+        let components = if let Some(mask) = self.hardware_mask(Op::MaskedLoad, pointer, ty, access) {
+            let (start, masks) = (self.start_from_active_lane(pointer, ty, mask), self.row_masks(mask, ty));
+            let rows = masks.into_iter().zip(0..).map(|(mask, row)| {
+                let pointer = self.row(start, ty, row);
+                self.out.emit(Op::MaskedLoad, self.wide(ty), &[pointer, mask])
+            });
+            let rows = rows.collect();
+            self.reweave(rows, [Weave::Evens, Weave::Odds])
+        } else if self.is_contiguous(pointer, ty) {
             let start = match self.mask {
                 None => self.base(pointer),
                 Some(mask) if self.is_own_memory(pointer) => self.start_from_active_lane(pointer, ty, mask),
@@ -39,13 +59,15 @@ impl Widener<'_> {
             });
             let rows = rows.collect();
             self.reweave(rows, [Weave::Evens, Weave::Odds])
+        } else if let Some(components) = self.strided_load(pointer, ty, access) {
+            components
         } else {
             self.report.counts.gathers += 1;
             self.report.note(
                 self.out.location,
                 "this load is a gather: neighbouring work-items don't read neighbouring elements",
             );
-            self.gather(pointer, ty, access)
+            self.gather_in_hardware(pointer, ty, access).unwrap_or_else(|| self.gather(pointer, ty, access))
         };
         self.define(value, components);
     }
@@ -55,6 +77,9 @@ impl Widener<'_> {
         let ty = self.source[stored].ty;
         self.report.counts.masked += usize::from(self.mask.is_some());
         if !self.is_contiguous(pointer, ty) {
+            if self.strided_store(pointer, stored, access) {
+                return;
+            }
             self.report.counts.scatters += 1;
             self.report.note(
                 self.out.location,
@@ -72,6 +97,14 @@ impl Widener<'_> {
             let start = self.base(pointer);
             return self.store_rows(start, ty, &rows, access);
         };
+        if self.hardware_mask(Op::MaskedStore, pointer, ty, access).is_some() {
+            let start = self.start_from_active_lane(pointer, ty, mask);
+            for ((row, mask), index) in rows.into_iter().zip(self.row_masks(mask, ty)).zip(0..) {
+                let pointer = self.row(start, ty, index);
+                self.out.emit(Op::MaskedStore, Type::VOID, &[pointer, row, mask]);
+            }
+            return;
+        }
         if self.is_own_memory(pointer) && !ty.is_vector() {
             let start = self.start_from_active_lane(pointer, ty, mask);
             let old = self.out.load(self.wide(ty), start, access);
@@ -201,6 +234,36 @@ impl Widener<'_> {
             }
             None => self.lane(pointer, Lane::Fixed(index)),
         }
+    }
+
+    /// Only under a mask is that faster than a load for each lane. Within a small object, offsets fit 32 bits.
+    fn gather_in_hardware(&mut self, pointer: Value, ty: Type, access: Access) -> Option<Values> {
+        let mask = match self.mask {
+            Some(mask) => mask,
+            None if crate::knob("K_GATHER", 0.0) > 0.0 => self.out.constant(self.wide(Type::BOOL), 1),
+            None => return None,
+        };
+        if access.volatile || !self.lanes.small_objects || !self.target.has(Op::Gather, self.wide(ty)) {
+            return None;
+        }
+        let (mut base, mut steps) = (pointer, Values::new());
+        while !self.shape(base).is_uniform() {
+            let Instruction { op: Op::PointerAdd, ref args, .. } = self.source[base] else { return None };
+            steps.push(args[1]);
+            base = args[0];
+        }
+        let (mut base, mut offsets) = (self.base(base), self.out.constant(self.wide(Type::I32), 0));
+        for step in steps {
+            let step = self.vector(step);
+            let step = self.out.resize(step, Scalar::I32, CastOp::Truncate);
+            offsets = self.out.binary(BinaryOp::Add, offsets, step);
+        }
+        let components = (0..ty.lanes).map(|_| {
+            let component = self.out.emit(Op::Gather, self.wide(ty), &[base, offsets, mask]);
+            base = self.out.pointer_offset(base, ty.scalar.bytes().into());
+            component
+        });
+        Some(components.collect())
     }
 
     fn gather(&mut self, pointer: Value, ty: Type, access: Access) -> Values {

@@ -11,6 +11,7 @@ mod per_lane;
 mod pressure;
 pub mod scalarise;
 pub mod shape;
+mod strides;
 mod widen;
 
 use crate::analysis::{cost, latency};
@@ -25,27 +26,28 @@ use guards::{GuardFinder, Rows};
 use shape::{Lanes, Shape};
 
 pub const MIN_LANES: u8 = 4;
-/// One cache line of 32-bit elements.
-const USUAL_LANES: u8 = 16;
-const REGISTERS: f32 = 16.0;
-/// The register pressure that width may cause. A few spills cost less than the latency that width hides.
-const PRESSURE_BUDGET: f32 = 28.0;
+/// Registers of 32-bit elements in a vector: enough independent chains to keep two units of latency 4 half busy, and
+/// at least a cache line.
+const USUAL_REGISTERS: u32 = 4;
+/// The register pressure that width may cause, for each register. A few spills cost less than the latency that width
+/// hides.
+const PRESSURE_BUDGET: f32 = 1.75;
 /// Of the lanes in a loop that they leave one by one.
 const BUSY_SHARE: f32 = 0.7;
 /// The machine instructions that a region may grow to for the sake of width beyond the least.
 const SIZE_BUDGET: usize = 6000;
 /// Vector code of more instructions than this takes longer to compile than it is likely to save.
 const SIZE_LIMIT: usize = 120_000;
+/// Scalar code of more instructions than this gets no second vector form.
+const EDGE_SIZE_LIMIT: usize = 1500;
 /// The instructions that stepping from one work-item, or one vector of them, to the next takes.
 const STEP_COST: f32 = 3.0;
 
 pub struct Vectorised {
-    /// Takes the region's parameters for lane 0. It returns false if the scalar code must run these work-items.
+    /// Takes the region's parameters for lane 0. It returns false if other code must run these work-items.
     pub body: Body,
     pub lanes: u8,
     pub may_refuse: bool,
-    /// If so it also runs a row's last, smaller sub-group, and no scalar code is ever called.
-    pub is_sub_group: bool,
     has_divergent_loop: bool,
     pub report: Report,
 }
@@ -53,6 +55,7 @@ pub struct Vectorised {
 /// What the vectoriser is told of a region.
 pub struct Request<'a> {
     pub module: &'a Module,
+    pub target: &'a Target,
     /// The scalar code that vector code has to beat.
     pub scalar: &'a Body,
     /// The region and what is known of its lanes, for some number of them.
@@ -75,15 +78,21 @@ pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
         return Err("a loop may wait for another work-item, on an atomic or volatile read");
     }
     if request.is_forced {
-        return widened(request, request.max_lanes);
+        return widened(request, request.max_lanes, Guesses::Made);
     }
-    let is_within_size = |&lanes: &u8| cost::size(request.scalar) * usize::from(lanes / MIN_LANES) <= SIZE_BUDGET;
-    let mut widths = [USUAL_LANES, 8].into_iter().filter(|&lanes| lanes <= request.max_lanes).filter(is_within_size);
-    let mut vector = widened(request, widths.clone().next().unwrap_or(MIN_LANES))?;
-    let pressure_per_lane = pressure(&vector.body, &Flow::new(&vector.body)) / f32::from(vector.lanes);
-    let lanes = widths.find(|&lanes| pressure_per_lane * f32::from(lanes) <= PRESSURE_BUDGET).unwrap_or(MIN_LANES);
+    let (target, one_register) = (request.target, register_lanes(request.target));
+    let least = one_register.min(request.max_lanes);
+    let is_within_size = |&lanes: &u8| cost::size(request.scalar) * usize::from(lanes / least) <= SIZE_BUDGET;
+    let widest = (one_register * crate::knob("K_REGS", USUAL_REGISTERS as f32) as u8).min(request.max_lanes);
+    let mut widths = [widest, widest / 2].into_iter().filter(|&lanes| lanes > least).filter(is_within_size);
+    let mut vector = widened(request, widths.clone().next().unwrap_or(least), Guesses::Made)?;
+    let pressure_per_lane = pressure(target, &vector.body, &Flow::new(&vector.body)) / f32::from(vector.lanes);
+    let fits = |&lanes: &u8| {
+        pressure_per_lane * f32::from(lanes) <= crate::knob("K_PRESSURE", PRESSURE_BUDGET) * target.registers as f32
+    };
+    let lanes = widths.find(fits).unwrap_or(least);
     if lanes != vector.lanes {
-        vector = widened(request, lanes)?;
+        vector = widened(request, lanes, Guesses::Made)?;
     }
 
     if cost::size(&vector.body) > SIZE_LIMIT {
@@ -91,7 +100,8 @@ pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
     }
     let busy_lanes = f32::from(lanes) * if vector.has_divergent_loop { BUSY_SHARE } else { 1.0 };
     let counts = vector.report.counts;
-    match step_cost(&vector.body) / busy_lanes <= step_cost(request.scalar) {
+    match step_cost(target, &vector.body) / busy_lanes <= step_cost(target, request.scalar) * crate::knob("K_BIAS", 1.0)
+    {
         true => Ok(vector),
         false if counts.gathers + counts.scatters > 0 => {
             Err("its accesses are irregular, so vector code would be slower")
@@ -102,12 +112,35 @@ pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
 
 /// Vector code that runs one sub-group of `max_lanes`, whatever the cost, and refuses none. The flow must be reducible.
 pub fn vectorise_sub_group(request: &Request) -> Vectorised {
-    widened(request, request.max_lanes).unwrap_or_else(|reason| panic!("a sub-group can't run together: {reason}"))
+    let outcome = widened(request, request.max_lanes, Guesses::None);
+    outcome.unwrap_or_else(|reason| panic!("a sub-group can't run together: {reason}"))
 }
 
-fn widened(request: &Request, count: u8) -> Result<Vectorised, &'static str> {
-    let Analysed { body, flow, divergence, lanes } = &Analysed::new(request, count)?;
-    let (wide, report) = linearise::linearise(widen::Widener::new(request.module, body, flow, divergence, lanes));
+/// Vector code of `max_lanes` that refuses nothing, for what a region's main vector code leaves at the edges of rows.
+/// Absent unless it beats scalar code with half of its lanes idle.
+pub fn vectorise_edge(request: &Request) -> Option<Vectorised> {
+    let is_small = cost::size(request.scalar) <= EDGE_SIZE_LIMIT;
+    let edge = is_small.then(|| widened(request, request.max_lanes, Guesses::None))?.ok()?;
+    let [vector, scalar] = [&edge.body, request.scalar].map(|body| step_cost(request.target, body));
+    (request.is_forced || vector <= scalar * f32::from(edge.lanes / 2)).then_some(edge)
+}
+
+/// The 32-bit lanes in one register.
+pub fn register_lanes(target: &Target) -> u8 {
+    (target.register_bytes / 4) as u8
+}
+
+/// Whether code may take for granted what `guards` finds likely.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guesses {
+    Made,
+    None,
+}
+
+fn widened(request: &Request, count: u8, guesses: Guesses) -> Result<Vectorised, &'static str> {
+    let Analysed { body, flow, divergence, lanes } = &Analysed::new(request, count, guesses)?;
+    let widener = widen::Widener::new(request.module, request.target, body, flow, divergence, lanes);
+    let (wide, report) = linearise::linearise(widener);
     verify(request.module, &wide);
     let body = scalar::tidy(request.module, expand_divisions(request.module, wide));
     let may_refuse = divergence.branches.values().any(|&kind| kind == BranchKind::Guard)
@@ -116,7 +149,7 @@ fn widened(request: &Request, count: u8) -> Result<Vectorised, &'static str> {
         divergence.waiting[data.header].len() > divergence.waiting[flow.order()[data.span.start - 1]].len()
     };
     let has_divergent_loop = flow.loops.values().any(lanes_leave);
-    Ok(Vectorised { body, lanes: count, may_refuse, is_sub_group: lanes.is_sub_group, has_divergent_loop, report })
+    Ok(Vectorised { body, lanes: count, may_refuse, has_divergent_loop, report })
 }
 
 /// In lockstep, a lane that spins would keep the lane that it waits for from ever going on.
@@ -129,25 +162,29 @@ fn may_wait(body: &Body, flow: &Flow) -> bool {
     })
 }
 
-fn spill_factor(pressure: f32) -> f32 {
-    1.0 + 0.6 * (1.0 - REGISTERS / pressure.max(REGISTERS))
+fn spill_factor(target: &Target, pressure: f32) -> f32 {
+    let registers = target.registers as f32;
+    1.0 + 0.6 * (1.0 - registers / pressure.max(registers))
 }
 
-fn pressure(body: &Body, flow: &Flow) -> f32 {
+fn pressure(target: &Target, body: &Body, flow: &Flow) -> f32 {
     pressure::mean_pressure(body, flow, |value| match body[value] {
+        Instruction { ty: Type { scalar: Scalar::Bool, .. }, .. } if target.has_mask_registers => 0.0,
         Instruction { op: Op::Splat, .. } => 1.0,
+        Instruction { op: Op::Extract(_), .. } if target.is_rich => 0.0,
         Instruction { ty: Type { scalar: Scalar::Bool, lanes: lanes @ 2.. }, .. } => {
-            cost::registers(Type::I32.with_lanes(lanes)) as f32
+            cost::registers(target, Type::I32.with_lanes(lanes)) as f32
         }
-        Instruction { ty, .. } if ty.is_vector() || ty.scalar.is_float() => cost::registers(ty) as f32,
+        Instruction { ty, .. } if ty.is_vector() || ty.scalar.is_float() => cost::registers(target, ty) as f32,
         _ => 0.0,
     })
 }
 
 /// The price of running the body once, and of stepping on.
-fn step_cost(body: &Body) -> f32 {
+fn step_cost(target: &Target, body: &Body) -> f32 {
     let flow = Flow::new(body);
-    cost::of_body(body, &flow) * spill_factor(pressure(body, &flow)) + latency::waiting_cost(body, &flow) + STEP_COST
+    let work = cost::of_body(target, body, &flow) * spill_factor(target, pressure(target, body, &flow));
+    work + latency::waiting_cost(target, body, &flow) + STEP_COST
 }
 
 struct Analysed {
@@ -158,7 +195,7 @@ struct Analysed {
 }
 
 impl Analysed {
-    fn new(request: &Request, count: u8) -> Result<Self, &'static str> {
+    fn new(request: &Request, count: u8, guesses: Guesses) -> Result<Self, &'static str> {
         let (body, lanes) = (request.for_width)(count);
         let mut body = scalarise::scalarise(request.module, body);
         loop_form::unify_returns(&mut body);
@@ -174,7 +211,7 @@ impl Analysed {
             // A vector that a loop loads, or gets from a call, has only now become a parameter of its exits.
             scalarise::split_params(body);
             verify(request.module, body);
-            let guards = (!lanes.is_sub_group).then(|| GuardFinder::new(body, &flow, rows, request.checks_state));
+            let guards = (guesses == Guesses::Made).then(|| GuardFinder::new(body, &flow, rows, request.checks_state));
             let divergence = Divergence::new(body, &flow, &lanes, guards.as_ref());
             Ok((flow, divergence.ok_or("its control flow is irreducible, or branches too many ways")?))
         };

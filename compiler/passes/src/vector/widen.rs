@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub struct Widener<'a> {
     pub(super) out: Emitter<'a>,
+    pub(super) target: &'a Target,
     pub(super) source: &'a Body,
     pub(super) flow: &'a Flow,
     pub(super) divergence: &'a Divergence,
@@ -27,6 +28,7 @@ pub struct Widener<'a> {
 impl<'a> Widener<'a> {
     pub fn new(
         module: &'a Module,
+        target: &'a Target,
         source: &'a Body,
         flow: &'a Flow,
         divergence: &'a Divergence,
@@ -43,7 +45,20 @@ impl<'a> Widener<'a> {
             operands.chain(block.terminator.uses()).for_each(|used| is_used[used] = true);
         }
         let (components, scratch_slots, report) = Default::default();
-        Self { out, source, flow, divergence, lanes, mask: None, values, components, is_used, scratch_slots, report }
+        Self {
+            out,
+            target,
+            source,
+            flow,
+            divergence,
+            lanes,
+            mask: None,
+            values,
+            components,
+            is_used,
+            scratch_slots,
+            report,
+        }
     }
 
     pub(super) fn shape(&self, value: Value) -> Shape {

@@ -1,11 +1,11 @@
 //! Every operation, on every type that the IR allows it, against `eval`.
 
-use cranecl_cranelift::{Allocator, Options, compile};
+use super::{Runnable, compile_everywhere};
 use cranecl_ir::*;
 
 const INTEGERS: [Scalar; 4] = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64];
 const FLOATS: [Scalar; 2] = [Scalar::F32, Scalar::F64];
-const LANE_COUNTS: [u8; 7] = [1, 2, 3, 4, 8, 16, 32];
+const LANE_COUNTS: [u8; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
 const GUARD: u8 = 0xa5;
 
 fn edge_values(ty: Scalar) -> Vec<u64> {
@@ -56,10 +56,6 @@ fn edge_values(ty: Scalar) -> Vec<u64> {
     values.map(|bits| bits & ty.ones()).to_vec()
 }
 
-unsafe extern "C" fn no_print(_: u64, _: u64) -> i32 {
-    unreachable!("nothing here prints")
-}
-
 /// Runs what `emit` makes of some operands on all pairs of edge values. `expected` maps operands' lanes to a result's.
 fn check(
     name: &str,
@@ -67,7 +63,7 @@ fn check(
     emit: impl Fn(&mut Builder, &[Value]) -> Value,
     expected: impl Fn(&[Vec<u64>]) -> Vec<u64>,
 ) {
-    const OPERAND_BYTES: usize = 256;
+    const OPERAND_BYTES: usize = 512;
     let mut out = Builder::new(&[Type::pointer(AddressSpace::Global); 2]);
     let [input, output] = out.body.params()[..] else { unreachable!() };
     let load = |(index, &ty): (usize, &Type)| {
@@ -80,20 +76,11 @@ fn check(
     out.store(output, result, Access::aligned(1));
     out.terminate(Terminator::Return(Values::new()));
 
-    let allocator = |_: &Body| if ty.lanes == 2 { Allocator::SinglePass } else { Allocator::Backtracking };
-    let options = Options {
-        allocator: &allocator,
-        addresses: &SecondaryMap::new(),
-        print: no_print,
-        host: None,
-        wants_listing: false,
-    };
-    let code = compile(&out.body, &[], &options).unwrap_or_else(|error| panic!("{name} on {operands:?}: {error:?}"));
-    // SAFETY: the body was made with this signature.
-    let run: extern "C" fn(*const u8, *mut u8) = unsafe { std::mem::transmute(code.entry()) };
-
+    let compiled = compile_everywhere(&out.body, &[], &format!("{name} on {operands:?}"));
     let edges: Vec<_> = operands.iter().map(|ty| edge_values(ty.scalar)).collect();
-    for round in (0..edges[0].len().pow(2)).step_by(operands[0].lanes.into()) {
+    let rounds = (0..edges[0].len().pow(2)).step_by(operands[0].lanes.into());
+    for (round, code) in rounds.flat_map(|round| compiled.iter().map(move |code| (round, code))) {
+        let Runnable { name: back_end, .. } = code;
         let mut input = vec![0; 1 + operands.len() * OPERAND_BYTES];
         let mut lanes = Vec::new();
         for (index, (ty, edges)) in operands.iter().zip(&edges).enumerate() {
@@ -104,9 +91,9 @@ fn check(
             input[1 + index * OPERAND_BYTES..].iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte);
         }
         let mut output = [GUARD; 2 * OPERAND_BYTES];
-        run(input.as_ptr(), output.as_mut_ptr());
+        code.run(input.as_ptr(), output.as_mut_ptr());
         let (written, rest) = output.split_at(ty.bytes() as usize);
-        assert!(rest.iter().all(|&byte| byte == GUARD), "{name} on {operands:?} wrote too far");
+        assert!(rest.iter().all(|&byte| byte == GUARD), "{back_end}: {name} on {operands:?} wrote too far");
         let without_payload =
             |bits: u64| if ty.scalar.is_float() && eval::float(ty.scalar, bits).is_nan() { u64::MAX } else { bits };
         let actual = written
@@ -114,7 +101,7 @@ fn check(
             .map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));
         let [actual, expected] = [actual.collect(), expected(&lanes)]
             .map(|lanes: Vec<u64>| lanes.into_iter().map(without_payload).collect::<Vec<_>>());
-        assert_eq!(actual, expected, "{name} on {operands:?} of {lanes:x?}");
+        assert_eq!(actual, expected, "{back_end}: {name} on {operands:?} of {lanes:x?}");
     }
 }
 
@@ -246,7 +233,7 @@ fn comparisons_and_masks_of_every_width() {
                 };
                 check_lanewise(&format!("masks of {condition:?}"), &[ty, ty, other], mixed, expected);
             }
-            for lanes in [2, 4, 8, 16, 32] {
+            for lanes in [2, 4, 8, 16, 32, 64] {
                 let emit = |out: &mut Builder, args: &[Value]| {
                     let mask = out.compare(conditions[2], args[0], args[1]);
                     out.emit(Op::MaskBits, Type::I64, &[mask])
@@ -284,5 +271,52 @@ fn rearranging_lanes() {
         };
         check("swizzle", &[ty, ty, ty.lane()], swizzle, expected);
         check("splat", &[ty.lane()], |out, args| out.splat(args[0], lanes), |args| vec![args[0][0]; count]);
+    }
+}
+
+#[test]
+fn any_choice_of_lanes_from_three_vectors() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (scalar, lanes) in INTEGERS.into_iter().flat_map(|scalar| [4, 16, 64].map(|lanes| (scalar, lanes))) {
+        for (sources, run) in [(1, 1), (1, 4), (2, 1), (2, 2), (3, 1)] {
+            let runs = std::iter::repeat_with(|| (random.usize(..sources), random.u8(..lanes) / run * run));
+            let picks = runs.flat_map(|(source, first)| (first..first + run).map(move |lane| (source, lane)));
+            let picks = Vec::from_iter(picks.take(lanes.into()));
+            let emit = |out: &mut Builder, args: &[Value]| {
+                let picked = Vec::from_iter(picks.iter().map(|&(source, lane)| out.extract(args[source], lane)));
+                out.build(&picked)
+            };
+            let expected =
+                |args: &[Vec<u64>]| picks.iter().map(|&(source, lane)| args[source][usize::from(lane)]).collect();
+            check(&format!("{picks:?}"), &[Type { scalar, lanes }; 3], emit, expected);
+        }
+    }
+}
+
+#[test]
+fn fused_operations_take_in_negations_and_logic_takes_in_logic() {
+    for (ty, signs) in FLOATS.into_iter().flat_map(|ty| (1..8).map(move |signs| (ty, signs))) {
+        let is_negated = |index: usize| signs >> index & 1 == 1;
+        let emit = |out: &mut Builder, args: &[Value]| {
+            let args = [0, 1, 2].map(|at| if is_negated(at) { out.unary(UnaryOp::FNeg, args[at]) } else { args[at] });
+            let first = out.emit(Op::Fma, out.type_of(args[0]), &args);
+            out.emit(Op::Fma, out.type_of(first), &[first, args[1], args[0]])
+        };
+        check_lanewise("negated fma", &[ty; 3], emit, |args| {
+            let [a, b, c] =
+                [0, 1, 2].map(|at| if is_negated(at) { eval::unary(UnaryOp::FNeg, ty, args[at]) } else { args[at] });
+            eval::fma(ty, eval::fma(ty, a, b, c), b, a)
+        });
+    }
+    for [inner, outer] in [[BinaryOp::And, BinaryOp::Xor], [BinaryOp::Xor, BinaryOp::Or], [BinaryOp::Or, BinaryOp::And]]
+    {
+        let emit = |out: &mut Builder, args: &[Value]| {
+            let first = out.binary(inner, args[0], args[1]);
+            out.binary(outer, args[2], first)
+        };
+        let ty = Scalar::I32;
+        check_lanewise("logic", &[ty; 3], emit, |args| {
+            eval::binary(outer, ty, args[2], eval::binary(inner, ty, args[0], args[1]))
+        });
     }
 }

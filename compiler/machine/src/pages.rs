@@ -13,8 +13,8 @@ impl Pages {
         Ok(Self(pages))
     }
 
-    pub fn start(&self) -> *const u8 {
-        self.0.as_ptr()
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
     }
 }
 
