@@ -4,7 +4,7 @@ use crate::Kernel;
 use crate::host::Denormals;
 use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Module};
-use cranecl_passes::{Program, anchor_loop_exits};
+use cranecl_passes::{Program, anchor_loop_exits, share_tables};
 use cranecl_x86::Extension;
 use std::sync::Arc;
 
@@ -45,6 +45,8 @@ pub struct CodegenSettings {
     pub denormals: Denormals,
     /// Gets a line for each choice made and each stage timed.
     pub log: Option<fn(&str)>,
+    /// Is told a kernel's name and its new machine code, for profilers.
+    pub announce: Option<fn(&str, &[u8])>,
 }
 
 /// What a program's kernels have in common.
@@ -78,6 +80,10 @@ impl Executable {
         let variables = module.globals.values().filter(|global| global.space == AddressSpace::Global);
         let variable_bytes = variables.map(|variable| variable.bytes).fold(0, u64::saturating_add);
         anchor_loop_exits(&mut module);
+        // Checks and the interpreter take the source as it is.
+        if settings.checks.is_empty() && settings.backend != Backend::Interpreter {
+            share_tables(&mut module);
+        }
         let catalogue = (!settings.checks.is_empty()).then(|| Arc::new(instrument(&mut module, settings.checks)));
         let constants = ConstantData::new(&module).ok_or("error: there is no memory for the program's constants\n")?;
         let program = Program::new(module).with_sub_groups_of(device.sub_group_size);

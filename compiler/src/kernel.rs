@@ -16,6 +16,10 @@ use std::time::Duration;
 
 /// The most work-items in a group of the default size.
 const DEFAULT_GROUP_ITEMS: u64 = 256;
+/// With no more tasks than this, the first few are much of a launch.
+const FEW_TASKS: u64 = 16;
+/// A counted loop may be left early, so it must promise to repay optimising this many times.
+const LONG_LOOP_FACTOR: u32 = 4;
 /// What one simple instruction takes in unoptimised code.
 const INSTRUCTION_NANOS: f32 = 0.3;
 /// What optimising takes, for any kernel and for each of its instructions.
@@ -131,7 +135,13 @@ impl Kernel {
         let plan = if backend == Backend::Interpreter { Plan::by_groups(&range) } else { Plan::new(self, &range) };
         let engines = plan.parts().map(|part| {
             let variant = |effort: Effort| self.variants.get(plan.specialisation(self, effort, &part, arguments));
-            self.engine(backend, range, weight.running_time(part.global) > weight.optimising_time, weight, variant)
+            let repays_optimising = |best: &Variant| {
+                weight.running_time(part.global) > weight.optimising_time
+                    || !weight.is_free_of_loops
+                        && plan.tasks() <= FEW_TASKS
+                        && self.has_long_loops(best, &part, arguments, weight)
+            };
+            self.engine(backend, range, repays_optimising, weight, variant)
         });
         let engines = engines.collect::<Result<_, _>>()?;
         if let Some(checker) = &mut checker {
@@ -140,11 +150,29 @@ impl Kernel {
         Ok(Launch::new(self.clone(), engines, plan, block, weight.running_time(range.global), checker))
     }
 
+    /// The tier changes only between tasks, so a launch of few must be judged beforehand, by its arguments.
+    fn has_long_loops(&self, best: &Variant, range: &NdRange, arguments: &[Argument], weight: Weight) -> bool {
+        let integer = |(index, argument): (usize, &Argument)| match argument {
+            Argument::Bytes(bytes) if self.takes_integer(index) => {
+                Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+            }
+            _ => None,
+        };
+        let integers = || arguments.iter().enumerate().map(integer);
+        if !best.meets_new_magnitude(integers().flatten().fold(0, |all, each| all | 1 << each.max(1).ilog2())) {
+            return false;
+        }
+        let cost =
+            crate::host::isolated(|| self.shared.program.counted_cost(self.function, &Vec::from_iter(integers())));
+        let counted = Weight { item_nanos: cost.unwrap_or(0.0) * INSTRUCTION_NANOS, ..weight };
+        counted.running_time(range.global) > weight.optimising_time * LONG_LOOP_FACTOR
+    }
+
     fn engine(
         &self,
         backend: Backend,
         range: NdRange,
-        repays_optimising: bool,
+        repays_optimising: impl Fn(&Variant) -> bool,
         weight: Weight,
         variant: impl Fn(Effort) -> Arc<Variant>,
     ) -> Result<Engine, LaunchError> {
@@ -157,7 +185,7 @@ impl Kernel {
             Backend::Vector { lanes } | Backend::X86 { lanes: Some(lanes), .. } => compiled(Effort::Forced { lanes }),
             Backend::Best => {
                 let best = variant(Effort::Best);
-                match (best.is_made() || repays_optimising).then(|| best.code(self)) {
+                match (best.is_made() || repays_optimising(&best)).then(|| best.code(self)) {
                     Some(Ok(code)) => Ok(Engine::Compiled(code)),
                     Some(Err(_)) => compiled(Effort::Quick),
                     None => {

@@ -22,6 +22,8 @@ pub(crate) struct Variant {
     code: OnceLock<Result<Arc<Code>, LaunchError>>,
     /// What launches have spent in quick code for want of this.
     missed_nanos: AtomicU64,
+    /// See [`Self::meets_new_magnitude`].
+    magnitudes: AtomicU64,
 }
 
 #[derive(Default)]
@@ -44,7 +46,12 @@ impl Variants {
             all.remove(0);
         }
         find(&all, &specialisation).unwrap_or_else(|| {
-            all.push(Arc::new(Variant { specialisation, code: OnceLock::new(), missed_nanos: AtomicU64::new(0) }));
+            all.push(Arc::new(Variant {
+                specialisation,
+                code: OnceLock::new(),
+                missed_nanos: AtomicU64::new(0),
+                magnitudes: AtomicU64::new(0),
+            }));
             all[all.len() - 1].clone()
         })
     }
@@ -66,10 +73,18 @@ impl Variant {
             let Generated { lowered, machine } =
                 outcome.inspect_err(|error| log(kernel, || format!("making code failed: {error:?}")))?;
             let machine = machine.expect("code was asked for");
+            if let Some(announce) = kernel.shared.settings.announce {
+                announce(&kernel.name, machine.code());
+            }
             log_report(kernel, &self.specialisation, &lowered.report, machine.bytes);
             Ok(Arc::new(Code { machine, arena: lowered.arena }))
         };
         self.code.get_or_init(make).clone()
+    }
+
+    /// Given the top bits of a launch's integers, tells whether this is the first launch or one of those is new.
+    pub fn meets_new_magnitude(&self, top_bits: u64) -> bool {
+        (top_bits | 1) & !self.magnitudes.fetch_or(top_bits | 1, Ordering::Relaxed) != 0
     }
 
     /// Counts time spent in quick code. Tells the one caller that takes the total past `patience`.

@@ -259,6 +259,7 @@ fn codegen_settings() -> CodegenSettings {
         checks: Settings::get().checks,
         pedantic: Settings::get().pedantic,
         log: Level::Info.is_on().then_some(log),
+        announce: (Settings::get().log == Level::Perf).then_some(crate::log::add_to_perf_map),
         ..CodegenSettings::default()
     }
 }

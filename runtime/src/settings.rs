@@ -21,9 +21,10 @@ const BACKENDS: [(&str, Backend); 6] = [
     ("scalar", Backend::Scalar),
     ("interpreter", Backend::Interpreter),
 ];
-const LEVELS: [(&str, Level); 6] = [
+const LEVELS: [(&str, Level); 7] = [
     ("off", Level::Off),
     ("error", Level::Error),
+    ("perf", Level::Perf),
     ("info", Level::Info),
     ("debug", Level::Debug),
     ("0", Level::Off),

@@ -52,8 +52,6 @@ pub enum Op {
     MaskedLoad,
     /// `(pointer, value, mask)`.
     MaskedStore,
-    /// `(pointer, I32 offsets, mask)`: a masked load of each lane from its own signed offset in bytes.
-    Gather,
     /// `(to, from)`: copies this many bytes. The two are the same or don't overlap. The access holds for both.
     Copy(u32, Access),
     /// `(pointer)`: sets this many bytes to zero.
@@ -325,7 +323,6 @@ impl Op {
             | Self::Within(_) => Behaviour::Pure,
             Self::Load(Access { volatile: false, .. })
             | Self::MaskedLoad
-            | Self::Gather
             | Self::Param
             | Self::Get(_)
             | Self::ImageFormat

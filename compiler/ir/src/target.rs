@@ -8,8 +8,8 @@ pub struct Target {
     pub registers: u32,
     /// Whether a `Bool` vector takes a register of another kind, which any load or store can be masked with.
     pub has_mask_registers: bool,
-    /// Whether it has what came with AVX2: shifts by a count for each lane, permutes, masked loads and gathers of
-    /// 32 and 64 bits, and conversions of `half`.
+    /// Whether it has what came with AVX2: shifts by a count for each lane, permutes, masked loads of 32 and 64
+    /// bits, and conversions of `half`.
     pub is_rich: bool,
 }
 
@@ -26,7 +26,6 @@ impl Target {
             Op::MaskedLoad => self.has_mask_registers || self.is_rich && bytes >= 4 && data.bytes() >= 16,
             // AVX2 has one, but on AMD's processors it is slower than a branch.
             Op::MaskedStore => self.has_mask_registers,
-            Op::Gather => self.is_rich && bytes >= 4 && data.lanes >= 4,
             Op::Permute => self.is_rich && bytes == 4 && (16..=self.register_bytes).contains(&data.bytes()),
             _ => true,
         }

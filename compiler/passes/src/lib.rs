@@ -22,14 +22,11 @@ pub use pipeline::{Effort, Lowered, Specialisation, Traversal, row_dimension, wi
 pub use program::Program;
 pub use report::{Counts, Note, Report};
 pub use scalar::loop_exits::anchor_loop_exits;
+pub use scalar::tables::share_tables;
 pub use summary::Summary;
 
 /// The most work-items that run together.
 pub const MAX_LANES: u8 = 64;
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
 
 #[cfg(test)]
 mod tests;

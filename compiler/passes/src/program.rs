@@ -1,6 +1,6 @@
 //! A linked module, with the work on its functions that all of its kernels share.
 
-use crate::analysis::cost;
+use crate::analysis::{cost, trips};
 use crate::scalar::inline::Inliner;
 use crate::scalar::{self, if_convert::if_convert, variables::promote_variables};
 use crate::summary::{Summary, summarise};
@@ -10,6 +10,9 @@ use std::sync::OnceLock;
 
 /// The dearest arm that a built-in on vectors runs in all lanes, to be free of branches.
 const LANEWISE_ARM_COST: u32 = 64;
+
+/// The calls that one guess follows.
+const COUNTED_CALLS: u32 = 200;
 
 /// A function in SSA form, ready to be inlined.
 pub(crate) struct Prepared {
@@ -78,6 +81,32 @@ impl Program {
             costs.insert(function, flow.order().iter().map(of_block).sum::<f32>().min(1e12));
         }
         costs[&kernel]
+    }
+
+    /// A guess at the instructions that one work-item runs in the loops whose length these arguments tell.
+    pub fn counted_cost(&self, function: FunctionId, arguments: &[Option<u64>]) -> f32 {
+        let mut budget = COUNTED_CALLS;
+        self.counted_cost_within(function, arguments, &mut budget)
+    }
+
+    fn counted_cost_within(&self, function: FunctionId, arguments: &[Option<u64>], budget: &mut u32) -> f32 {
+        let Prepared { body, flow } = self.prepared(function);
+        let trips: SecondaryMap<Loop, Option<u64>> =
+            flow.loops.keys().map(|each| (each, trips::trips(body, flow, each, arguments))).collect();
+        let mut total = 0.0;
+        for &block in flow.order().iter().filter(|&&block| !body[block].cold) {
+            let mut own = body[block].instructions.len() as f32;
+            for &value in &body[block].instructions {
+                if let (Some(callee), Some(left)) = (body[value].op.callee(), budget.checked_sub(1)) {
+                    *budget = left;
+                    let given =
+                        Vec::from_iter(body[value].args.iter().map(|&arg| trips::value_given(body, arg, arguments)));
+                    own += self.counted_cost_within(callee, &given, budget);
+                }
+            }
+            total += flow.loops_around(block).fold(own, |cost, around| cost * trips[around].unwrap_or(1) as f32);
+        }
+        total.min(1e15)
     }
 
     /// Whether a work-item's time is bounded by the size of the code. The library's rare paths are taken to be short.

@@ -56,6 +56,20 @@ fn a_launch_that_turns_out_long_changes_tier_midway() {
 }
 
 #[test]
+fn one_task_is_optimised_at_once_if_its_arguments_make_it_long() {
+    let source = "uint spin(uint x, uint steps) { for (uint i = 0; i < steps; i++) x = x * 3 + 1; return x; }
+        kernel void k(global uint *p, uint n) { p[get_global_id(0)] = spin(get_global_id(0), n * 2); }";
+    let kernel = kernel(source, Backend::Best);
+    assert_eq!((run(&kernel, 2, 2, 1), compilations()), (vec![4, 13], [1, 0]));
+    let launch_at = |n: u32| {
+        let range = NdRange { dimensions: 1, offset: [0; 3], global: [2, 1, 1], local: [2, 1, 1] };
+        kernel.prepare(range, &[Argument::Buffer { address: 0, bytes: 0 }, Argument::Bytes(&n.to_le_bytes())]).unwrap();
+        compilations()
+    };
+    assert_eq!([launch_at(100), launch_at(100_000_000)], [[1, 0], [1, 1]]);
+}
+
+#[test]
 fn past_the_cap_the_oldest_variants_are_forgotten() {
     let kernel = kernel(
         "kernel void k(global uint *p, uint n) { p[get_global_id(0)] = get_local_id(0) + n; }",

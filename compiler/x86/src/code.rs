@@ -65,6 +65,8 @@ pub struct Plain<R> {
     /// One for each of the form's fields.
     pub places: SmallVec<[Place<R>; 3]>,
     pub mask: Option<(R, Masking)>,
+    /// Whether its memory operand is one lane, for all.
+    pub broadcasts: bool,
     pub immediate: i64,
     pub test: Option<Test>,
 }

@@ -87,7 +87,11 @@ impl Plain<PReg> {
         let mut constant = None;
         match rm {
             Some(Place::Memory(address)) => {
-                let unit = if is_evex { form.bytes_of(Field::Rm, self.size) } else { 1 };
+                let unit = match (is_evex, self.broadcasts) {
+                    (false, _) => 1,
+                    (true, false) => form.bytes_of(Field::Rm, self.size),
+                    (true, true) => 4 << u8::from(self.is_wide(true)),
+                };
                 constant = encode_address(out, reg, address, unit.into());
             }
             None if form.digit.is_none() => {}
@@ -127,7 +131,11 @@ impl Plain<PReg> {
             0x62,
             !high_bits << 4 | self.form.map as u8,
             u8::from(self.is_wide(true)) << 7 | (!extra & 15) << 3 | 4 | self.form.prefix as u8,
-            u8::from(zeroes) << 7 | (self.size / 32) << 5 | (bit(extra | index, 4) ^ 1) << 3 | mask,
+            u8::from(zeroes) << 7
+                | (self.size / 32) << 5
+                | u8::from(self.broadcasts) << 4
+                | (bit(extra, 4) ^ 1) << 3
+                | mask,
         ]);
     }
 }

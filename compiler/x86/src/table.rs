@@ -170,14 +170,6 @@ pub static VMOVDQU_TO: BySize = by_size!(
     => |form, bytes| form.reversed().prefixed(if bytes < 4 { F2 } else { F3 })
 );
 pub static VPMASKMOV: BySize = by_size!("vpmaskmovd" X38 0x8c W0, "vpmaskmovq" X38 0x8c W1);
-/// With a mask register, and with a vector for a mask.
-pub static VPGATHER: BySize = by_size!(
-    "vpgatherdd" X38 0x90 W0, "vpgatherdq" X38 0x90 W1 => |form, bytes| form.unary().gives(Updates(0)).rm_bytes(bytes)
-);
-pub static VPGATHER_AVX2: BySize = by_size!(
-    "vpgatherdd" X38 0x90 W0, "vpgatherdq" X38 0x90 W1
-    => |form, bytes| form.fields(&[Reg, Rm, Extra]).gives(Updates(0)).rm_bytes(bytes)
-);
 
 // Vectors of integers
 

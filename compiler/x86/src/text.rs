@@ -2,21 +2,20 @@
 
 use crate::code::{Address, Base, Masking, Place, Plain};
 use crate::convention::{INTEGER, MASK, RSP, VECTOR};
-use crate::form::{Scheme, Traits, Wide};
+use crate::form::{Field, Scheme, Traits};
 use regalloc2::PReg;
 
 impl Plain<PReg> {
     pub fn text(&self, has_avx512: bool) -> String {
         let form = self.form;
         let is_evex = has_avx512 && form.scheme == Scheme::Simd;
-        let operand = |(&field, &place)| match place {
+        let operand = |(&field, &place): (&Field, &Place<PReg>)| match place {
             Place::Register(register) if register.class() == INTEGER && form.scheme != Scheme::Legacy => {
                 name(register, if self.is_wide(is_evex) { 8 } else { 4 })
             }
             Place::Register(register) => name(register, form.bytes_of(field, self.size)),
             Place::Memory(address) => {
-                let index_bytes = if form.wide == Wide::W1 { self.size / 2 } else { self.size };
-                format!("[{}]", address_text(address, index_bytes))
+                format!("[{}]{}", address_text(address), if self.broadcasts { "{bcst}" } else { "" })
             }
         };
         let mut operands: Vec<String> = form.fields.iter().zip(&self.places).map(operand).collect();
@@ -42,14 +41,12 @@ fn name(register: PReg, bytes: u8) -> String {
     }
 }
 
-fn address_text(Address { base, index, displacement }: Address<PReg>, vector_index_bytes: u8) -> String {
+fn address_text(Address { base, index, displacement }: Address<PReg>) -> String {
     let base = match base {
         Base::Register(base) => name(base, 8),
         Base::Frame => name(RSP, 8),
         Base::Constants => "constants".into(),
     };
-    let index = index.map_or_else(String::new, |(index, scale)| {
-        format!("+{}*{scale}", name(index, if index.class() == VECTOR { vector_index_bytes } else { 8 }))
-    });
+    let index = index.map_or_else(String::new, |(index, scale)| format!("+{}*{scale}", name(index, 8)));
     if displacement == 0 { format!("{base}{index}") } else { format!("{base}{index}{displacement:+}") }
 }

@@ -94,3 +94,18 @@ fn a_kernel_that_overruns_the_timeout_is_named_and_runs_on() {
     assert_eq!(records(path.as_ref(), "timeout"), [json!({"record": "timeout", "kernel": "k", "seconds": 0.05})]);
     success(output);
 }
+
+#[test]
+fn the_log_can_map_code_to_kernels_for_perf() {
+    let output = in_own_process(&[("CRANECL_LOG", "perf")], || {
+        Session::new().build("kernel void mapped() {}", "").unwrap().kernel("mapped").run(1, &[]);
+        let path = format!("/tmp/perf-{}.map", std::process::id());
+        let map = std::fs::read_to_string(&path).unwrap();
+        std::fs::remove_file(path).unwrap();
+        let [start, bytes, name] = map.lines().last().unwrap().split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{map}")
+        };
+        assert!([start, bytes].iter().all(|number| u64::from_str_radix(number, 16).unwrap() > 0) && name == "mapped");
+    });
+    assert_eq!(text(&output.stderr), "");
+}

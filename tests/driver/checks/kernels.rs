@@ -30,8 +30,10 @@ fn expect_marked_lines(kind: &str, source: &str, options: &str) {
     let marks =
         (1..).zip(source.lines()).filter_map(|(number, line)| Some(format!("{number} {}", line.split_once("// ")?.1)));
     let expected = BTreeSet::from_iter(marks);
-    for (kinds, backend) in
-        BACKENDS.map(|backend| (kind, backend)).into_iter().chain([("all", ""), ("all", "cranelift")])
+    for (kinds, backend) in BACKENDS
+        .map(|backend| (kind, backend))
+        .into_iter()
+        .chain(["", "cranelift"].into_iter().chain(wide_backends()).map(|backend| ("all", backend)))
     {
         let output = checked(kinds, &[("CRANECL_BACKEND", backend)], |cl| run_each_kernel(cl, source, options));
         let found = BTreeSet::from_iter(headlines(&output).iter().map(|headline| {

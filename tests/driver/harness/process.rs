@@ -102,11 +102,20 @@ pub fn in_own_process(variables: &[(&str, &str)], body: impl FnOnce()) -> Output
     output
 }
 
+/// Those of the back end for x86-64 that this processor can run.
+pub fn wide_backends() -> impl Iterator<Item = &'static str> {
+    #[cfg(target_arch = "x86_64")]
+    let are_there = [is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512bw")];
+    #[cfg(not(target_arch = "x86_64"))]
+    let are_there = [false; 2];
+    ["avx2", "avx512"].into_iter().zip(are_there).filter_map(|(backend, is_there)| is_there.then_some(backend))
+}
+
 /// Runs `body` under each `CRANECL_BACKEND`, and under none. All must read the same bits from their buffers. Gives
 /// what each printed.
 pub fn on_every_backend(body: impl Fn(&Session)) -> Vec<String> {
     let mut runs = Vec::new();
-    for backend in BACKENDS.into_iter().chain([""]) {
+    for backend in BACKENDS.into_iter().chain(wide_backends()).chain([""]) {
         let reads = (!is_own_process()).then(|| tempfile::NamedTempFile::new().unwrap());
         let path = reads.as_ref().map_or("", |file| file.path().to_str().unwrap());
         let output = in_own_process(&[("CRANECL_BACKEND", backend), (READS_VARIABLE, path)], || {

@@ -9,6 +9,7 @@ mod halves;
 mod memory;
 mod ranges;
 mod spaces;
+mod strides;
 mod sub_groups;
 mod values;
 

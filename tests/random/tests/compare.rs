@@ -14,8 +14,8 @@ fn tool() -> Command {
 fn random_kernels_give_the_interpreters_bits() {
     std::thread::scope(|scope| {
         for from in ["0", "150"] {
-            let arguments = ["--from", from, "--count", "150", "--failures", "1", "--out", env!("CARGO_TARGET_TMPDIR")];
-            scope.spawn(move || passes(tool().args(arguments), 150));
+            let arguments = ["--from", from, "--count", "150", "--backends", "7", "--failures", "1"];
+            scope.spawn(move || passes(tool().args(arguments).args(["--out", env!("CARGO_TARGET_TMPDIR")]), 150));
         }
     });
 }

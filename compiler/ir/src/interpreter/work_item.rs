@@ -161,14 +161,11 @@ impl<'a, 'r> WorkItem<'a, 'r> {
             match op {
                 Op::Load(_) => memory::load(scalar(frame, 0), ty.scalar, frame.lanes_mut(value)),
                 Op::Store(_) => memory::store(scalar(frame, 0), body[args[1]].ty.scalar, frame.lanes(args[1])),
-                Op::MaskedLoad | Op::MaskedStore | Op::Gather => {
+                Op::MaskedLoad | Op::MaskedStore => {
                     let (data, mask) = (if op == Op::MaskedStore { args[1] } else { value }, args[args.len() - 1]);
                     let Type { scalar: element, lanes } = body[data].ty;
                     for lane in 0..usize::from(lanes) {
-                        let address = scalar(frame, 0).wrapping_add(match op {
-                            Op::Gather => eval::signed(Scalar::I32, frame.lane(args[1], lane)) as u64,
-                            _ => lane as u64 * u64::from(element.bytes()),
-                        });
+                        let address = scalar(frame, 0).wrapping_add(lane as u64 * u64::from(element.bytes()));
                         match (frame.lane(mask, lane) != 0, op) {
                             (true, Op::MaskedStore) => memory::store(address, element, &[frame.lane(data, lane)]),
                             (true, _) => memory::load(address, element, &mut frame.lanes_mut(value)[lane..=lane]),

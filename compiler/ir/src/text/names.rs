@@ -161,7 +161,6 @@ impl Display for Op {
             Self::Store(access) => return write!(f, "store{access}"),
             Self::MaskedLoad => "masked_load",
             Self::MaskedStore => "masked_store",
-            Self::Gather => "gather",
             Self::Copy(bytes, access) => return write!(f, "copy.{bytes}{access}"),
             Self::Clear(bytes, access) => return write!(f, "clear.{bytes}{access}"),
             Self::Atomic(op, order, scope) => {
@@ -205,7 +204,6 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         ["store", ref access @ ..] => Op::Store(parse_access(access)?),
         ["masked_load"] => Op::MaskedLoad,
         ["masked_store"] => Op::MaskedStore,
-        ["gather"] => Op::Gather,
         ["copy", bytes, ref access @ ..] => Op::Copy(bytes.parse().ok()?, parse_access(access)?),
         ["clear", bytes, ref access @ ..] => Op::Clear(bytes.parse().ok()?, parse_access(access)?),
         ["atomic", op, order, scope] => {

@@ -62,9 +62,6 @@ pub(super) fn fit(module: &Module, signature: Signatures, body: &Body, instructi
         (Op::MaskedStore, &[pointer, value, mask]) => {
             is_address(pointer) && is_masked_by(value, mask) && ty == Type::VOID
         }
-        (Op::Gather, &[pointer, indices, mask]) => {
-            is_address(pointer) && indices == ty.with_scalar(Scalar::I32) && is_masked_by(ty, mask)
-        }
         (Op::Copy(..), &[to, from]) => is_address(to) && is_address(from) && ty == Type::VOID,
         (Op::Clear(..), &[pointer]) => is_address(pointer) && ty == Type::VOID,
         (Op::Atomic(op, ..), [pointer, values @ ..]) => is_address(*pointer) && atomic_takes(op, values, ty),

@@ -1,6 +1,7 @@
 //! Rough prices of instructions, in simple machine instructions. Those of scalar code are the same on all targets.
 
 use cranecl_ir::*;
+use rustc_hash::FxHashSet;
 
 /// How often a loop is taken to run.
 const ASSUMED_TRIPS: f32 = 16.0;
@@ -24,14 +25,11 @@ pub fn of_instruction(target: &Target, body: &Body, value: Value) -> u32 {
         Op::Binary(SDiv | UDiv | SRem | URem) => 12,
         Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt) => 8,
         // There a vector that is built of others' lanes is a shuffle.
-        Op::Extract(_) if target.is_rich => 0,
         Op::Build if target.is_rich => {
             let is_loose = |&&lane: &&Value| !matches!(body[lane].op, Op::Extract(_) | Op::Const(_) | Op::Undef);
             return 2 * registers + instruction.args.iter().filter(is_loose).count() as u32;
         }
         Op::Build => return instruction.ty.lanes.into(),
-        // About three operations a lane on Intel's processors, and five on AMD's, but with no address to work out.
-        Op::Gather => return 4 * u32::from(instruction.ty.lanes),
         Op::Call(_) | Op::CallEachLane(_) | Op::Printf => 100,
         Op::Host(_) | Op::Clock => 30,
         Op::Atomic(..) | Op::CrossLane(..) => 4,
@@ -83,7 +81,16 @@ fn of_emulation(target: &Target, body: &Body, Instruction { op, ty, args, .. }: 
 }
 
 pub fn of_block(target: &Target, body: &Body, block: Block) -> u32 {
-    1 + body[block].instructions.iter().map(|&value| of_instruction(target, body, value)).sum::<u32>()
+    let instructions = || body[block].instructions.iter().copied();
+    // The lanes of a shuffle are never taken out.
+    let lanes = instructions()
+        .filter(|&value| target.is_rich && body[value].op == Op::Build)
+        .flat_map(|value| &body[value].args);
+    let shuffled: FxHashSet<Value> = lanes.copied().filter(|&lane| matches!(body[lane].op, Op::Extract(_))).collect();
+    1 + instructions()
+        .filter(|value| !shuffled.contains(value))
+        .map(|value| of_instruction(target, body, value))
+        .sum::<u32>()
 }
 
 /// How often a block is taken to run in one call.

@@ -60,7 +60,7 @@ fn cycles(instruction: &Instruction) -> u32 {
         Op::PointerAdd | Op::Cast(CastOp::Bitcast | CastOp::Truncate) => 0,
         Op::Binary(SDiv | UDiv | SRem | URem | FDiv) | Op::Unary(UnaryOp::Sqrt) => 12,
         // Where a chain runs through memory, the nearest cache seldom holds it all.
-        Op::Load(_) | Op::MaskedLoad | Op::Gather => 10,
+        Op::Load(_) | Op::MaskedLoad => 10,
         Op::Fma | Op::Binary(Mul | SMulHi | UMulHi | FAdd | FSub | FMul) => 4,
         _ => 1,
     }

@@ -4,3 +4,4 @@ pub mod aliases;
 pub mod cost;
 pub mod latency;
 pub mod pointers;
+pub mod trips;

@@ -38,7 +38,7 @@ pub fn cast(out: &mut Emitter, op: CastOp, to: Type, a: Value) -> Option<Value> 
         }
         (FloatResize, Op::Cast(FloatResize)) if out.type_of(out.body[a].args[0]).bytes() < from.bytes() => {
             let exact = out.body[a].args[0];
-            Some(if out.type_of(exact) == to { exact } else { out.cast(FloatResize, to, exact) })
+            (out.type_of(exact) == to).then_some(exact)
         }
         (Truncate, Op::Binary(op)) if narrows_freely(out, a, to.scalar, NARROWING_DEPTH) => {
             let [left, right] = [0, 1].map(|index| out.cast(Truncate, to, out.body[a].args[index]));

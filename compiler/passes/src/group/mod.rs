@@ -18,7 +18,7 @@ use crate::abi::{self, ArenaSize};
 use crate::analysis::pointers::has_foreign_pointers;
 use crate::pipeline::Specialisation;
 use crate::report::Report;
-use crate::scalar::divisions::expand_divisions;
+use crate::scalar::{divisions::expand_divisions, share_addresses::share_addresses, tidy};
 use arena::ArenaAllocator;
 use cranecl_ir::*;
 use private::{Copies, PrivateLayout};
@@ -31,13 +31,16 @@ pub fn lower_kernel(
     program: &Program,
     target: &Target,
     kernel: FunctionId,
-    body: Body,
+    mut body: Body,
     mut arena: ArenaAllocator,
     specialisation: &Specialisation,
     report: &mut Report,
 ) -> (Body, ArenaSize) {
     let (module, arena_param) = (program.module(), body.params().len() - 1);
     let small_objects = specialisation.is_small && !has_foreign_pointers(&body);
+    if small_objects && share_addresses(&mut body) {
+        body = tidy(module, body);
+    }
     let regions = report.timed("barriers", |report| {
         let has_barriers = body.instructions().any(|value| matches!(body[value].op, Op::Barrier(_)));
         if has_barriers { Regions::new(module, body, &mut arena, report) } else { Regions::without_barriers(body) }

@@ -12,8 +12,10 @@ pub mod inline;
 pub mod loop_exits;
 pub mod loop_form;
 pub mod orient;
+pub mod share_addresses;
 pub mod sink;
 pub mod split_slots;
+pub mod tables;
 pub mod unroll;
 pub mod variables;
 

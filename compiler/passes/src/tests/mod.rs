@@ -122,6 +122,34 @@ fn division_by_a_constant_becomes_multiplication() {
 }
 
 #[test]
+fn a_neighbours_address_is_a_constant_away() {
+    check("neighbours", |_, mut body| {
+        assert!(scalar::share_addresses::share_addresses(&mut body));
+        body
+    });
+}
+
+#[test]
+fn a_table_that_is_only_read_becomes_a_constant() {
+    let mut module = read("table");
+    crate::share_tables(&mut module);
+    assert_eq!(module.globals.values().next().unwrap().initialiser.as_ref().unwrap().bytes[..5], [0, 0, 0, 0, 7]);
+    expect("table", module.functions.values().next().unwrap().body.as_ref().unwrap());
+}
+
+#[test]
+fn a_vote_before_a_break_gets_a_way_back_into_its_loop() {
+    let mut module = read("vote_before_break");
+    let body = |module: &mut Module| module.functions.values_mut().next().unwrap().body.take().unwrap();
+    let mut marked = body(&mut module);
+    let Terminator::Branch(_, [leave, step]) = marked[Block::new(1)].terminator.clone() else { unreachable!() };
+    marked[leave.target].continuation = Some(step.target);
+    module.functions.values_mut().next().unwrap().body = Some(marked);
+    crate::anchor_loop_exits(&mut module);
+    expect("vote_before_break", &body(&mut module));
+}
+
+#[test]
 fn copies_become_loads_and_stores() {
     check("copies", expand_copies::expand_copies);
 }

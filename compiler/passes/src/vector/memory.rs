@@ -7,6 +7,7 @@
 use super::per_lane::Lane;
 use super::widen::Widener;
 use crate::analysis::pointers::space_of;
+use crate::scalar::share_addresses::without_constant;
 use cranecl_ir::*;
 
 /// Scratch that no spill uses.
@@ -59,7 +60,7 @@ impl Widener<'_> {
             });
             let rows = rows.collect();
             self.reweave(rows, [Weave::Evens, Weave::Odds])
-        } else if let Some(components) = self.strided_load(pointer, ty, access) {
+        } else if let Some(components) = self.strided_load(value, access) {
             components
         } else {
             self.report.counts.gathers += 1;
@@ -67,7 +68,7 @@ impl Widener<'_> {
                 self.out.location,
                 "this load is a gather: neighbouring work-items don't read neighbouring elements",
             );
-            self.gather_in_hardware(pointer, ty, access).unwrap_or_else(|| self.gather(pointer, ty, access))
+            self.gather(pointer, ty, access)
         };
         self.define(value, components);
     }
@@ -77,7 +78,7 @@ impl Widener<'_> {
         let ty = self.source[stored].ty;
         self.report.counts.masked += usize::from(self.mask.is_some());
         if !self.is_contiguous(pointer, ty) {
-            if self.strided_store(pointer, stored, access) {
+            if self.strided_store(value, access) {
                 return;
             }
             self.report.counts.scatters += 1;
@@ -160,12 +161,36 @@ impl Widener<'_> {
         if self.shape(pointer).linear().is_some_and(|linear| linear.assumed == 0) {
             return self.base(pointer);
         }
+        if let Some(start) = self.start_by_signed_index(pointer) {
+            return start;
+        }
         let bits = self.bits(mask);
         let first = self.out.unary(UnaryOp::Ctz, bits);
         let spilled = self.spill(&[pointer]);
         let element = self.lane(pointer, Lane::Picked(first, &spilled));
         let back = self.out.binary_constant(BinaryOp::Mul, first, u64::from(ty.bytes()).wrapping_neg());
         self.out.pointer_add(element, back)
+    }
+
+    /// For `object[index]`. In a small object an active lane's index is far from wrapping as a signed number, whichever
+    /// way the source extends it, and so is lane 0's.
+    fn start_by_signed_index(&mut self, pointer: Value) -> Option<Value> {
+        let source = self.source;
+        let without_offset = |pointer| without_constant(source, pointer, Op::PointerAdd).unwrap_or((pointer, 0));
+        let (element, offset) = without_offset(pointer);
+        let Instruction { op: Op::PointerAdd, ref args, .. } = source[element] else { return None };
+        let (wide, shift) = without_constant(source, args[1], Op::Binary(BinaryOp::Shl)).unwrap_or((args[1], 0));
+        let Op::Cast(CastOp::SignExtend | CastOp::ZeroExtend) = source[wide].op else { return None };
+        let is_start = self.is_own_memory(pointer) || offset == 0 && source.params().contains(&args[0]);
+        let index = source[wide].args[0];
+        if !is_start || !self.shape(args[0]).is_uniform() || self.shape(index).rising(source[index].ty).is_none() {
+            return None;
+        }
+        let (object, index) = (self.base(args[0]), self.base(index));
+        let index = self.out.resize(index, Scalar::I64, CastOp::SignExtend);
+        let bytes = self.out.binary_constant(BinaryOp::Shl, index, shift as u64);
+        let element = self.out.pointer_add(object, bytes);
+        Some(self.out.pointer_offset(element, offset))
     }
 
     /// Ends the current block. Gives the blocks for the usual case, for the rare one, and for what follows both.
@@ -234,36 +259,6 @@ impl Widener<'_> {
             }
             None => self.lane(pointer, Lane::Fixed(index)),
         }
-    }
-
-    /// Only under a mask is that faster than a load for each lane. Within a small object, offsets fit 32 bits.
-    fn gather_in_hardware(&mut self, pointer: Value, ty: Type, access: Access) -> Option<Values> {
-        let mask = match self.mask {
-            Some(mask) => mask,
-            None if crate::knob("K_GATHER", 0.0) > 0.0 => self.out.constant(self.wide(Type::BOOL), 1),
-            None => return None,
-        };
-        if access.volatile || !self.lanes.small_objects || !self.target.has(Op::Gather, self.wide(ty)) {
-            return None;
-        }
-        let (mut base, mut steps) = (pointer, Values::new());
-        while !self.shape(base).is_uniform() {
-            let Instruction { op: Op::PointerAdd, ref args, .. } = self.source[base] else { return None };
-            steps.push(args[1]);
-            base = args[0];
-        }
-        let (mut base, mut offsets) = (self.base(base), self.out.constant(self.wide(Type::I32), 0));
-        for step in steps {
-            let step = self.vector(step);
-            let step = self.out.resize(step, Scalar::I32, CastOp::Truncate);
-            offsets = self.out.binary(BinaryOp::Add, offsets, step);
-        }
-        let components = (0..ty.lanes).map(|_| {
-            let component = self.out.emit(Op::Gather, self.wide(ty), &[base, offsets, mask]);
-            base = self.out.pointer_offset(base, ty.scalar.bytes().into());
-            component
-        });
-        Some(components.collect())
     }
 
     fn gather(&mut self, pointer: Value, ty: Type, access: Access) -> Values {

@@ -9,6 +9,7 @@ mod linearise;
 mod memory;
 mod per_lane;
 mod pressure;
+mod runs;
 pub mod scalarise;
 pub mod shape;
 mod strides;
@@ -28,7 +29,7 @@ use shape::{Lanes, Shape};
 pub const MIN_LANES: u8 = 4;
 /// Registers of 32-bit elements in a vector: enough independent chains to keep two units of latency 4 half busy, and
 /// at least a cache line.
-const USUAL_REGISTERS: u32 = 4;
+const USUAL_REGISTERS: u8 = 4;
 /// The register pressure that width may cause, for each register. A few spills cost less than the latency that width
 /// hides.
 const PRESSURE_BUDGET: f32 = 1.75;
@@ -49,6 +50,8 @@ pub struct Vectorised {
     pub lanes: u8,
     pub may_refuse: bool,
     has_divergent_loop: bool,
+    /// The most registers that a value should fill, since more would gain nothing.
+    useful_registers: u8,
     pub report: Report,
 }
 
@@ -83,14 +86,12 @@ pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
     let (target, one_register) = (request.target, register_lanes(request.target));
     let least = one_register.min(request.max_lanes);
     let is_within_size = |&lanes: &u8| cost::size(request.scalar) * usize::from(lanes / least) <= SIZE_BUDGET;
-    let widest = (one_register * crate::knob("K_REGS", USUAL_REGISTERS as f32) as u8).min(request.max_lanes);
-    let mut widths = [widest, widest / 2].into_iter().filter(|&lanes| lanes > least).filter(is_within_size);
+    let widest = (one_register * USUAL_REGISTERS).min(request.max_lanes);
+    let widths = [widest, widest / 2].into_iter().filter(|&lanes| lanes > least).filter(is_within_size);
     let mut vector = widened(request, widths.clone().next().unwrap_or(least), Guesses::Made)?;
     let pressure_per_lane = pressure(target, &vector.body, &Flow::new(&vector.body)) / f32::from(vector.lanes);
-    let fits = |&lanes: &u8| {
-        pressure_per_lane * f32::from(lanes) <= crate::knob("K_PRESSURE", PRESSURE_BUDGET) * target.registers as f32
-    };
-    let lanes = widths.find(fits).unwrap_or(least);
+    let fits = |&lanes: &u8| pressure_per_lane * f32::from(lanes) <= PRESSURE_BUDGET * target.registers as f32;
+    let lanes = widths.filter(|&lanes| lanes / one_register <= vector.useful_registers).find(fits).unwrap_or(least);
     if lanes != vector.lanes {
         vector = widened(request, lanes, Guesses::Made)?;
     }
@@ -100,8 +101,7 @@ pub fn vectorise(request: &Request) -> Result<Vectorised, &'static str> {
     }
     let busy_lanes = f32::from(lanes) * if vector.has_divergent_loop { BUSY_SHARE } else { 1.0 };
     let counts = vector.report.counts;
-    match step_cost(target, &vector.body) / busy_lanes <= step_cost(target, request.scalar) * crate::knob("K_BIAS", 1.0)
-    {
+    match step_cost(target, &vector.body) / busy_lanes <= step_cost(target, request.scalar) {
         true => Ok(vector),
         false if counts.gathers + counts.scatters > 0 => {
             Err("its accesses are irregular, so vector code would be slower")
@@ -149,7 +149,18 @@ fn widened(request: &Request, count: u8, guesses: Guesses) -> Result<Vectorised,
         divergence.waiting[data.header].len() > divergence.waiting[flow.order()[data.span.start - 1]].len()
     };
     let has_divergent_loop = flow.loops.values().any(lanes_leave);
-    Ok(Vectorised { body, lanes: count, may_refuse, has_divergent_loop, report })
+    // Atomics are done lane by lane, so width only makes their code longer. Seven mask registers are few.
+    let useful_registers =
+        if body.instructions().any(|value| matches!(body[value].op, Op::Atomic(..))) && request.target.is_rich {
+            1
+        } else if request.target.has_mask_registers
+            && divergence.branches.values().any(|&kind| kind == BranchKind::Divergent)
+        {
+            2
+        } else {
+            u8::MAX
+        };
+    Ok(Vectorised { body, lanes: count, useful_registers, may_refuse, has_divergent_loop, report })
 }
 
 /// In lockstep, a lane that spins would keep the lane that it waits for from ever going on.

@@ -1,6 +1,7 @@
 //! Writes the vector form of a region's values: a linear value is computed for lane 0 alone, the rest in all lanes.
 
 use super::divergence::Divergence;
+use super::runs::Runs;
 use super::shape::{Lanes, Shape};
 use crate::emitter::Emitter;
 use crate::report::Report;
@@ -20,6 +21,7 @@ pub struct Widener<'a> {
     pub(super) values: SecondaryMap<Value, Option<Value>>,
     /// For a varying load or call that gives each work-item a vector, one vector for each of its components.
     pub(super) components: FxHashMap<Value, Values>,
+    pub(super) runs: Runs,
     pub(super) is_used: SecondaryMap<Value, bool>,
     pub(super) scratch_slots: FxHashMap<(usize, u32), Slot>,
     pub(super) report: Report,
@@ -44,6 +46,7 @@ impl<'a> Widener<'a> {
             let operands = block.instructions.iter().flat_map(|&value| source[value].args.iter().copied());
             operands.chain(block.terminator.uses()).for_each(|used| is_used[used] = true);
         }
+        let runs = if target.is_rich { Runs::new(source, flow) } else { Runs::default() };
         let (components, scratch_slots, report) = Default::default();
         Self {
             out,
@@ -55,6 +58,7 @@ impl<'a> Widener<'a> {
             mask: None,
             values,
             components,
+            runs,
             is_used,
             scratch_slots,
             report,

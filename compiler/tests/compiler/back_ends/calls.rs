@@ -34,14 +34,11 @@ fn on_wide_back_ends(entry: &Body, check: impl Fn(&Runnable)) {
 fn masked_accesses_leave_other_lanes_alone() {
     for (bytes, lanes) in [1, 2, 4, 8].into_iter().flat_map(|bytes| [4, 16, 64].map(|lanes| (bytes, lanes))) {
         let (ty, input) = (format!("i{}x{lanes}", 8 * bytes), Vec::from_iter((0..600).map(|at| (at * 37 % 251) as u8)));
-        let offsets = Vec::from_iter((0..lanes).map(|lane| format!("{}:i32", (lanes - lane) * bytes))).join(", ");
         let accesses = [
             format!("v: {ty} = masked_load from, mask\n store to, v"),
             format!("v: {ty} = load from\n masked_store to, v, mask"),
-            format!("offsets: i32x{lanes} = build {offsets}\n v: {ty} = gather from, offsets, mask\n store to, v"),
         ];
-        for (access, left, is_reversed) in [(&accesses[0], 0, false), (&accesses[1], 9, false), (&accesses[2], 0, true)]
-        {
+        for (access, left) in accesses.iter().zip([0, 9]) {
             let entry = function(&format!(
                 "function @f(from: ptr.global, to: ptr.global) {{
                     flags: i8x{lanes} = load from
@@ -57,7 +54,6 @@ fn masked_accesses_leave_other_lanes_alone() {
                 let expected = |at: usize| match at / bytes {
                     lane if lane >= lanes => 9,
                     lane if input[lane] >= 128 => left,
-                    lane if is_reversed => input[(lanes - lane) * bytes + at % bytes],
                     _ => input[at],
                 };
                 assert_eq!(output, std::array::from_fn(expected), "{}: {access}", code.name);

@@ -44,7 +44,8 @@ fn text(instruction: &Instruction) -> String {
             };
             let displacement = Some(instruction.memory_displacement32() as i32).filter(|&bytes| bytes != 0);
             let displacement = displacement.map_or_else(String::new, |bytes| format!("{bytes:+}"));
-            format!("[{}{index}{displacement}]", name(instruction.memory_base()))
+            let broadcast = if instruction.is_broadcast() { "{bcst}" } else { "" };
+            format!("[{}{index}{displacement}]{broadcast}", name(instruction.memory_base()))
         }
         OpKind::Immediate8 if name(instruction.mnemonic()) == "mov" => (instruction.immediate8() as i8).to_string(),
         OpKind::Immediate16 => (instruction.immediate16() as i16).to_string(),

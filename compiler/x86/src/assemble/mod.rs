@@ -175,7 +175,7 @@ impl Writer<'_> {
     }
 
     fn emit(&mut self, form: &'static Form, size: u8, places: &[Place<PReg>], immediate: i64) {
-        self.encode(&Plain { form, size, places: places.into(), mask: None, immediate, test: None });
+        self.encode(&Plain { form, size, places: places.into(), mask: None, broadcasts: false, immediate, test: None });
     }
 
     fn transfer(&mut self, to: Place<PReg>, from: Place<PReg>) {
@@ -199,7 +199,7 @@ impl Writer<'_> {
     ) {
         let successor = |index: usize| self.destination(self.code.block_succs(block)[index]);
         match instruction.kind {
-            Kind::Plain(Plain { form, size, ref places, mask, immediate, test }) => {
+            Kind::Plain(Plain { form, size, ref places, mask, broadcasts, immediate, test }) => {
                 let register =
                     |operand: u8| allocations[usize::from(operand)].as_reg().expect("it asked for a register");
                 let places = places.iter().map(|&place| match place {
@@ -207,7 +207,7 @@ impl Writer<'_> {
                     Place::Memory(address) => Place::Memory(address.map(register)),
                 });
                 let mask = mask.map(|(mask, how)| (register(mask), how));
-                self.encode(&Plain { form, size, places: places.collect(), mask, immediate, test });
+                self.encode(&Plain { form, size, places: places.collect(), mask, broadcasts, immediate, test });
             }
             Kind::Entry => {}
             Kind::Call(callee) => self.call(callee),

@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 pub enum Source {
     Register(VReg),
     Memory(Address<VReg>),
+    /// A lane of 4 or 8 bytes, as the W bit says, for all lanes.
+    Broadcast(Address<VReg>),
     /// The result's own register, whatever it holds.
     Itself,
     Immediate(i64),
@@ -64,6 +66,18 @@ impl Selector<'_> {
         self.keep_last();
     }
 
+    /// Masks the recent instruction that defines `result`.
+    pub(super) fn add_mask(&mut self, result: VReg, mask: VReg) {
+        let defines =
+            |instruction: &&mut Instruction| instruction.operands.first().is_some_and(|first| first.vreg() == result);
+        let Some(Instruction { kind: Kind::Plain(plain), operands, .. }) =
+            self.code.instructions.iter_mut().rfind(defines)
+        else {
+            unreachable!("it was just emitted")
+        };
+        plain.mask = Some((add(operands, Operand::reg_use(mask)), Masking::Merges));
+    }
+
     /// The last instruction must stay even if its result is unused.
     pub(super) fn keep_last(&mut self) {
         self.last().acts = true;
@@ -82,7 +96,8 @@ impl Selector<'_> {
         if form.scheme == Scheme::Simd {
             self.code.vector_bytes = self.code.vector_bytes.max(size);
         }
-        let mut plain = Plain { form, size, places: SmallVec::new(), mask: None, immediate: 0, test: None };
+        let mut plain =
+            Plain { form, size, places: SmallVec::new(), mask: None, broadcasts: false, immediate: 0, test: None };
         let mut operands: SmallVec<[Operand; 4]> = SmallVec::new();
         let class = match outcome {
             Outcome::Nothing | Outcome::Updates(_) => None,
@@ -112,7 +127,8 @@ impl Selector<'_> {
                 Source::Register(register) => {
                     plain.places.push(Place::Register(add(&mut operands, Operand::reg_use(register))));
                 }
-                Source::Memory(address) => {
+                Source::Memory(address) | Source::Broadcast(address) => {
+                    plain.broadcasts = matches!(source, Source::Broadcast(_));
                     debug_assert!(form.fields[position] == Field::Rm, "{} takes no memory there", form.name);
                     plain.places.push(Place::Memory(address.map(|each| add(&mut operands, Operand::reg_use(each)))));
                 }

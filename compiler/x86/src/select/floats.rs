@@ -63,7 +63,7 @@ impl Selector<'_> {
         let usage = self.usage[value];
         let is_near =
             usage.home.is_some_and(|home| self.flow.innermost_loop(home) == self.flow.innermost_loop(self.block));
-        is_near && (usage.uses == 1 || self.body[value].op == Op::Param && usage.uses == 2)
+        is_near && (usage.uses == 1 || self.body[value].op == Op::Param)
     }
 
     /// The instruction overwrites one operand, and may take another from memory.

@@ -13,6 +13,7 @@ use regalloc2::VReg;
 pub enum Input {
     Registers(Parts),
     Memory(Address<VReg>),
+    Broadcast(Address<VReg>, Scalar),
     Constant(Value),
 }
 
@@ -44,6 +45,12 @@ impl Selector<'_> {
         if self.known(value, 0).is_some() {
             return Input::Constant(value);
         }
+        if let Instruction { op: Op::Splat, ty, ref args, .. } = self.body[value]
+            && self.usage[value].is_deferred
+            && let Some(address) = self.in_memory(args[0])
+        {
+            return Input::Broadcast(address, ty.scalar);
+        }
         let fits = self.body[value].ty.bytes().is_multiple_of(piece.into());
         match fits.then(|| self.in_memory(value)).flatten() {
             Some(address) => Input::Memory(address),
@@ -55,6 +62,7 @@ impl Selector<'_> {
         match *input {
             Input::Registers(ref parts) => parts[index].into(),
             Input::Memory(address) => address.plus(index * usize::from(piece)).into(),
+            Input::Broadcast(address, _) => Source::Broadcast(address),
             Input::Constant(value) => {
                 let lane_bytes = self.body[value].ty.scalar.bytes() as usize;
                 let first = index * usize::from(piece) / lane_bytes;
@@ -68,6 +76,9 @@ impl Selector<'_> {
     pub(super) fn loaded(&mut self, input: &Input, index: usize, piece: u8) -> VReg {
         if matches!(*input, Input::Constant(value) if self.is_zero(value)) {
             return self.zero_vector();
+        }
+        if let Input::Broadcast(address, scalar) = *input {
+            return emit!(self, VPBROADCAST[by_size(scalar)], piece, address);
         }
         match self.source(input, index, piece) {
             Source::Register(register) => register,
@@ -127,7 +138,7 @@ impl Selector<'_> {
         let (size, count) = (self.part_size(ty), self.part_count(ty));
         let input = self.input(arg, size);
         let part = |index: usize| {
-            let source = match form.traits.contains(Traits::NO_MEMORY) {
+            let source = match form.traits.contains(Traits::NO_MEMORY) || form.fields[1] != Field::Rm {
                 true => self.loaded(&input, index, size).into(),
                 false => self.source(&input, index, size),
             };

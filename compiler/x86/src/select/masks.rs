@@ -60,7 +60,19 @@ impl Selector<'_> {
         (*op == Op::Binary(BinaryOp::Xor) && self.body.constant(args[1]) == Some(1)).then(|| args[0])
     }
 
+    /// With AVX-512, a comparison gives zeros outside a mask.
+    fn compare_under(&mut self, mask: Value, compared: Value) -> Held {
+        let masks = self.mask(mask, held_type(self.body[self.body[compared].args[0]].ty));
+        let held = self.lowered(compared);
+        held.parts.iter().zip(masks).for_each(|(&part, mask)| self.add_mask(part, mask));
+        held
+    }
+
     fn mask_logic(&mut self, op: BinaryOp, mut args: [Value; 2]) -> Held {
+        let is_open = |arg: Value| self.usage[arg].is_deferred && matches!(self.body[arg].op, Op::Compare(_));
+        if let Some(side) = (0..2).rfind(|&side| is_open(args[side])) {
+            return self.compare_under(args[1 - side], args[side]);
+        }
         // Masks of different widths meet at the narrowest.
         let widths = args.iter().filter_map(|&arg| Some(self.values[arg].as_ref()?.ty));
         let ty = widths.min_by_key(|ty| ty.scalar.bits()).unwrap_or(self.held(args[0]));

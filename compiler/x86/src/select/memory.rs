@@ -1,21 +1,18 @@
 //! Addresses, loads, stores and atomics. None is taken to be aligned, and none touches a byte beyond its value.
 
 use super::emit::{Source, emit};
-use super::shuffle::Pick;
 use super::{Held, LEAST_VECTOR_BYTES, Parts, Selector, by_size, held_type, is_in_vector};
 use crate::code::{Address, Base, Masking};
-use crate::convention::{INTEGER, RAX, VECTOR};
+use crate::convention::{INTEGER, RAX};
 use crate::table::*;
 use cranecl_ir::*;
-use regalloc2::{Operand, OperandKind, PReg, VReg};
+use regalloc2::{Operand, VReg};
 use smallvec::smallvec;
 
 /// `CLK_LOCAL_MEM_FENCE`. One thread runs a whole group, so such a fence orders nothing.
 const LOCAL_FENCE: u64 = 1;
 /// Leaves room for the offsets of parts, and of the frame.
 const MAX_DISPLACEMENT: u32 = 1 << 28;
-/// A gather clears its mask, so that is in a register of this number, which the allocator knows to be lost.
-const GATHER_MASK: usize = 7;
 
 impl Selector<'_> {
     fn displacement(&self, bytes: Value) -> Option<i32> {
@@ -165,30 +162,6 @@ impl Selector<'_> {
             self.emit_store(&VMOVDQU_TO[by_size(ty.scalar)], size, &sources);
         }
         Parts::new()
-    }
-
-    pub(super) fn gather(&mut self, args: &[Value], ty: Type) -> Parts {
-        let (base, indices, masks) = (self.register(args[0]), self.lowered(args[1]), self.mask(args[2], ty));
-        let (size, per_part, index_size) = (self.part_size(ty), self.lanes_per_part(ty), self.part_size(indices.ty));
-        let lost = PReg::new(GATHER_MASK, self.mask_class());
-        let part = |(number, mask): (usize, VReg)| {
-            let first = Pick::of_lane(&indices, index_size, number * per_part, 0);
-            let index = self.shuffle(&Vec::from_iter((0..4 * per_part).map(|offset| Some(first.plus(offset)))));
-            let (address, zero) =
-                (Address { index: Some((index, 1)), ..Address::at(Base::Register(base), 0) }, self.zero_vector());
-            let result = match lost.class() {
-                VECTOR => emit!(self, VPGATHER_AVX2[by_size(ty.scalar)], size, zero, address, mask),
-                _ => {
-                    emit!(self, VPGATHER[by_size(ty.scalar)], size, zero, address, Source::Mask(mask, Masking::Merges))
-                }
-            };
-            let gather = self.last();
-            gather.clobbers.add(lost);
-            let used = gather.operands.iter_mut().rfind(|operand| operand.kind() == OperandKind::Use);
-            *used.expect("the mask is the last") = Operand::reg_fixed_use(mask, lost);
-            result
-        };
-        masks.into_iter().enumerate().map(part).collect()
     }
 
     pub(super) fn fence(&mut self, kinds: Value) -> Parts {

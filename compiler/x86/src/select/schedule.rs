@@ -44,7 +44,7 @@ pub fn is_logic(op: Op) -> bool {
     matches!(op, Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor))
 }
 
-pub fn usage(body: &Body, order: &[Block]) -> SecondaryMap<Value, Usage> {
+pub fn usage(body: &Body, order: &[Block], target: &Target) -> SecondaryMap<Value, Usage> {
     let mut all = count_uses(body, order);
     let mut users: SecondaryMap<Value, Option<Site>> = SecondaryMap::with_capacity(body.values.len());
     for &block in order {
@@ -61,6 +61,14 @@ pub fn usage(body: &Body, order: &[Block]) -> SecondaryMap<Value, Usage> {
                 Op::Load(access) => {
                     !access.volatile && user.effects_after == effects_after && (user.op.is_pure() || !ty.is_vector())
                 }
+                // AVX-512 broadcasts a memory operand, and compares under a mask.
+                Op::Splat
+                    if target.has_mask_registers && ty.scalar.is_float() && ty.bytes() <= target.register_bytes =>
+                {
+                    let is_arithmetic = matches!(user.op, Op::Fma | Op::Binary(_));
+                    is_arithmetic && ty.bytes() >= 16 && ty.lanes != 3 && matches!(body[args[0]].op, Op::Load(_))
+                }
+                Op::Compare(_) if target.has_mask_registers && ty.is_vector() => user.op == Op::Binary(BinaryOp::And),
                 _ if ty.is_vector() => {
                     is_logic(op) && is_logic(user.op) && user.depth == 0 && ty.scalar != Scalar::Bool
                 }
