@@ -42,7 +42,7 @@ fn compilations() -> [usize; 2] {
 fn a_launch_that_turns_out_long_changes_tier_midway() {
     let source = "kernel void k(global uint *p, uint n) {
         uint x = get_global_id(0);
-        for (uint i = 0; i < n; i++) x = x * 3 + 1;
+        for (uint i = 0, end = n + p[x]; i < end; i++) x = x * 3 + 1;
         p[get_global_id(0)] += x;
     }";
     let (kernel, steps) = (kernel(source, Backend::Best), 100_000);

@@ -46,7 +46,7 @@ fn nothing_is_printed_unasked() {
 fn a_bad_value_is_named_with_the_valid_ones_and_the_driver_still_works() {
     let output = in_own_process(&[("CRANECL_BACKEND", "fast")], || assert_works(&Session::new(), 3));
     let expected = "cranecl: CRANECL_BACKEND is \"fast\", which is ignored: \
-                    it must be one of best, cranelift, scalar, interpreter\n";
+                    it must be one of best, avx512, avx2, cranelift, scalar, interpreter\n";
     assert_eq!(text(&output.stderr), expected);
     success(output);
 }
