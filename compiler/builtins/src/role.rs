@@ -2,21 +2,10 @@
 
 use cranecl_ir::{AtomicOp, Copied, ImageKind, Role, SourceLane};
 
-const IMAGES: [(&str, ImageKind); 8] = [
-    ("image1d_t", ImageKind::Image1d),
-    ("image1d_buffer_t", ImageKind::Image1dBuffer),
-    ("image1d_array_t", ImageKind::Image1dArray),
-    ("image2d_t", ImageKind::Image2d),
-    ("image2d_array_t", ImageKind::Image2dArray),
-    ("image2d_depth_t", ImageKind::Image2dDepth),
-    ("image2d_array_depth_t", ImageKind::Image2dArrayDepth),
-    ("image3d_t", ImageKind::Image3d),
-];
-
 pub fn of(symbol: &str) -> Option<Role> {
     let (name, params) = symbol.split_once('(')?;
     let first = params.split([',', ')']).next()?;
-    if let Some((_, kind)) = IMAGES.into_iter().find(|(image, _)| first.ends_with(image)) {
+    if let Some((_, kind)) = ImageKind::NAMED.into_iter().find(|(image, _)| first.ends_with(image)) {
         return Some(match name {
             "read_imagef" | "read_imageh" | "read_imagei" | "read_imageui" => Role::ReadImage(kind),
             "write_imagef" | "write_imageh" | "write_imagei" | "write_imageui" => Role::WriteImage(kind),

@@ -55,6 +55,20 @@ pub enum ImageKind {
     Image3d,
 }
 
+impl ImageKind {
+    /// Each with its type's name in OpenCL C.
+    pub const NAMED: [(&str, Self); 8] = [
+        ("image1d_t", Self::Image1d),
+        ("image1d_buffer_t", Self::Image1dBuffer),
+        ("image1d_array_t", Self::Image1dArray),
+        ("image2d_t", Self::Image2d),
+        ("image2d_array_t", Self::Image2dArray),
+        ("image2d_depth_t", Self::Image2dDepth),
+        ("image2d_array_depth_t", Self::Image2dArrayDepth),
+        ("image3d_t", Self::Image3d),
+    ];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ImageAccess {
     ReadOnly,

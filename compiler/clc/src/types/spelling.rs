@@ -18,17 +18,6 @@ const BASICS: [(&str, Basic); 12] = [
     ("double", Basic::Double),
 ];
 
-const IMAGES: [(&str, ImageKind); 8] = [
-    ("image1d_t", ImageKind::Image1d),
-    ("image1d_buffer_t", ImageKind::Image1dBuffer),
-    ("image1d_array_t", ImageKind::Image1dArray),
-    ("image2d_t", ImageKind::Image2d),
-    ("image2d_array_t", ImageKind::Image2dArray),
-    ("image2d_depth_t", ImageKind::Image2dDepth),
-    ("image2d_array_depth_t", ImageKind::Image2dArrayDepth),
-    ("image3d_t", ImageKind::Image3d),
-];
-
 const OTHERS: [(&str, Type); 11] = [
     ("void", Type::Void),
     ("sampler_t", Type::Sampler),
@@ -78,14 +67,15 @@ impl Type {
             Self::Number(basic, 1) if basic.bytes() >= 4 || basic == Basic::Half => Some(Self::Atomic(basic)),
             _ => None,
         };
-        let image = || named(&IMAGES, name).map(|kind| Self::Image(kind, ImageAccess::ReadOnly));
+        let image = || named(&ImageKind::NAMED, name).map(|kind| Self::Image(kind, ImageAccess::ReadOnly));
         named(&OTHERS, name).or_else(image).or_else(atomic)
     }
 
     /// Candidates for a misspelt name.
     pub fn predefined_names() -> impl Iterator<Item = String> {
         let numbers = BASICS.iter().flat_map(|(basic, _)| LANES.map(|(lanes, _)| format!("{basic}{lanes}")));
-        let others = OTHERS.iter().map(|other| other.0).chain(IMAGES.map(|image| image.0)).chain(["unsigned"]);
+        let others =
+            OTHERS.iter().map(|other| other.0).chain(ImageKind::NAMED.map(|image| image.0)).chain(["unsigned"]);
         numbers.filter(|name| Self::predefined(name.as_bytes()).is_some()).chain(others.map(String::from))
     }
 
@@ -104,7 +94,7 @@ impl Types {
             Type::Error => "<error>".into(),
             Type::Number(basic, lanes) => [name_of(&BASICS, basic), name_of(&LANES, lanes)].concat(),
             Type::Atomic(basic) => ["atomic_", name_of(&BASICS, basic)].concat(),
-            Type::Image(kind, access) => [name_of(&ACCESSES, access), " ", name_of(&IMAGES, kind)].concat(),
+            Type::Image(kind, access) => [name_of(&ACCESSES, access), " ", name_of(&ImageKind::NAMED, kind)].concat(),
             Type::Void | Type::Sampler | Type::Event | Type::AtomicFlag => name_of(&OTHERS, ty).into(),
             Type::Record(id) => self.records[id].name.clone().unwrap_or_else(|| "unnamed struct".into()),
             Type::Function(_) => "function".into(),

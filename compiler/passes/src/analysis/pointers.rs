@@ -62,9 +62,22 @@ pub fn space_of(body: &Body, pointer: Value) -> AddressSpace {
 pub fn has_foreign_pointers(body: &Body) -> bool {
     body.instructions().any(|value| {
         let Instruction { op, ty, ref args, .. } = body[value];
-        let is_given =
-            |number: Value| body[number].ty == Type::I64 && matches!(body[number].op, Op::Load(_) | Op::Param);
         matches!(ty.scalar, Scalar::Pointer(AddressSpace::Global | AddressSpace::Generic))
-            && (matches!(op, Op::Load(_) | Op::Call(_)) || op == Op::Cast(CastOp::Bitcast) && is_given(args[0]))
+            && match op {
+                Op::Cast(CastOp::Bitcast) => !is_near_a_pointer(body, args[0], 4),
+                _ => matches!(op, Op::Load(_) | Op::Call(_)),
+            }
     })
+}
+
+/// Whether a value is a pointer, or a number that was one before it was moved or aligned.
+fn is_near_a_pointer(body: &Body, value: Value, depth: u32) -> bool {
+    let Instruction { op, ty, ref args, .. } = body[value];
+    let operand = |index: usize| depth > 0 && is_near_a_pointer(body, args[index], depth - 1);
+    match op {
+        _ if ty.scalar.is_pointer() => true,
+        Op::Binary(BinaryOp::Add) => operand(0) || operand(1),
+        Op::Cast(CastOp::Bitcast) | Op::Binary(BinaryOp::Sub | BinaryOp::And) => operand(0),
+        _ => false,
+    }
 }

@@ -5,6 +5,7 @@ mod cross_lane;
 pub mod divergence;
 mod guard_checks;
 mod guards;
+mod irregular;
 mod linearise;
 mod memory;
 mod per_lane;
