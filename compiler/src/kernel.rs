@@ -3,7 +3,7 @@
 use crate::arguments::ArgumentBlock;
 use crate::checked::with_extras;
 use crate::executable::Shared;
-use crate::launch::Engine;
+use crate::launch::{Engine, Engines};
 use crate::plan::Plan;
 use crate::variants::{Variant, Variants};
 use crate::{Argument, Backend, Launch, LaunchError};
@@ -132,8 +132,12 @@ impl Kernel {
         let weight = self.weight()?;
         let block = ArgumentBlock::new(&self.layout, &range, arguments);
         let backend = if weight.can_be_compiled { self.shared.settings.backend } else { Backend::Interpreter };
-        let plan = if backend == Backend::Interpreter { Plan::by_groups(&range) } else { Plan::new(self, &range) };
-        let engines = plan.parts().map(|part| {
+        let plan = if backend == Backend::Interpreter {
+            Plan::by_groups(&range)
+        } else {
+            Plan::new(self, &range, weight.is_free_of_loops)
+        };
+        let engine_for = |part: NdRange| {
             let variant = |effort: Effort| self.variants.get(plan.specialisation(self, effort, &part, arguments));
             let repays_optimising = |best: &Variant| {
                 weight.running_time(part.global) > weight.optimising_time
@@ -141,9 +145,12 @@ impl Kernel {
                         && plan.tasks() <= FEW_TASKS
                         && self.has_long_loops(best, &part, arguments, weight)
             };
-            self.engine(backend, range, repays_optimising, weight, variant)
-        });
-        let engines = engines.collect::<Result<_, _>>()?;
+            self.engine(backend, repays_optimising, weight, variant)
+        };
+        let mut engines = Engines { main: engine_for(plan.part(0))?, edges: Vec::new() };
+        for number in 1..plan.parts() {
+            engines.edges.push(engine_for(plan.part(number))?);
+        }
         if let Some(checker) = &mut checker {
             checker.locate_images(|param| block.bytes()[self.layout.offsets[param]..].as_ptr() as usize);
         }
@@ -171,14 +178,13 @@ impl Kernel {
     fn engine(
         &self,
         backend: Backend,
-        range: NdRange,
         repays_optimising: impl Fn(&Variant) -> bool,
         weight: Weight,
         variant: impl Fn(Effort) -> Arc<Variant>,
     ) -> Result<Engine, LaunchError> {
         let compiled = |effort: Effort| variant(effort).code(self).map(Engine::Compiled);
         match backend {
-            Backend::Interpreter => Ok(Engine::Interpreted(range)),
+            Backend::Interpreter => Ok(Engine::Interpreted),
             Backend::Scalar => compiled(Effort::Scalar),
             Backend::Cranelift | Backend::X86 { lanes: None, .. } => compiled(Effort::Best),
             Backend::Quick => compiled(Effort::Quick),

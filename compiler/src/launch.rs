@@ -8,9 +8,7 @@ use crate::variants::{Code, Variant};
 use crate::workspace::with_stack;
 use crate::{Kernel, Workspace, interpreted};
 use cranecl_check::{Checker, Finding};
-use cranecl_ir::NdRange;
 use cranecl_passes::abi::{ArenaBounds, Tile};
-use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -28,7 +26,7 @@ pub enum LaunchError {
 }
 
 pub(crate) enum Engine {
-    Interpreted(NdRange),
+    Interpreted,
     Compiled(Arc<Code>),
     /// Quick code, until launches have spent so long in it that the best is worth making.
     Tiered {
@@ -38,11 +36,14 @@ pub(crate) enum Engine {
     },
 }
 
-pub(crate) type Engines = SmallVec<[Engine; 1]>;
+/// One for each part of a plan.
+pub(crate) struct Engines {
+    pub main: Engine,
+    pub edges: Vec<Engine>,
+}
 
 pub struct Launch {
     kernel: Arc<Kernel>,
-    /// One for each part of the plan.
     engines: Engines,
     plan: Plan,
     arguments: ArgumentBlock,
@@ -78,7 +79,7 @@ impl Launch {
 
     /// A rough guess at the time that one thread needs for all tasks.
     pub fn estimate(&self) -> Duration {
-        self.estimate.saturating_mul(if matches!(self.engines[0], Engine::Interpreted(_)) {
+        self.estimate.saturating_mul(if matches!(self.engines.main, Engine::Interpreted) {
             INTERPRETER_SLOWNESS
         } else {
             1
@@ -92,9 +93,10 @@ impl Launch {
     pub unsafe fn run(&self, mut tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
         let _mode = DefaultFloatMode::with(self.kernel.shared.settings.denormals);
         while !tasks.is_empty() {
-            let (part, end) = self.plan.part_at(&tasks);
+            let (part, end) = if self.engines.edges.is_empty() { (0, tasks.end) } else { self.plan.part_at(&tasks) };
+            let engine = part.checked_sub(1).map_or(&self.engines.main, |edge| &self.engines.edges[edge]);
             // SAFETY: the caller's promise is all that this needs.
-            unsafe { self.run_on(&self.engines[part], tasks.start..end, workspace) }?;
+            unsafe { self.run_on(engine, tasks.start..end, workspace) }?;
             tasks.start = end;
         }
         Ok(())
@@ -104,12 +106,12 @@ impl Launch {
         // SAFETY: as for `run`.
         unsafe {
             match engine {
-                Engine::Interpreted(range) => {
+                Engine::Interpreted => {
                     let groups = self.tiles(tasks).map(|tile| tile.start);
                     let checker = self.checker.as_deref();
                     interpreted::run_groups(
                         &self.kernel,
-                        range,
+                        &self.plan.range,
                         groups,
                         &self.arguments,
                         &self.output,

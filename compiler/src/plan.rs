@@ -19,7 +19,7 @@ const LEAST_ALIGNMENT: u8 = 16;
 const SMALL: u64 = (1 << 31) - 2 * MAX_LANES as u64;
 
 pub(crate) struct Plan {
-    range: NdRange,
+    pub range: NdRange,
     traversal: Traversal,
     /// The first id, the size of a task and the end: in work-items for tiles, and otherwise in groups.
     start: [u64; 3],
@@ -44,14 +44,14 @@ impl Plan {
         }
     }
 
-    pub fn new(kernel: &Kernel, range: &NdRange) -> Self {
+    pub fn new(kernel: &Kernel, range: &NdRange, is_free_of_loops: bool) -> Self {
         let unit_groups = kernel.summary().knows_group;
         let sees_edges = kernel.summary().knows_group_size && !range.is_uniform();
         if kernel.cooperates() || sees_edges || (unit_groups && range.local != [1; 3]) {
             return Self::by_groups(range);
         }
         let dimension = row_dimension(range.global);
-        let step = tile_size(range, dimension);
+        let step = tile_size(range, dimension, is_free_of_loops);
         Self {
             range: *range,
             is_ragged: [false; 3],
@@ -67,22 +67,29 @@ impl Plan {
         self.counts.iter().fold(1, |product, &count| product.saturating_mul(count))
     }
 
-    /// The launch as ranges whose groups all have one size, each of which gets code of its own. There are at most eight.
-    pub fn parts(&self) -> impl Iterator<Item = NdRange> + '_ {
-        let ragged = || (0..3).filter(|&each| self.is_ragged[each]);
-        (0..1 << ragged().count()).map(move |number: usize| {
-            let mut part = NdRange { local: self.range.group_size([0; 3]), ..self.range };
-            for (bit, each) in ragged().enumerate() {
-                let (edge, whole) = (part.global[each] % part.local[each], part.global[each]);
-                if number >> bit & 1 == 0 {
-                    part.global[each] -= edge;
-                } else {
-                    part.offset[each] = part.offset[each].wrapping_add(whole - edge);
-                    (part.global[each], part.local[each]) = (edge, edge);
-                }
+    /// The launch is at most eight ranges whose groups all have one size, each of which gets code of its own.
+    pub fn parts(&self) -> usize {
+        1 << self.is_ragged.iter().filter(|&&is_ragged| is_ragged).count()
+    }
+
+    pub fn part(&self, mut number: usize) -> NdRange {
+        let mut part = self.range;
+        for each in 0..3 {
+            let whole = part.global[each];
+            part.local[each] = part.local[each].min(whole);
+            if !self.is_ragged[each] {
+                continue;
             }
-            part
-        })
+            let edge = whole % part.local[each];
+            if number.is_multiple_of(2) {
+                part.global[each] -= edge;
+            } else {
+                part.offset[each] = part.offset[each].wrapping_add(whole - edge);
+                (part.global[each], part.local[each]) = (edge, edge);
+            }
+            number /= 2;
+        }
+        part
     }
 
     /// The number of the part that the first of these tasks is in, and where the run of such tasks ends.
@@ -169,13 +176,13 @@ impl Plan {
     }
 }
 
-fn tile_size(range: &NdRange, dimension: usize) -> [u64; 3] {
+fn tile_size(range: &NdRange, dimension: usize, is_free_of_loops: bool) -> [u64; 3] {
     let (items, vector) =
         (range.global.iter().fold(1, |product: u64, &size| product.saturating_mul(size)), u64::from(MAX_LANES));
     let local = range.group_size([0; 3]);
-    // Few work-items may each be long, and are then meant to run on as many threads as they have groups.
+    // Few work-items with loops may each be long, and are then meant to run on as many threads as they have groups.
     if items < 4 * vector {
-        return local;
+        return if is_free_of_loops { range.global } else { local };
     }
     let wanted = 1 << (items / WANTED_TASKS).clamp(vector, MAX_TILE_ITEMS).ilog2();
     let mut size = local;
