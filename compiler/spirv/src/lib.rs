@@ -14,6 +14,7 @@ mod decorations;
 mod evaluate;
 mod function;
 mod kernels;
+mod mangling;
 mod specialisation;
 pub mod support;
 mod symbols;

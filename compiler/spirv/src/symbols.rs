@@ -3,6 +3,7 @@
 use crate::debug::Remark;
 use crate::error::Result;
 use crate::function::Translator;
+use crate::mangling::library_symbol;
 use crate::types::Type;
 use crate::unit::Unit;
 use crate::words::{Cursor, Id, Instruction, Opcode};
@@ -137,6 +138,10 @@ impl<'a> Unit<'a> {
             Type::Void => {}
             Type::Aggregate(_) => signature.params.insert(0, cranecl_ir::Type::pointer(AddressSpace::Private)),
             result => signature.results.push(result.lowered()?),
+        }
+        let builtin = is_imported.then(|| self.builtin(&library_symbol(&name)?)).flatten();
+        if let Some(builtin) = builtin.filter(|&builtin| self.module.functions[builtin].signature == signature) {
+            return Ok(*self.functions.lowered.entry(id).or_insert(builtin));
         }
         let file = self.module.files.push(format!("<function {name}>"));
         let location = definition.position.or(Some(Location { file, line: NonZeroU32::MIN, column: 1 }));

@@ -18,16 +18,17 @@ pub enum Level {
     O2,
 }
 
-/// The error is what the tools said.
+/// The error is the first thing that the tools said.
 pub fn compile(case: &Case, level: Level) -> Result<SpirvModule, String> {
     let mut script = Command::new(SCRIPT);
     script.args([&format!("-{level:?}"), "-fwrapv", "-fno-strict-aliasing", "-cl-no-stdinc", "-include", "opencl-c.h"]);
+    script.arg("-Dmemory_scope_all_devices=memory_scope_all_svm_devices");
     script.args(["-x", "cl", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = script.spawn().expect("the script is there");
     child.stdin.take().expect("it is piped").write_all(case.source.as_bytes()).expect("Clang reads its source");
     let output = child.wait_with_output().expect("it has started");
     match output.status.success() {
         true => Ok(SpirvModule { bytes: output.stdout, specialisation: Default::default() }),
-        false => Err(String::from_utf8_lossy(&output.stderr).into()),
+        false => Err(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().into()),
     }
 }

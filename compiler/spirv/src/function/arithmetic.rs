@@ -5,7 +5,7 @@ use super::{Operand, Sign, Site, Translator};
 use crate::error::{Result, unsupported};
 use crate::types::Number;
 use crate::words::Opcode::*;
-use cranecl_ir::{self as ir, BinaryOp, CastOp, Condition, Emit, Scalar, UnaryOp, Value};
+use cranecl_ir::{self as ir, BinaryOp, CastOp, Condition, Emit, Op, Scalar, UnaryOp, Value};
 use spirv::FPRoundingMode;
 
 impl Translator<'_, '_> {
@@ -181,7 +181,7 @@ impl Translator<'_, '_> {
                     _ => (BinaryOp::AShr, self.signed(operands)?),
                 };
                 let count = self.unsigned(operands, ty.scalar)?;
-                return Ok(self.binary(op, value, count));
+                return Ok(self.shift(op, value, count));
             }
             BitCount => {
                 let value = self.number(operands)?;
@@ -200,6 +200,19 @@ impl Translator<'_, '_> {
             arguments.push(self.count(operands, Scalar::I32)?);
         }
         self.lanewise(name, &arguments)
+    }
+
+    /// LLVM writes `(long)(int)x` as two shifts. The passes know indices by their casts.
+    fn shift(&mut self, op: BinaryOp, value: Value, count: Value) -> Value {
+        let (inner, is_half) = (&self.body()[value], |count| self.body().constant(count) == Some(32));
+        if (op, inner.op, inner.ty) == (BinaryOp::AShr, Op::Binary(BinaryOp::Shl), ir::Type::I64)
+            && is_half(count)
+            && is_half(inner.args[1])
+        {
+            let low = self.cast(CastOp::Truncate, ir::Type::I32, inner.args[0]);
+            return self.cast(CastOp::SignExtend, ir::Type::I64, low);
+        }
+        self.binary(op, value, count)
     }
 
     /// Of four bytes, as a vector or packed in a word.

@@ -71,3 +71,13 @@ KERNEL(atomics) {
     PUT(atomic_flag_test_and_set(flag)) PUT(atomic_flag_test_and_set(flag))
     atomic_flag_clear(flag);
 }
+
+#ifdef __SPIR__
+// This stays an import, as llvm-spirv does not know it.
+DECLARE float atomic_fetch_sub_explicit(volatile global atomic_float *, float, memory_order);
+#endif
+
+KERNEL(float_atomics) {
+    START
+    atomic_fetch_sub_explicit((global atomic_float *)out, x, memory_order_relaxed);
+}

@@ -27,6 +27,7 @@ KERNEL(numbers) {
     START
     PUT(a * b - a / (b | 1) + a % (b | 1)) PUT((int)a / (int)(b >> 20 | 1) ^ (int)a % 7)
     PUT(a << b ^ a >> b ^ (int)a >> b) PUT((char)a * (ushort)b) WIDE((long)(int)a * b) PUT(-a & ~b)
+    WIDE((int)as_ulong((double)x * x))
     PUT((a < b) + 2 * ((int)a >= (int)b) + 4 * (a > 99 && b != 5) + 8 * !(a & 1))
     float y = a & 1 ? NAN : (int)b / 1e9f;
     PUT((x < y) + 2 * (x >= y) + 4 * (x != y) + 8 * !(x > y) + 16 * !(x <= y) + 32 * !(x < y) + 64 * !(x >= y))

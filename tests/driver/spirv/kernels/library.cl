@@ -1,5 +1,10 @@
 #include "prelude.h"
 
+#ifdef __SPIR__
+// These stay imports, as llvm-spirv does not know them.
+__attribute__((overloadable)) int dot_acc_sat(char4, char4, int), dot_4x8packed_us_int(uint, uint);
+#endif
+
 KERNEL(reals) {
     START
     float4 v = convert_float4(as_int4(vload4(id * 4, in))) / 1e9f, whole;
@@ -24,6 +29,7 @@ KERNEL(integers) {
     PUT(abs((int)a)) PUT(abs_diff(a, b)) PUT(add_sat((int)a, (int)b)) PUT(sub_sat(a, b)) PUT(rhadd((char)a, (char)b))
     PUT(clz(a) + ctz(b) + popcount(a)) PUT(rotate(a, b)) PUT(mul_hi((int)a, (int)b)) PUT(mad24(a >> 9, b >> 9, a))
     PUT(min((int)a, (int)b) ^ max(a, b)) WIDE(upsample((int)a, b)) PUT(upsample((uchar)a, (uchar)b))
+    PUT(dot_acc_sat(as_char4(a), as_char4(b), v.z)) PUT(dot_4x8packed_us_int(a, b))
     PUT(convert_char_sat((int)a >> 23)) PUT(convert_uchar_sat((int)a >> 23)) PUT(convert_char_sat(a >> 24))
     PUT(convert_ushort_sat(a >> 15)) FOUR(clamp(v, -9999999, 99999999)) FOUR(select(v, v.wzyx, v.yzwx))
     FOUR(bitselect(v, ~v, v.yzwx)) FOUR(shuffle(v, as_uint4(v))) FOUR(shuffle2(v.lo, v.hi, as_uint4(v)))
