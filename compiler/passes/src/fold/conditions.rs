@@ -29,7 +29,9 @@ pub fn compare(out: &mut Emitter, condition: Condition, ty: Type, a: Value, b: V
     if condition == SLe && constant(out, a) == Some(0) && is_non_negative(&out.body, b) {
         return Some(out.constant(ty, 1));
     }
-    of_two_outcomes(out, condition, ty, a, b).or_else(|| of_extensions(out, condition, a, b))
+    of_two_outcomes(out, condition, ty, a, b)
+        .or_else(|| of_chosen_truths(out, condition, a, b))
+        .or_else(|| of_extensions(out, condition, a, b))
 }
 
 /// A value that is one of two constants, by a condition with as many lanes: that condition, and the constants.
@@ -60,6 +62,16 @@ fn of_two_outcomes(out: &mut Emitter, condition: Condition, ty: Type, a: Value, 
         [true, false] => inner,
         [false, true] => out.not(inner),
         [always, _] => out.constant(ty, always.into()),
+    })
+}
+
+/// Memory holds a truth as a byte, so one that was set on two paths is a choice of bytes.
+fn of_chosen_truths(out: &mut Emitter, condition: Condition, a: Value, b: Value) -> Option<Value> {
+    let (Op::Select, &[chooser, if_true, if_false]) = (out.body[a].op, &out.body[a].args[..]) else { return None };
+    let is_truth = |value| constant(out, value).is_some() || two_outcomes(out, value).is_some();
+    (out.type_of(a) == Type::I8 && constant(out, b).is_some() && is_truth(if_true) && is_truth(if_false)).then(|| {
+        let [if_true, if_false] = [if_true, if_false].map(|value| out.compare(condition, value, b));
+        out.select(chooser, if_true, if_false)
     })
 }
 
