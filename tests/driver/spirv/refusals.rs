@@ -22,6 +22,7 @@ fn the_log_names_the_instruction_or_what_it_needs() {
         ("", "", "%a = OpIAdd %long %c1 %c2", "it gives i32, not i64"),
         ("", "", "%a = OpIAdd %int %a %c2", "is no value that is defined here"),
         ("", "", "%a = OpExtInst %int %std sin %c1", "OpenCL has no operation sin(int)"),
+        ("", "%v = OpTypeVector %char 4\n %z = OpConstantNull %v", "%a = OpDot %int %z %z", "it takes only floats"),
         ("", "", "OpStore %out %out", "OpStore at word "),
         ("", "", "OpBranch %c1\n %next = OpLabel", "is no block of this function"),
         ("", "", "%a = OpFunctionCall %void %k %out", "recursion"),

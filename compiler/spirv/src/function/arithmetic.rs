@@ -48,6 +48,8 @@ impl Translator<'_, '_> {
             }
             Dot => {
                 let vectors = self.pair(site, Sign::Unsigned)?;
+                // An old `llvm-spirv` writes this for the integer `dot` too, and loses its signs.
+                ensure!(self.type_of(vectors[0]).scalar.is_float(), "it takes only floats");
                 return self.library("dot", &vectors.map(|vector| Argument::Number(vector, Sign::Signed)));
             }
             _ => return unsupported(),
