@@ -45,9 +45,13 @@ impl Program {
         Self { sub_group_size, ..self }
     }
 
+    /// A required work-group with rows that are shorter than the usual size has one sub-group in each row, if it can.
+    /// Code for Intel's devices counts on that, and a row is what vectorises best.
     pub fn sub_group_size(&self, kernel: FunctionId) -> u8 {
-        let info = self.module.functions[kernel].kernel.as_ref();
-        info.and_then(|info| info.required_sub_group_size).unwrap_or(self.sub_group_size)
+        let Some(info) = &self.module.functions[kernel].kernel else { return self.sub_group_size };
+        let row = info.required_group_size.filter(|[_, y, z]| y * z > 1).map(|[x, ..]| x);
+        let short_row = SUB_GROUP_SIZES.into_iter().find(|&size| size < self.sub_group_size && row == Some(size.into()));
+        info.required_sub_group_size.or(short_row).unwrap_or(self.sub_group_size)
     }
 
     /// Cross-lane operations need vector code, which there is none of for a loop with two ways in.

@@ -137,3 +137,21 @@ fn intel_blocks_and_shuffles_across_two_values() {
         assert_eq!(data.read(), Vec::from_iter((0..64).map(expected)));
     });
 }
+
+#[test]
+fn each_short_row_of_a_required_group_is_a_sub_group() {
+    on_every_backend(|cl| {
+        for (shape, size) in [([8, 4], 8), ([4, 8], 4), ([2, 16], 16), ([32, 1], 16)] {
+            let source = format!(
+                "kernel __attribute__((reqd_work_group_size({}, {}, 1))) void k(global uint *data) {{
+                    uint id = get_local_linear_id();
+                    data[id] = intel_sub_group_shuffle(id, 1) + 100 * get_max_sub_group_size();
+                }}",
+                shape[0], shape[1]
+            );
+            let data = cl.buffer(&[0u32; 32]);
+            modern_kernel(cl, &source).run(Range::new(&shape).local(&shape), &[&data]);
+            assert_eq!(data.read(), Vec::from_iter((0..32).map(|id| id / size * size + 1 + 100 * size)));
+        }
+    });
+}

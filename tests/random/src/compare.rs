@@ -20,7 +20,22 @@ const LEFT_OUT: &str = "left out: ";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Way(Backend, Kinds);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Family {
+    Portable,
+    Avx2,
+    Avx512,
+}
+
 impl Way {
+    pub fn family(self) -> Family {
+        match self.0 {
+            Backend::X86 { extension: Extension::Avx2, .. } => Family::Avx2,
+            Backend::X86 { extension: Extension::Avx512, .. } => Family::Avx512,
+            _ => Family::Portable,
+        }
+    }
+
     pub fn all(checks: Kinds) -> Vec<Self> {
         let vectors = [4, 8, 16, 32].map(|lanes| Backend::Vector { lanes });
         let backends = [Backend::Quick, Backend::Scalar].into_iter().chain(vectors).chain([Backend::Cranelift]);

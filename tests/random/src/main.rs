@@ -14,8 +14,9 @@ mod types;
 
 use case::Case;
 use clap::Parser;
-use compare::{Failure, Way};
+use compare::{Failure, Family, Way};
 use cranecl_compiler::check::Kinds;
+use generate::Audience;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -34,6 +35,9 @@ struct Arguments {
     /// Give each kernel only this many of the back ends, in turn, beside the interpreter
     #[arg(long, value_name = "N")]
     backends: Option<usize>,
+    /// Use only these back ends, and count `--backends` within each
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    each: Vec<Family>,
     /// Stop after this many failures
     #[arg(long, default_value_t = 3)]
     failures: u64,
@@ -57,13 +61,28 @@ struct Arguments {
     print: bool,
 }
 
+impl Arguments {
+    fn kernel(&self, seed: u64) -> tree::RandomKernel {
+        generate::kernel(seed, if self.spirv.is_some() { Audience::Any } else { Audience::Cranecl })
+    }
+
+    fn ways_for(&self, seed: u64, all: &[Way]) -> Vec<Way> {
+        let of_family = |family: &Family| Vec::from_iter(all.iter().copied().filter(|way| way.family() == *family));
+        let groups = if self.each.is_empty() { vec![all.to_vec()] } else { self.each.iter().map(of_family).collect() };
+        groups.iter().flat_map(|ways| Way::share_of(ways, seed, self.backends.unwrap_or(ways.len()))).collect()
+    }
+}
+
 fn main() -> std::io::Result<ExitCode> {
     let arguments = Arguments::parse();
     if arguments.print {
-        print!("{}", generate::kernel(arguments.from).case());
+        print!("{}", arguments.kernel(arguments.from).case());
         return Ok(ExitCode::SUCCESS);
     }
     let ways = Way::all(arguments.check.unwrap_or_default());
+    if let Some(family) = arguments.each.iter().find(|&&family| ways.iter().all(|way| way.family() != family)) {
+        return Err(std::io::Error::other(format!("this host can't run {family:?}")));
+    }
     let (passed, failed) =
         if arguments.files.is_empty() { explore(&arguments, &ways)? } else { replay(&arguments, &ways)? };
     println!("{passed} kernels passed, {failed} failed");
@@ -89,11 +108,11 @@ fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
         if seed > arguments.from && (seed - arguments.from).is_multiple_of(PROGRESS_STEP) {
             eprintln!("at seed {seed}: {passed} passed, {failed} failed");
         }
-        let mut kernel = generate::kernel(seed);
+        let mut kernel = arguments.kernel(seed);
         if arguments.digests {
             println!("{seed} {}", compare::digest(&kernel.case()));
         }
-        let ways = arguments.backends.map_or_else(|| ways.to_vec(), |count| Way::share_of(ways, seed, count));
+        let ways = arguments.ways_for(seed, ways);
         let Err(mut failure) = compare::check(&kernel.case(), &ways, arguments.spirv) else {
             passed += 1;
             continue;

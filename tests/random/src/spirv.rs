@@ -21,7 +21,11 @@ pub enum Level {
 /// The error is the first thing that the tools said.
 pub fn compile(case: &Case, level: Level) -> Result<SpirvModule, String> {
     let mut script = Command::new(SCRIPT);
-    script.args([&format!("-{level:?}"), "-fwrapv", "-fno-strict-aliasing", "-cl-no-stdinc", "-include", "opencl-c.h"]);
+    script.args([&format!("-{level:?}"), "-fwrapv", "-fno-strict-aliasing"]);
+    // The whole header takes longer to parse than the rest takes to compile, but only it declares these.
+    if case.source.contains("intel_sub_group") {
+        script.args(["-cl-no-stdinc", "-include", "opencl-c.h"]);
+    }
     script.arg("-Dmemory_scope_all_devices=memory_scope_all_svm_devices");
     script.args(["-x", "cl", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = script.spawn().expect("the script is there");

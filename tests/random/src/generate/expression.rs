@@ -1,6 +1,6 @@
 //! Expressions. Each has exactly the type asked for, and binds as tightly as a cast.
 
-use super::{Feature, Generator, Spread};
+use super::{Audience, Feature, Generator, Spread};
 use crate::tree::Node;
 use crate::types::{Class, INT, LONG, Type, UINT};
 
@@ -110,6 +110,8 @@ impl Generator {
         }
         let text = if from == to {
             return value;
+        } else if self.audience == Audience::Any && from.is_float() && !to.is_float() {
+            format!("({to})convert_{}_sat($)", to.with_lanes(from.lanes))
         } else if from.lanes != to.lanes {
             format!("({to})(({})$)", to.lane())
         } else if self.has(Feature::BuiltIns) && self.chance(15) {

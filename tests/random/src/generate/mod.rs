@@ -100,9 +100,18 @@ struct Generator {
     statements_left: u32,
     /// How many indices the expression being made lies in.
     open_indices: u32,
+    audience: Audience,
 }
 
-pub fn kernel(seed: u64) -> RandomKernel {
+/// Which compilers a kernel must mean the same to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Cranecl,
+    /// Others may give anything for a float that is out of an integer's range.
+    Any,
+}
+
+pub fn kernel(seed: u64, audience: Audience) -> RandomKernel {
     let mut random = Rng::with_seed(seed);
     let features = features::choose(&mut random);
     let range = range::choose(&mut random, features.contains(&Feature::NonUniformGroups));
@@ -120,6 +129,7 @@ pub fn kernel(seed: u64) -> RandomKernel {
         names: 0,
         statements_left: 0,
         open_indices: 0,
+        audience,
     };
     generator.choose_palette();
     RandomKernel { seed, range, root: generator.program() }
