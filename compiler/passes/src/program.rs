@@ -50,7 +50,8 @@ impl Program {
     pub fn sub_group_size(&self, kernel: FunctionId) -> u8 {
         let Some(info) = &self.module.functions[kernel].kernel else { return self.sub_group_size };
         let row = info.required_group_size.filter(|[_, y, z]| y * z > 1).map(|[x, ..]| x);
-        let short_row = SUB_GROUP_SIZES.into_iter().find(|&size| size < self.sub_group_size && row == Some(size.into()));
+        let short_row =
+            SUB_GROUP_SIZES.into_iter().find(|&size| size < self.sub_group_size && row == Some(size.into()));
         info.required_sub_group_size.or(short_row).unwrap_or(self.sub_group_size)
     }
 

@@ -1,12 +1,16 @@
 //! Counts the slow things in typical kernels: a test of speed that noise can't break.
 
 use cranecl_clc::{Files, Input, Options, Stage};
-use cranecl_ir::DeviceDescription;
+use cranecl_ir::{AtomicOp, DeviceDescription, Instruction, Op, Target};
 use cranecl_passes::{Counts, Effort, Lowered, Program, Specialisation, Traversal};
 
 const NOTHING_SLOW: Counts = Counts { gathers: 0, scatters: 0, masked: 0, kept_per_item: 0, kept_per_group: 0 };
 
 fn lower(source: &str, local_size: [u64; 3]) -> Lowered {
+    lower_for(&Target::BASELINE, source, local_size)
+}
+
+fn lower_for(target: &Target, source: &str, local_size: [u64; 3]) -> Lowered {
     let work = || {
         let (options, device) = (Options::parse("", Stage::Build).unwrap(), DeviceDescription::cpu());
         let output = cranecl_clc::compile(&Input {
@@ -30,7 +34,7 @@ fn lower(source: &str, local_size: [u64; 3]) -> Lowered {
             alignment: 32,
             constants: Vec::new(),
         };
-        Program::new(module).lower(kernel, &launch)
+        Program::new(module).lower_for(target, kernel, &launch)
     };
     cranecl_compiler::host::isolated(work).unwrap()
 }
@@ -132,4 +136,46 @@ fn code_grows_linearly_with_conditional_barriers() {
     };
     let (small, large) = (size(20), size(80));
     assert!(large < 5 * small, "{small} instructions became {large}");
+}
+
+fn count_in_wide_code(source: &str, is_counted: impl Fn(&Instruction) -> bool) -> usize {
+    let Lowered { entry, report, .. } = lower_for(&Target::AVX512, source, [64, 1, 1]);
+    assert!(report.widths.iter().all(|&lanes| lanes >= 16), "{:#?}", report.notes);
+    entry.instructions().filter(|&value| is_counted(&entry[value])).count()
+}
+
+#[test]
+fn arithmetic_between_a_load_and_a_store_of_vectors_takes_no_shuffle() {
+    let source = "kernel void k(global float4 *p, float4 a) { p[get_global_id(0)] = p[get_global_id(0) + 1] * a + 1; }";
+    assert_eq!(count_in_wide_code(source, |each| matches!(each.op, Op::Weave(_))), 0);
+}
+
+#[test]
+fn a_work_items_own_chunk_is_read_a_cache_line_at_a_time() {
+    let source = "kernel void k(global float *out, global const float *in, int n) {
+        float sum = 0;
+        for (int i = 0; i < n; i++) sum += in[get_global_id(0) * n + i];
+        out[get_global_id(0)] = sum;
+    }";
+    assert!(count_in_wide_code(source, |each| matches!(each.op, Op::Load(_)) && each.ty.bytes() == 64) >= 16);
+}
+
+#[test]
+fn a_small_private_array_takes_no_scatter() {
+    let source = "kernel void k(global int *p) {
+        int seen[4] = {0}, id = get_global_id(0);
+        seen[p[id]] = 5;
+        p[id] = seen[p[id + 64]];
+    }";
+    assert_eq!(count_in_wide_code(source, |each| matches!(each.op, Op::Extract(_))), 0);
+}
+
+#[test]
+fn a_loop_that_adds_to_a_float_atomically_is_vectorised() {
+    let source = "kernel void k(volatile global int *sum, global const float *in) {
+        float x = exp(in[get_global_id(0)]);
+        int old;
+        do old = *sum; while (atomic_cmpxchg(sum, old, as_int(as_float(old) + x)) != old);
+    }";
+    assert_eq!(count_in_wide_code(source, |each| matches!(each.op, Op::Atomic(AtomicOp::CompareExchange, ..))), 0);
 }

@@ -143,3 +143,31 @@ fn halves_keep_their_neighbours_and_a_nans_payload() {
         assert_eq!(sums.read(), [0x6800, 0x6800, 0xff55, 0x7fff]);
     });
 }
+
+#[test]
+fn loops_of_compare_and_exchange_do_what_they_say() {
+    // Each runs 96 times, on a float that starts as 0.
+    let loops = [
+        ("do old = *p; while (EXCHANGE(old, old + x) != as_uint(old));", 288.0),
+        ("do old = *p; while (EXCHANGE(old, old - x) != as_uint(old));", -288.0),
+        ("do old = *p; while (EXCHANGE(old, x - old) != as_uint(old));", 0.0),
+        ("uint seen = 7; do old = as_float(seen); while ((seen = EXCHANGE(old, x + old)) != as_uint(old));", 288.0),
+        ("do old = *p; while (EXCHANGE(old, old + x) != as_uint(old)); atomic_max(cells + 1, as_uint(old));", 288.0),
+        ("do old = *p; while (EXCHANGE(old, old + (old < 30 ? x : 0)) != as_uint(old));", 30.0),
+    ];
+    on_every_backend(|cl| {
+        for (statements, total) in loops {
+            let kernel = cl.kernel(&format!(
+                "#define EXCHANGE(old, new) atomic_cmpxchg(cells, as_uint(old), as_uint(new))
+                kernel void k(volatile global uint *cells, float x) {{
+                    volatile global float *p = (volatile global float *)cells;
+                    float old;
+                    {statements}
+                }}"
+            ));
+            let cells = cl.zeros::<f32>(2);
+            kernel.run(96, &[&cells, &3f32]);
+            assert_eq!(cells.read(), [total, if statements.contains("max") { 285.0 } else { 0.0 }], "{statements}");
+        }
+    });
+}

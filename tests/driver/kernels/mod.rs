@@ -4,6 +4,7 @@ mod atomics;
 mod barriers;
 mod collectives;
 mod control_flow;
+mod gathers;
 mod guards;
 mod halves;
 mod memory;

@@ -29,6 +29,8 @@ pub fn of_instruction(target: &Target, body: &Body, value: Value) -> u32 {
             let is_loose = |&&lane: &&Value| !matches!(body[lane].op, Op::Extract(_) | Op::Const(_) | Op::Undef);
             return 2 * registers + instruction.args.iter().filter(is_loose).count() as u32;
         }
+        // AVX2 moves each source's lanes by themselves, and blends them.
+        Op::Weave(_) if target.is_rich && !target.has_mask_registers => 3,
         Op::Build => return instruction.ty.lanes.into(),
         Op::Call(_) | Op::CallEachLane(_) | Op::Printf => 100,
         Op::Host(_) | Op::Clock => 30,

@@ -19,6 +19,7 @@ use crate::analysis::pointers::has_foreign_pointers;
 use crate::pipeline::Specialisation;
 use crate::report::Report;
 use crate::scalar::{divisions::expand_divisions, share_addresses::share_addresses, tidy};
+use crate::vector::{MIN_LANES, chunks::unroll_chunks, shape::Lanes, small_arrays::try_every_element};
 use arena::ArenaAllocator;
 use cranecl_ir::*;
 use private::{Copies, PrivateLayout};
@@ -38,6 +39,10 @@ pub fn lower_kernel(
 ) -> (Body, ArenaSize) {
     let (module, arena_param) = (program.module(), body.params().len() - 1);
     let small_objects = specialisation.is_small && !has_foreign_pointers(&body);
+    let some_lanes = Lanes { small_objects, ..specialisation.lanes(MIN_LANES, usize::MAX) };
+    if target.is_rich && small_objects && specialisation.max_lanes().is_ok() && unroll_chunks(&mut body, &some_lanes) {
+        body = tidy(module, body);
+    }
     if small_objects && share_addresses(&mut body) {
         body = tidy(module, body);
     }
@@ -66,7 +71,10 @@ pub fn lower_kernel(
         .map(|region| RegionCode { scalar: scalar_code(region, &plain), main: None, edge: None })
         .collect();
     report.timed("vectorise", |report| {
-        let laid_out = &|body: &Body, lanes: u8| laid_out(body, &interleaved, lanes);
+        let laid_out = &|body: &Body, lanes: u8| {
+            let tried = try_every_element(module, target, body, &some_lanes, |slot| interleaved.interleaves(slot));
+            laid_out(tried.as_ref().unwrap_or(body), &interleaved, lanes)
+        };
         let vectoriser = Vectoriser { program, target, kernel, specialisation, small_objects, laid_out };
         for (number, (region, code)) in regions.regions.iter().zip(&mut code).enumerate() {
             let outcome = vectoriser.fill(code, &region.body, number > 0 && !regions.converges);

@@ -61,6 +61,10 @@ impl PrivateLayout {
         layout
     }
 
+    pub fn interleaves(&self, slot: Slot) -> bool {
+        self.slots[slot].interleaves
+    }
+
     /// Gives the body two more `I64` parameters: the work-item's number and the number of copies.
     pub fn apply(&self, module: &Module, body: &Body, arena_param: usize, start: ArenaOffset, copies: Copies) -> Body {
         let mut types = param_types(body);
@@ -75,7 +79,7 @@ impl PrivateLayout {
         let flow = Flow::new(body);
         let pointers = SlotPointers::new(body, &flow);
         let is_interleaved =
-            |pointer: Value| pointers.target[pointer].is_some_and(|target| self.slots[target.slot].interleaves);
+            |pointer: Value| pointers.target[pointer].is_some_and(|target| self.interleaves(target.slot));
         let lane_address = |out: &mut Emitter, pointer: Value, ty: Type, lane: u8| {
             let offset = out.binary_constant(BinaryOp::Mul, copies, u64::from(lane) * u64::from(ty.scalar.bytes()));
             out.pointer_add(pointer, offset)

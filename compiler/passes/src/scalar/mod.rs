@@ -1,5 +1,6 @@
 //! Transforms of one work-item's code, and the order in which they run.
 
+pub mod atomic_sums;
 pub mod dead_code;
 pub mod divisions;
 pub mod expand_copies;
@@ -65,6 +66,9 @@ pub fn optimise(module: &Module, mut body: Body, is_thorough: bool) -> Body {
     if is_thorough {
         if_convert::if_convert(&mut body, SCALAR_ARM_COST);
         body = tidy(module, body);
+        if atomic_sums::find_atomic_sums(&mut body) {
+            body = tidy(module, body);
+        }
     }
     body
 }

@@ -130,6 +130,34 @@ fn a_neighbours_address_is_a_constant_away() {
 }
 
 #[test]
+fn a_loop_that_retries_a_sum_becomes_one_atomic() {
+    check("atomic_sum", |_, mut body| {
+        assert!(scalar::atomic_sums::find_atomic_sums(&mut body));
+        body
+    });
+}
+
+fn row_of_lanes() -> Lanes {
+    let ids = [Shape::strided(1, 0), Shape::UNIFORM, Shape::UNIFORM];
+    Lanes { count: 4, local_ids: ids, global_ids: ids, item_param: None, small_objects: true, is_sub_group: false }
+}
+
+#[test]
+fn a_loop_along_a_chunk_gets_a_faster_one_before_it() {
+    check("chunk", |_, mut body| {
+        assert!(vector::chunks::unroll_chunks(&mut body, &row_of_lanes()));
+        body
+    });
+}
+
+#[test]
+fn every_element_of_a_small_array_is_tried() {
+    check("small_array", |module, body| {
+        vector::small_arrays::try_every_element(module, &Target::BASELINE, &body, &row_of_lanes(), |_| true).unwrap()
+    });
+}
+
+#[test]
 fn a_table_that_is_only_read_becomes_a_constant() {
     let mut module = read("table");
     crate::share_tables(&mut module);
@@ -174,7 +202,7 @@ fn a_half_that_is_never_stored_stays_a_float() {
 
 #[test]
 fn only_loads_and_stores_keep_the_sources_vectors() {
-    check("own_vectors", vector::scalarise::scalarise);
+    check("own_vectors", |module, body| vector::scalarise::scalarise(module, body, &SecondaryMap::new()));
 }
 
 #[test]

@@ -54,6 +54,10 @@ impl Widener<'_> {
     }
 
     fn shuffle(&mut self, value: Value, source: Value) -> Value {
+        let lane = self.source.constant(source).map(|lane| lane as u8 % self.lanes.count);
+        if let Some(element) = lane.and_then(|lane| self.read_again(value, lane)) {
+            return element;
+        }
         let (ty, values) = (self.source[value].ty, self.active_or(value, 0));
         let sources = if self.shape(source).is_uniform() { self.base(source) } else { self.vector(source) };
         let is_known = |body: &Body| {

@@ -4,6 +4,10 @@ use super::memory::STAGING;
 use super::per_lane::Lane;
 use super::widen::Widener;
 use cranecl_ir::*;
+use std::ops::Range;
+
+/// The addresses that are held at once: half of the integer registers.
+const BATCH: usize = 8;
 
 impl Widener<'_> {
     /// Lane `index`'s address. With all lanes active, whatever was assumed of it holds.
@@ -17,25 +21,41 @@ impl Widener<'_> {
         }
     }
 
+    /// A lane's address, moved by `offset`. An inactive lane's leads to scratch, which takes no branch.
+    pub(super) fn address(&mut self, pointer: Value, offset: i64, accessed: Type, index: u8) -> Value {
+        let address = match self.mask {
+            None => self.address_in_whole(pointer, index),
+            Some(mask) => {
+                let scratch = self.scratch(STAGING, accessed.bytes());
+                let scratch = self.out.cast(CastOp::Bitcast, self.source[pointer].ty, scratch);
+                let scratch = self.out.pointer_offset(scratch, offset.wrapping_neg());
+                let (own, bits) = (self.lane(pointer, Lane::Fixed(index)), self.bits(mask));
+                let bit = self.out.binary_constant(BinaryOp::And, bits, 1 << index);
+                let is_active = self.out.compare_constant(Condition::Ne, bit, 0);
+                self.out.select(is_active, own, scratch)
+            }
+        };
+        self.out.pointer_offset(address, offset)
+    }
+
+    /// For writes. A processor may hold back a load until it knows where all earlier stores go, so taking each address
+    /// out of a vector just before its store would make one long chain.
+    fn in_batches(
+        &mut self,
+        lanes: Range<u8>,
+        address: impl Fn(&mut Self, u8) -> Value,
+        mut write: impl FnMut(&mut Self, u8, Value),
+    ) {
+        for batch in Vec::from_iter(lanes).chunks(if self.target.is_rich { BATCH } else { 1 }) {
+            let addresses = Values::from_iter(batch.iter().map(|&index| address(self, index)));
+            batch.iter().zip(addresses).for_each(|(&index, address)| write(self, index, address));
+        }
+    }
+
     pub(super) fn gather(&mut self, pointer: Value, ty: Type, access: Access) -> Values {
-        // Inactive lanes read scratch, which takes no branch.
-        let diversion = self.mask.map(|mask| {
-            let scratch = self.scratch(STAGING, ty.bytes());
-            (self.bits(mask), self.out.cast(CastOp::Bitcast, self.source[pointer].ty, scratch))
-        });
         let mut components = vec![Values::new(); ty.lanes.into()];
         for index in 0..self.lanes.count {
-            let address = match diversion {
-                None => self.address_in_whole(pointer, index),
-                Some((bits, scratch)) => {
-                    let (own, bit) = (
-                        self.lane(pointer, Lane::Fixed(index)),
-                        self.out.binary_constant(BinaryOp::And, bits, 1 << index),
-                    );
-                    let is_active = self.out.compare_constant(Condition::Ne, bit, 0);
-                    self.out.select(is_active, own, scratch)
-                }
-            };
+            let address = self.address(pointer, 0, ty, index);
             for (component, lanes) in components.iter_mut().enumerate() {
                 let address = self.out.pointer_offset(address, component as i64 * i64::from(ty.scalar.bytes()));
                 lanes.push(self.out.load(ty.lane(), address, access));
@@ -48,19 +68,26 @@ impl Widener<'_> {
         let ty = self.source[stored].ty;
         // Of racing stores to one address, the last lane's wins.
         let first = if self.shape(pointer).is_uniform() { self.lanes.count - 1 } else { 0 };
-        for index in first..self.lanes.count {
-            let (address, whole) = (self.address_in_whole(pointer, index), self.lane(stored, Lane::Fixed(index)));
+        let address = |this: &mut Self, index| this.address_in_whole(pointer, index);
+        self.in_batches(first..self.lanes.count, address, |this, index, address| {
+            let whole = this.lane(stored, Lane::Fixed(index));
             for component in 0..ty.lanes {
-                let address = self.out.pointer_offset(address, i64::from(component) * i64::from(ty.scalar.bytes()));
-                let scalar = self.out.extract(whole, component);
-                self.out.store(address, scalar, access);
+                let address = this.out.pointer_offset(address, i64::from(component) * i64::from(ty.scalar.bytes()));
+                let scalar = this.out.extract(whole, component);
+                this.out.store(address, scalar, access);
             }
-        }
+        });
     }
 
     pub(super) fn atomic(&mut self, value: Value, operation: AtomicOp) {
         let Instruction { op, ty, ref args, .. } = self.source[value];
-        if let Some((combine, neutral)) =
+        // Only the running thread sees such memory.
+        let plain = Access { align: 1, volatile: true };
+        if operation == AtomicOp::Load && self.is_own_memory(args[0]) {
+            self.load(value, plain);
+        } else if operation == AtomicOp::Store && self.is_own_memory(args[0]) {
+            self.store(value, plain);
+        } else if let Some((combine, neutral)) =
             reduction(operation, ty.scalar).filter(|_| self.shape(args[0]).is_uniform() && !self.is_used[value])
         {
             let mut operands = self.vector(args[1]);
@@ -78,11 +105,13 @@ impl Widener<'_> {
         } else if self.mask.is_some() {
             self.in_each_active_lane(value);
         } else {
-            let results = (0..self.lanes.count).map(|index| {
-                let args: Values = args.iter().map(|&arg| self.lane(arg, Lane::Fixed(index))).collect();
-                self.out.emit(op, ty, &args)
+            let mut results = Values::new();
+            let address = |this: &mut Self, index| this.lane(args[0], Lane::Fixed(index));
+            self.in_batches(0..self.lanes.count, address, |this, index, address| {
+                let operands = args[1..].iter().map(|&arg| this.lane(arg, Lane::Fixed(index)));
+                let args = Values::from_iter([address].into_iter().chain(operands));
+                results.push(this.out.emit(op, ty, &args));
             });
-            let results: Values = results.collect();
             if self.is_used[value] {
                 self.values[value] = Some(self.out.build(&results));
             }

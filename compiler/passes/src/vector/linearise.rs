@@ -74,6 +74,7 @@ impl Lineariser<'_> {
             (None, _) => None,
         };
         self.widener.mask = self.masks[block];
+        self.widener.fresh_loads.clear();
         if let Some(mask) =
             self.masks[block].filter(|_| self.mask_variables[block].is_some() && divergence.may_be_idle[block])
         {

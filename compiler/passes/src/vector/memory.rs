@@ -21,7 +21,7 @@ impl Widener<'_> {
             && self.shape(pointer).linear().is_some_and(|linear| linear.stride == i64::from(ty.bytes()))
     }
 
-    fn is_own_memory(&self, pointer: Value) -> bool {
+    pub(super) fn is_own_memory(&self, pointer: Value) -> bool {
         matches!(space_of(self.source, pointer), AddressSpace::Local | AddressSpace::Private)
     }
 
@@ -34,7 +34,7 @@ impl Widener<'_> {
 
     /// Each lane's bit, once for each of its components.
     fn row_masks(&mut self, mask: Value, ty: Type) -> Values {
-        self.reweave(Values::from_elem(mask, ty.lanes.into()), [Weave::ZipLow, Weave::ZipHigh])
+        self.to_rows(Values::from_elem(mask, ty.lanes.into()))
     }
 
     pub(super) fn load(&mut self, value: Value, access: Access) {
@@ -47,19 +47,22 @@ impl Widener<'_> {
                 self.out.emit(Op::MaskedLoad, self.wide(ty), &[pointer, mask])
             });
             let rows = rows.collect();
-            self.reweave(rows, [Weave::Evens, Weave::Odds])
+            return self.define_rows(value, rows);
         } else if self.is_contiguous(pointer, ty) {
             let start = match self.mask {
                 None => self.base(pointer),
                 Some(mask) if self.is_own_memory(pointer) => self.start_from_active_lane(pointer, ty, mask),
                 Some(mask) => self.staged_for_load(pointer, ty, access, mask),
             };
+            if self.mask.is_none() && !ty.is_vector() && !access.volatile && self.target.is_rich {
+                self.fresh_loads.insert(value, start);
+            }
             let rows = (0..ty.lanes).map(|row| {
                 let pointer = self.row(start, ty, row);
                 self.out.load(self.wide(ty), pointer, access)
             });
             let rows = rows.collect();
-            self.reweave(rows, [Weave::Evens, Weave::Odds])
+            return self.define_rows(value, rows);
         } else if let Some(components) = self.strided_load(value, access) {
             components
         } else {
@@ -68,9 +71,19 @@ impl Widener<'_> {
                 self.out.location,
                 "this load is a gather: neighbouring work-items don't read neighbouring elements",
             );
+            if self.gather_pieces(value, access) {
+                return;
+            }
             self.gather(pointer, ty, access)
         };
         self.define(value, components);
+    }
+
+    /// One element of what a load gave. A broadcast from memory is cheaper than one from a register.
+    pub(super) fn read_again(&mut self, load: Value, index: u8) -> Option<Value> {
+        let (&start, ty) = (self.fresh_loads.get(&load)?, self.source[load].ty.lane());
+        let pointer = self.out.pointer_offset(start, i64::from(index) * i64::from(ty.bytes()));
+        Some(self.out.load(ty, pointer, Access::aligned(1)))
     }
 
     pub(super) fn store(&mut self, value: Value, access: Access) {
@@ -92,8 +105,7 @@ impl Widener<'_> {
                 self.scatter(pointer, stored, access)
             };
         }
-        let components = (0..ty.lanes).map(|index| self.component(stored, index)).collect();
-        let rows = self.reweave(components, [Weave::ZipLow, Weave::ZipHigh]);
+        let rows = self.rows_of(stored, ty.lanes);
         let Some(mask) = self.mask else {
             let start = self.base(pointer);
             return self.store_rows(start, ty, &rows, access);
@@ -138,22 +150,6 @@ impl Widener<'_> {
             let pointer = self.row(start, ty, index as u8);
             self.out.store(pointer, row, access);
         }
-    }
-
-    /// Turns rows of memory into components, or back, by weaving pairs of vectors again and again.
-    fn reweave(&mut self, mut vectors: Values, weaves: [Weave; 2]) -> Values {
-        let (half, ty) = (vectors.len() / 2, self.out.type_of(vectors[0]));
-        for _ in 0..vectors.len().ilog2() {
-            let old = vectors.clone();
-            for pair in 0..half {
-                let (neighbours, halves) = ([2 * pair, 2 * pair + 1], [pair, pair + half]);
-                let (from, to) = if weaves[0] == Weave::Evens { (neighbours, halves) } else { (halves, neighbours) };
-                for (weave, to) in weaves.into_iter().zip(to) {
-                    vectors[to] = self.out.emit(Op::Weave(weave), ty, &from.map(|index| old[index]));
-                }
-            }
-        }
-        vectors
     }
 
     /// Where lane 0's element is. If lane 0 is inactive, its own index may have wrapped.

@@ -1,18 +1,23 @@
 //! Vectorisation across work-items, and the choice of how many to run together.
 
 mod checks;
+pub mod chunks;
 mod cross_lane;
 pub mod divergence;
+mod estimate;
 mod guard_checks;
 mod guards;
 mod irregular;
 mod linearise;
 mod memory;
 mod per_lane;
+mod pieces;
 mod pressure;
+mod rows;
 mod runs;
 pub mod scalarise;
 pub mod shape;
+pub mod small_arrays;
 mod strides;
 mod widen;
 
@@ -150,18 +155,27 @@ fn widened(request: &Request, count: u8, guesses: Guesses) -> Result<Vectorised,
         divergence.waiting[data.header].len() > divergence.waiting[flow.order()[data.span.start - 1]].len()
     };
     let has_divergent_loop = flow.loops.values().any(lanes_leave);
-    // Atomics are done lane by lane, so width only makes their code longer. Seven mask registers are few.
-    let useful_registers =
-        if body.instructions().any(|value| matches!(body[value].op, Op::Atomic(..))) && request.target.is_rich {
-            1
-        } else if request.target.has_mask_registers
-            && divergence.branches.values().any(|&kind| kind == BranchKind::Divergent)
-        {
-            2
-        } else {
-            u8::MAX
-        };
+    let useful_registers = useful_registers(request.target, &body, divergence);
     Ok(Vectorised { body, lanes: count, useful_registers, may_refuse, has_divergent_loop, report })
+}
+
+/// Atomics are done lane by lane, so width only makes their code longer. Seven mask registers are few. A `double`
+/// fills two registers for each that a `float` does, and a shuffle wants all its sources in registers at once.
+fn useful_registers(target: &Target, wide: &Body, divergence: &Divergence) -> u8 {
+    let has =
+        |test: &dyn Fn(&Instruction) -> bool| target.is_rich && wide.instructions().any(|value| test(&wide[value]));
+    let is_shuffle = |each: &Instruction| each.op == Op::Build && matches!(wide[each.args[0]].op, Op::Extract(_));
+    let has_shuffles = has(&is_shuffle);
+    let has_doubles = has(&|each| each.op == Op::Fma && each.ty.is_vector() && each.ty.scalar == Scalar::F64);
+    let has_masks =
+        target.has_mask_registers && divergence.branches.values().any(|&kind| kind == BranchKind::Divergent);
+    if has(&|each| matches!(each.op, Op::Atomic(..))) || has_shuffles && has_doubles {
+        1
+    } else if has_masks || has_shuffles || has_doubles {
+        2
+    } else {
+        u8::MAX
+    }
 }
 
 /// In lockstep, a lane that spins would keep the lane that it waits for from ever going on.
@@ -209,7 +223,8 @@ struct Analysed {
 impl Analysed {
     fn new(request: &Request, count: u8, guesses: Guesses) -> Result<Self, &'static str> {
         let (body, lanes) = (request.for_width)(count);
-        let mut body = scalarise::scalarise(request.module, body);
+        let in_rows = if request.target.is_rich { rows::choose_rows(&body, &lanes) } else { SecondaryMap::new() };
+        let mut body = scalarise::scalarise(request.module, body, &in_rows);
         loop_form::unify_returns(&mut body);
         body = scalar::tidy(request.module, body);
         if_convert(&mut body, scalar::VECTOR_ARM_COST);

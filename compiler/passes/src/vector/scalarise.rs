@@ -1,17 +1,33 @@
 //! Takes the source's own vectors apart, so that lanes are free to be work-items.
 //!
-//! Loads, stores and calls keep their vectors, which the vectoriser transposes as a whole.
+//! Loads, stores and calls keep their vectors, which the vectoriser transposes as a whole. So does what `rows` picks.
 
 use crate::copier;
 use crate::emitter::Emitter;
 use cranecl_ir::*;
 
-pub fn scalarise(module: &Module, mut body: Body) -> Body {
+pub fn scalarise(module: &Module, mut body: Body, is_kept: &SecondaryMap<Value, bool>) -> Body {
     if body.values.values().all(|instruction| !instruction.ty.is_vector()) {
         return body;
     }
     split_params(&mut body);
-    copier::rewrite(module, &body, &Flow::new(&body), &mut by_lanes)
+    copier::rewrite(
+        module,
+        &body,
+        &Flow::new(&body),
+        &mut |out: &mut Emitter, source: &Body, value: Value, args: &[Value]| {
+            if is_kept[value] {
+                copier::unchanged(out, source, value, args)
+            } else {
+                by_lanes(out, source, value, args)
+            }
+        },
+    )
+}
+
+/// The integer that a small vector is moved as. Shifts take it apart faster than shuffles do.
+pub fn packed(ty: Type) -> Option<Type> {
+    (ty.is_vector() && matches!(ty.bytes(), 2 | 4)).then(|| Type::of(Scalar::integer(ty.bytes() * 8)))
 }
 
 /// Gives blocks a parameter for each lane of a vector. The flow stays as it is.
@@ -46,9 +62,6 @@ pub fn split_params(body: &mut Body) {
 
 fn by_lanes(out: &mut Emitter, source: &Body, value: Value, args: &[Value]) -> Value {
     let Instruction { op, ty, .. } = source[value];
-    // Shifts take a small vector out of an integer faster than shuffles do.
-    let packed =
-        |ty: Type| (ty.is_vector() && matches!(ty.bytes(), 2 | 4)).then(|| Type::of(Scalar::integer(ty.bytes() * 8)));
     match op {
         Op::Cast(CastOp::Bitcast) if out.type_of(args[0]).lanes != ty.lanes => regroup(out, args[0], ty),
         Op::Load(access) if let Some(integer) = packed(ty) => {

@@ -1,6 +1,7 @@
 //! Writes the vector form of a region's values: a linear value is computed for lane 0 alone, the rest in all lanes.
 
 use super::divergence::Divergence;
+use super::rows;
 use super::runs::Runs;
 use super::shape::{Lanes, Shape};
 use crate::emitter::Emitter;
@@ -21,7 +22,14 @@ pub struct Widener<'a> {
     pub(super) values: SecondaryMap<Value, Option<Value>>,
     /// For a varying load or call that gives each work-item a vector, one vector for each of its components.
     pub(super) components: FxHashMap<Value, Values>,
+    /// The same in the order of memory, for those that have that form.
+    pub(super) rows: FxHashMap<Value, Values>,
     pub(super) runs: Runs,
+    /// The components of each piece that has been gathered, by its run's first load and its first element.
+    pub(super) pieces: FxHashMap<(Value, i64), Values>,
+    /// Where this block's plain loads read, for as long as memory can't have changed.
+    pub(super) fresh_loads: FxHashMap<Value, Value>,
+    pub(super) is_taken_apart: SecondaryMap<Value, bool>,
     pub(super) is_used: SecondaryMap<Value, bool>,
     pub(super) scratch_slots: FxHashMap<(usize, u32), Slot>,
     pub(super) report: Report,
@@ -46,8 +54,16 @@ impl<'a> Widener<'a> {
             let operands = block.instructions.iter().flat_map(|&value| source[value].args.iter().copied());
             operands.chain(block.terminator.uses()).for_each(|used| is_used[used] = true);
         }
+        let mut is_taken_apart = SecondaryMap::new();
+        for user in source.instructions().filter(|&user| rows::takes_apart(source, user)) {
+            source[user]
+                .args
+                .iter()
+                .filter(|&&arg| source[arg].ty.is_vector())
+                .for_each(|&arg| is_taken_apart[arg] = true);
+        }
         let runs = if target.is_rich { Runs::new(source, flow) } else { Runs::default() };
-        let (components, scratch_slots, report) = Default::default();
+        let (components, rows, pieces, fresh_loads, scratch_slots, report) = Default::default();
         Self {
             out,
             target,
@@ -58,7 +74,11 @@ impl<'a> Widener<'a> {
             mask: None,
             values,
             components,
+            rows,
             runs,
+            pieces,
+            fresh_loads,
+            is_taken_apart,
             is_used,
             scratch_slots,
             report,
@@ -118,7 +138,8 @@ impl<'a> Widener<'a> {
                 let scalar = self.out.extract(whole, index);
                 self.out.splat(scalar, self.lanes.count)
             }
-            _ => self.components[&value][usize::from(index)],
+            _ if let Some(components) = self.components.get(&value) => components[usize::from(index)],
+            _ => self.to_components(self.rows[&value].clone())[usize::from(index)],
         }
     }
 
@@ -152,6 +173,9 @@ impl<'a> Widener<'a> {
     pub(super) fn instruction(&mut self, value: Value) {
         let Instruction { op, ty, ref args, location } = self.source[value];
         self.out.location = location;
+        if op.has_effect() && !matches!(op, Op::CrossLane(CrossLane::Shuffle, _)) && !self.fresh_loads.is_empty() {
+            self.fresh_loads.clear();
+        }
         if self.divergence.is_speculated[value] {
             self.values[value] = Some(self.speculated(value));
             return;
@@ -167,6 +191,13 @@ impl<'a> Widener<'a> {
             self.values[value] = Some(known);
             return;
         }
+        if let Op::Extract(index) = op
+            && self.shape(value).is_uniform()
+            && let Some(element) = self.read_again(args[0], index)
+        {
+            self.values[value] = Some(element);
+            return;
+        }
         let is_uniform_store = matches!(op, Op::Store(_)) && args.iter().all(|&arg| self.shape(arg).is_uniform());
         if self.shape(value).linear().is_some()
             || is_uniform_store
@@ -174,6 +205,9 @@ impl<'a> Widener<'a> {
         {
             let args: Values = args.iter().map(|&arg| self.base(arg)).collect();
             self.values[value] = Some(self.out.emit(op, ty, &args));
+            if matches!(op, Op::Load(_)) && ty.is_vector() && self.target.is_rich {
+                self.fresh_loads.insert(value, args[0]);
+            }
             return;
         }
         match op {
@@ -184,6 +218,7 @@ impl<'a> Widener<'a> {
             // Their users take them apart again.
             Op::Build | Op::Splat => {}
             Op::Extract(index) => self.values[value] = Some(self.component(args[0], index)),
+            _ if op.is_pure() && ty.is_vector() => self.in_rows(value),
             _ if op.is_pure() => self.values[value] = Some(self.in_all_lanes(value)),
             _ => {
                 if !self.out.body[self.out.block()].cold {

@@ -23,6 +23,7 @@ impl Legaliser {
                 let divisor = self.safe_divisor(op, a, b);
                 self.raw(Op::Binary(op), ty, &[a, divisor])
             }
+            (Mul, _) if is_vector && let Some(product) = self.multiply_by_shifting(ty, a, b) => product,
             (Mul, I8) if is_vector => self.in_wider(op, I16, a, b),
             (SMulHi | UMulHi, I8 | I16 | I32) if !is_vector || ty.scalar == I8 => {
                 let [a, b] = [a, b].map(|each| self.extended(each, if is_vector { I16 } else { I64 }, is_signed(op)));
@@ -36,6 +37,15 @@ impl Legaliser {
             }
             _ => return None,
         })
+    }
+
+    /// For a factor next to a power of two. On Intel's processors a multiplication of vectors takes ten cycles.
+    fn multiply_by_shifting(&mut self, ty: Type, a: Value, b: Value) -> Option<Value> {
+        let factor = self.out.body.constant(b).filter(|_| ty.scalar.bits() >= 32)?;
+        let nearby = [(Add, factor.wrapping_sub(1)), (Sub, factor.wrapping_add(1))];
+        let (op, power) = nearby.into_iter().find(|(_, near)| (near & ty.scalar.ones()).is_power_of_two())?;
+        let shifted = self.binary_constant(Shl, a, power.trailing_zeros().into());
+        Some(self.binary(op, shifted, a))
     }
 
     fn in_wider(&mut self, op: BinaryOp, wider: Scalar, a: Value, b: Value) -> Value {

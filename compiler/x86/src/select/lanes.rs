@@ -55,7 +55,12 @@ impl Selector<'_> {
             return self.constant_vector(value);
         }
         let (body, per_part) = (self.body, self.lanes_per_part(ty));
-        body[value].args.chunks(per_part).map(|scalars| self.build_part(scalars, ty)).collect()
+        let (mut parts, first) = (Parts::new(), &body[value].args[..per_part.min(ty.lanes.into())]);
+        for scalars in body[value].args.chunks(per_part) {
+            let repeated = parts.first().copied().filter(|_| scalars == first);
+            parts.push(repeated.unwrap_or_else(|| self.build_part(scalars, ty)));
+        }
+        parts
     }
 
     /// Lanes of other vectors stay where they are. The constants make one more vector, and so do the other scalars.
@@ -84,7 +89,8 @@ impl Selector<'_> {
         let size = self.size_for(scalars.len() as u32 * ty.scalar.bytes());
         if size > LEAST_VECTOR_BYTES {
             let (low, high) = scalars.split_at(usize::from(size / 2) / ty.scalar.bytes() as usize);
-            return match [low, high].map(|half| self.inserted(half, ty)) {
+            let lower = self.inserted(low, ty);
+            return match [lower, if high == low { lower } else { self.inserted(high, ty) }] {
                 [low, Some(high)] => Some(self.joined(low.unwrap_or(high), high, size)),
                 [low, None] => low,
             };
@@ -123,7 +129,7 @@ impl Selector<'_> {
                 self.stages.push(room);
             }
             let stage = self.stages[self.staged.len()];
-            self.emit_store(&VMOVUPS_TO, size, &[stage.into(), source.into()]);
+            self.store_for_lanes(stage, source, size);
             *self.staged.entry(source).or_insert(stage)
         });
         Some(stage.plus(byte.into()))

@@ -11,6 +11,7 @@ use smallvec::smallvec;
 
 /// `CLK_LOCAL_MEM_FENCE`. One thread runs a whole group, so such a fence orders nothing.
 const LOCAL_FENCE: u64 = 1;
+const LONGEST_BYTES: u8 = 64;
 /// Leaves room for the offsets of parts, and of the frame.
 const MAX_DISPLACEMENT: u32 = 1 << 28;
 
@@ -111,8 +112,14 @@ impl Selector<'_> {
                 );
             }
             None => {
-                let value = self.lowered(value);
-                self.store_to(address, &value);
+                let (value, size) = (self.lowered(value), self.part_size(ty));
+                if matches!(address.base, Base::Frame) && size == LONGEST_BYTES {
+                    for (index, &part) in value.parts.iter().enumerate() {
+                        self.store_for_lanes(address.plus(index * usize::from(size)), part, size);
+                    }
+                } else {
+                    self.store_to(address, &value);
+                }
             }
         }
         Parts::new()
@@ -128,6 +135,17 @@ impl Selector<'_> {
         };
         for (index, &part) in parts.iter().enumerate() {
             self.emit_store(form, size, &[address.plus(index * usize::from(size)).into(), part.into()]);
+        }
+    }
+
+    /// For a register whose lanes will be read back one by one. Intel's processors can't pass the upper half of 64
+    /// bytes from a store to a small load, which then waits until all earlier work is done.
+    pub(super) fn store_for_lanes(&mut self, address: Address<VReg>, register: VReg, size: u8) {
+        let first = size.min(LONGEST_BYTES / 2);
+        self.emit_store(&VMOVUPS_TO, first, &[address.into(), register.into()]);
+        if first < size {
+            let sources = [address.plus(first.into()).into(), register.into(), Source::Immediate(1)];
+            self.emit_store(&VEXTRACT[1], size, &sources);
         }
     }
 

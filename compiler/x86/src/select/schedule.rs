@@ -72,7 +72,9 @@ pub fn usage(body: &Body, order: &[Block], target: &Target) -> SecondaryMap<Valu
                 _ if ty.is_vector() => {
                     is_logic(op) && is_logic(user.op) && user.depth == 0 && ty.scalar != Scalar::Bool
                 }
-                _ => op.is_pure() && (!ty.scalar.is_float() || matches!(op, Op::Extract(_))),
+                // It may become a load, which the passes keep ahead of stores on purpose.
+                Op::Extract(_) => user.effects_after == effects_after || user.depth == 0,
+                _ => op.is_pure() && !ty.scalar.is_float(),
             });
             let is_constant = match op {
                 Op::Build => args.iter().all(|&arg| body[arg].op.is_floating()),
