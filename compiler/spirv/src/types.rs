@@ -162,7 +162,7 @@ impl Types {
 
     pub fn part_count(&self, ty: Type) -> u64 {
         match ty {
-            Type::Number(number) if number.ty.is_vector() => number.ty.lanes.into(),
+            Type::Number(number) => number.ty.lanes.into(),
             Type::Aggregate(id) => match &self.aggregates[id.0].members {
                 Members::Array(_, length) => *length,
                 Members::Struct { members, .. } => members.len() as u64,
@@ -179,7 +179,7 @@ impl Types {
         {
             return Ok(members[index as usize]);
         }
-        let element = self.element(ty).expect("it has parts, and is no struct");
+        let element = self.element(ty).unwrap_or(ty);
         Ok((element, index * self.layout(element)?.bytes))
     }
 
@@ -237,7 +237,8 @@ impl Unit<'_> {
             }
             Opcode::TypeVector => {
                 let (lane, lanes) = (self.types.get(instruction.id()?)?.number()?, instruction.word()?);
-                ensure!(matches!(lanes, 2 | 3 | 4 | 8 | 16), "vectors of {lanes} components are not supported");
+                // One component is not valid, but `llvm-spirv` writes it. It is taken as a scalar.
+                ensure!(matches!(lanes, 1 | 2 | 3 | 4 | 8 | 16), "vectors of {lanes} components are not supported");
                 ensure!(!lane.ty.is_vector(), "a component must be a scalar");
                 Type::Number(Number { ty: lane.ty.with_lanes(lanes as u8), ..lane })
             }

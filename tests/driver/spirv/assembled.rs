@@ -35,6 +35,15 @@ fn odd_widths_wrap_keep_their_sign_and_store_only_their_bytes() {
 }
 
 #[test]
+fn a_vector_of_one_component_is_a_scalar() {
+    let declarations =
+        "%int1 = OpTypeVector %int 1\n %int2 = OpTypeVector %int 2\n %three = OpConstantComposite %int1 %c3";
+    let body = "%a = OpCompositeInsert %int1 %c7 %three 0\n %b = OpVectorShuffle %int2 %a %three 1 0
+        %c = OpVectorShuffle %int1 %b %b 2\n %d = OpIAdd %int1 %c %a\n %e = OpCompositeExtract %int %d 0\n PUT %e";
+    assert_gives(&framed("", declarations, body), &[10]);
+}
+
+#[test]
 fn aggregates_swap_round_a_loop_whose_blocks_are_out_of_order() {
     let declarations = "%row = OpTypeArray %int %c2\n %record = OpTypeStruct %bool %row\n %yes = OpConstantTrue %bool
         %numbers = OpConstantComposite %row %c3 %c7\n %full = OpConstantComposite %record %yes %numbers

@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
             return self.aggregate(ty, &parts);
         }
         let lanes = Values::from_iter(parts.iter().flat_map(|part| self.lanes(part.value)));
-        Ok(self.emit(Op::Build, ty.number()?.ty, &lanes))
+        Ok(self.of_lanes(ty.number()?.ty, &lanes))
     }
 
     pub(super) fn aggregate(&mut self, ty: Type, parts: &[Operand]) -> Result<Value> {
@@ -90,7 +90,8 @@ impl Translator<'_, '_> {
 
     fn with_part(&mut self, whole: Operand, part: Operand, path: &[u32]) -> Result<Value> {
         if !whole.ty.is_aggregate() {
-            return self.lane_number(whole.ty, path).map(|lane| self.insert(whole.value, lane, part.value));
+            let (lane, is_vector) = (self.lane_number(whole.ty, path)?, self.type_of(whole.value).is_vector());
+            return Ok(if is_vector { self.insert(whole.value, lane, part.value) } else { part.value });
         }
         let copy = self.owned(whole)?;
         let (address, access) = self.place_of_part(copy, whole.ty, path, part.ty)?;
@@ -108,7 +109,14 @@ impl Translator<'_, '_> {
             _ => bail!("the vectors have no component {index}"),
         });
         let lanes = lanes.collect::<Result<Values>>()?;
-        Ok(self.emit(Op::Build, ty, &lanes))
+        Ok(self.of_lanes(ty, &lanes))
+    }
+
+    fn of_lanes(&mut self, ty: cranecl_ir::Type, lanes: &[Value]) -> Value {
+        match *lanes {
+            [only] if self.type_of(only) == ty => only,
+            _ => self.emit(Op::Build, ty, lanes),
+        }
     }
 
     pub(super) fn select_instruction(&mut self, site: &mut Site) -> Result<Value> {
