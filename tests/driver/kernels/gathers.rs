@@ -3,18 +3,24 @@ use super::*;
 #[test]
 fn each_work_item_reads_its_own_chunk_whatever_its_length() {
     on_every_backend(|cl| {
-        for (ty, bytes, counter) in
-            [("uchar", 1, "int"), ("ushort", 2, "size_t"), ("uint", 4, "int"), ("ulong", 8, "uint")]
-        {
+        let plain = "for (i = start; i < end; i++) STEP";
+        let turned = "if (start < end) do STEP while (++i != end);";
+        for (ty, bytes, counter, form) in [
+            ("uchar", 1, "int", plain),
+            ("ushort", 2, "size_t", plain),
+            ("uint", 4, "int", turned),
+            ("ulong", 8, "uint", turned),
+        ] {
             let kernel = cl.kernel(&format!(
-                "kernel void k(global const {ty} *in, global uint *out, int length, int total) {{
-                    {counter} start = get_global_id(0) * length, end = min((int)start + length, total);
+                "#define STEP hash = hash * 31 + (uint)in[i];
+                kernel void k(global const {ty} *in, global uint *out, int length, int total) {{
+                    {counter} start = get_global_id(0) * length, i = start, end = min((int)start + length, total);
                     uint hash = 0;
-                    for ({counter} i = start; i < end; i++) hash = hash * 31 + (uint)in[i];
+                    {form}
                     out[get_global_id(0)] = hash;
                 }}"
             ));
-            for length in [3, 16, 37] {
+            for length in [3, 16, 17, 37] {
                 let total = 98 * length + 2;
                 let input = Vec::from_iter(noise(total * bytes).into_iter().map(|word| word as u8));
                 let out = cl.buffer(&[1u32; 100]);

@@ -121,6 +121,12 @@ pub fn select(out: &mut Emitter, ty: Type, condition: Value, if_true: Value, if_
     if !ty.scalar.is_integer() {
         return None;
     }
+    let test = &out.body[condition];
+    if test.op == Op::Compare(Eq)
+        && [[if_true, if_false], [if_false, if_true]].iter().any(|pair| test.args[..] == *pair)
+    {
+        return Some(if_false);
+    }
     match (constant(out, if_true), constant(out, if_false)) {
         (Some(1), Some(0)) => Some(out.cast(CastOp::ZeroExtend, ty, condition)),
         (Some(bits), Some(0)) if bits == ty.scalar.ones() => Some(out.cast(CastOp::SignExtend, ty, condition)),

@@ -5,7 +5,7 @@
 
 use super::estimate::{Estimates, estimate_shapes};
 use super::shape::Lanes;
-use crate::scalar::{loop_form::canonicalise_loops, variables::homes};
+use crate::scalar::{loop_form::canonicalise_loops, share_addresses::without_constant, variables::homes};
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
 
@@ -16,11 +16,19 @@ const MAX_INSTRUCTIONS: usize = 40;
 /// How far back an address, or a bound, is followed.
 const DEPTH: u32 = 8;
 
-/// `for (; counter < bound; counter++)`, in two blocks that change no memory.
+/// A loop that counts up to a bound by ones, in two blocks that change no memory. It may test before or after its step.
 struct Counted<'a> {
     body: &'a Body,
     homes: &'a SecondaryMap<Value, Option<Block>>,
     blocks: [Block; 2],
+}
+
+struct Plan {
+    preheader: Block,
+    blocks: [Block; 2],
+    counter: Value,
+    bound: Value,
+    rounds: i64,
 }
 
 /// Tells whether anything was unrolled.
@@ -31,26 +39,32 @@ pub fn unroll_chunks(body: &mut Body, lanes: &Lanes) -> bool {
     }
     let (shapes, homes) = (estimate_shapes(body, &flow, lanes), homes(body, &flow));
     let plan = |current: Loop| {
-        let (blocks, preheader) = (flow.blocks_of(current).try_into().ok()?, flow.preheader(current));
-        Some((preheader, blocks, Counted { body, homes: &homes, blocks }.rounds(preheader, &shapes)?))
+        let blocks = flow.blocks_of(current).try_into().ok()?;
+        Counted { body, homes: &homes, blocks }.plan(flow.preheader(current), &shapes)
     };
     let plans = Vec::from_iter(flow.loops.keys().filter_map(plan));
-    plans.iter().for_each(|&(preheader, blocks, rounds)| unroll(body, preheader, blocks, rounds));
+    plans.iter().for_each(|plan| unroll(body, plan));
     !plans.is_empty()
 }
 
 impl Counted<'_> {
-    /// How many rounds to do at once, if any.
-    fn rounds(&self, preheader: Block, shapes: &Estimates) -> Option<i64> {
+    fn plan(&self, preheader: Block, shapes: &Estimates) -> Option<Plan> {
         let (body, [header, latch]) = (self.body, self.blocks);
-        let Terminator::Branch(test, [stay, _]) = &body[header].terminator else { return None };
-        let Op::Compare(Condition::SLt | Condition::ULt) = body[*test].op else { return None };
-        let [counter, bound] = body[*test].args[..] else { return None };
-        let start =
-            body[preheader].terminator.edges()[0].args[body[header].params.iter().position(|&p| p == counter)?];
+        let Terminator::Branch(test, edges) = &body[header].terminator else { return None };
+        let stay = match body[*test].op {
+            Op::Compare(Condition::SLt | Condition::ULt | Condition::Ne) => &edges[0],
+            Op::Compare(Condition::Eq) => &edges[1],
+            _ => return None,
+        };
+        let [tested, bound] = body[*test].args[..] else { return None };
+        let stepped = without_constant(body, tested, Op::Binary(BinaryOp::Add)).filter(|&(_, step)| step == 1);
+        let counter = stepped.map_or(tested, |(counter, _)| counter);
+        let index = body[header].params.iter().position(|&param| param == counter)?;
+        let start = body[preheader].terminator.edges()[0].args[index];
         let instructions = || self.blocks.iter().flat_map(|&block| body[block].instructions.iter().copied());
         let is_counted = stay.target == latch
             && stay.args.is_empty()
+            && matches!(body[counter].ty, Type::I32 | Type::I64)
             && self.step(counter, DEPTH) == Some(1)
             && self.is_fixed(bound, DEPTH)
             && instructions().count() <= MAX_INSTRUCTIONS
@@ -62,10 +76,12 @@ impl Counted<'_> {
         }
         let gathered_step = |load: Value| {
             let Instruction { op: Op::Load(_), ty, ref args, .. } = body[load] else { return None };
-            let is_apart = shapes[args[0]].linear().is_none_or(|linear| linear.stride.abs() >= LINE_BYTES);
+            let is_apart =
+                shapes[args[0]].linear().is_none_or(|linear| linear.stride.unsigned_abs() >= LINE_BYTES as u64);
             self.step(args[0], DEPTH).filter(|&step| is_apart && step == i64::from(ty.bytes()) && !ty.is_vector())
         };
-        instructions().filter_map(gathered_step).min().map(|step| (LINE_BYTES / step).min(MAX_ROUNDS))
+        let rounds = (LINE_BYTES / instructions().filter_map(gathered_step).min()?).min(MAX_ROUNDS);
+        Some(Plan { preheader, blocks: self.blocks, counter, bound, rounds })
     }
 
     fn is_inside(&self, value: Value) -> bool {
@@ -104,24 +120,20 @@ fn is_loaded(body: &Body, value: Value) -> bool {
 }
 
 /// Puts a loop of several rounds at a time before the old one.
-fn unroll(body: &mut Body, preheader: Block, [header, latch]: [Block; 2], rounds: i64) {
-    let (params, test) = (body[header].params.clone(), body[header].terminator.operands()[0]);
+fn unroll(body: &mut Body, &Plan { preheader, blocks: [header, latch], counter, bound, rounds }: &Plan) {
+    let (params, tested) = (body[header].params.clone(), body[body[header].terminator.operands()[0]].args[0]);
     let [new_header, new_latch] = [(); 2].map(|()| body.add_block());
     body[preheader].terminator.edges_mut()[0].target = new_header;
     let starts = Values::from_iter(params.iter().map(|&param| body.add_param(new_header, body[param].ty)));
+    let first = starts[params.iter().position(|&param| param == counter).expect("the counter is a parameter")];
     let mut out = Builder { block: new_header, location: body[header].location, body: std::mem::take(body) };
-    let old_counter = out.body[test].args[0];
-    let first = starts[params.iter().position(|&param| param == old_counter).expect("the counter is a parameter")];
-    let is_signed = out.body[test].op == Op::Compare(Condition::SLt);
-    let extension = Op::Cast(if is_signed { CastOp::SignExtend } else { CastOp::ZeroExtend });
     // Gives what the round makes of some values.
     let round = |out: &mut Builder, number: i64, blocks: &[Block], args: &[Value], wanted: &[Value]| {
         let mut copies = FxHashMap::from_iter(params.iter().copied().zip(args.iter().copied()));
         for value in blocks.iter().flat_map(|&block| out.body[block].instructions.clone()).collect::<Vec<_>>() {
             let Instruction { op, ty, args, location } = out.body[value].clone();
             out.location = location;
-            // Below its bound the counter does not wrap.
-            let copy = if op == extension && args[0] == old_counter {
+            let copy = if matches!(op, Op::Cast(CastOp::SignExtend | CastOp::ZeroExtend)) && args[0] == counter {
                 let wide = out.emit(op, ty, &[first]);
                 out.binary_constant(BinaryOp::Add, wide, number as u64)
             } else {
@@ -132,11 +144,14 @@ fn unroll(body: &mut Body, preheader: Block, [header, latch]: [Block; 2], rounds
         Values::from_iter(wanted.iter().map(|value| *copies.get(value).unwrap_or(value)))
     };
 
-    let wanted = [test, out.body[test].args[0], out.body[test].args[1]];
-    let [goes_on, counter, bound] = round(&mut out, 0, &[header], &starts, &wanted)[..] else { unreachable!() };
-    let (left, least) = (out.binary(BinaryOp::Sub, bound, counter), out.constant(out.type_of(bound), rounds as u64));
+    // Being below the bound both as a signed and as an unsigned number, the counter wraps in neither way.
+    let [tested, bound] = round(&mut out, 0, &[header], &starts, &[tested, bound])[..] else { unreachable!() };
+    let (left, least) = (out.binary(BinaryOp::Sub, bound, tested), out.constant(out.type_of(bound), rounds as u64));
     let has_enough = out.compare(Condition::ULe, least, left);
-    let goes_on = out.binary(BinaryOp::And, goes_on, has_enough);
+    let goes_on = [Condition::SLt, Condition::ULt].into_iter().fold(has_enough, |all, relation| {
+        let is_below = out.compare(relation, first, bound);
+        out.binary(BinaryOp::And, all, is_below)
+    });
     out.branch(goes_on, new_latch, Edge { target: header, args: starts.clone() });
 
     out.block = new_latch;
