@@ -31,6 +31,8 @@ pub enum Command {
   cranecl run --summary -- python train.py
   cranecl run --pedantic --strict -- pytest
   cranecl run --check=memory,races --sarif faults.sarif -- pytest
+  cranecl run --coverage kernels.info --sources src --fail-under 90 -- pytest
+  cranecl run --trace trace.json -- ./solver
   cranecl run --strict --allow-failed-build cl_khr_fp16 -- ctest")]
     Run(RunArguments),
     /// Summarise the records that CRANECL_RECORDS made the driver write
@@ -87,6 +89,11 @@ pub struct RunArguments {
     pub pedantic: bool,
     #[command(flatten)]
     pub strictness: Strictness,
+    #[command(flatten)]
+    pub coverage: CoverageArguments,
+    /// Write a timeline of builds and commands to this file, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
     pub command: Vec<OsString>,
@@ -98,6 +105,26 @@ pub struct ReportArguments {
     pub folder: PathBuf,
     #[command(flatten)]
     pub strictness: Strictness,
+    #[command(flatten)]
+    pub coverage: CoverageArguments,
+}
+
+#[derive(Args)]
+pub struct CoverageArguments {
+    /// Write the kernels' line and branch coverage to this file, as LCOV
+    #[arg(long = "coverage", id = "coverage", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// Look for kernel files here, and not in the working folder (may be repeated)
+    #[arg(long, value_name = "DIR", alias = "source")]
+    pub sources: Vec<PathBuf>,
+    /// Fail if a smaller share of the kernels' lines ran
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub fail_under: Option<f64>,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("it must be a number from 0 to 100")
 }
 
 #[derive(Args)]

@@ -1,12 +1,13 @@
 //! A linked program: its constant data and its kernels.
 
-use crate::Kernel;
 use crate::host::Denormals;
+use crate::{Counters, Kernel, Registrar};
 use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Module};
 use cranecl_passes::{Program, anchor_loop_exits, share_tables};
 use cranecl_x86::Extension;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 const MAX_CALL_DEPTH: u32 = 1000;
 /// Of a kernel, once the functions that reach a barrier or a sub-group function are inlined.
@@ -47,6 +48,10 @@ pub struct CodegenSettings {
     pub log: Option<fn(&str)>,
     /// Is told a kernel's name and its new machine code, for profilers.
     pub announce: Option<fn(&str, &[u8])>,
+    /// Is told a kernel's name, the tier of code that has just been made for it, and how long that took.
+    pub timer: Option<fn(&str, &str, Duration)>,
+    /// With this, kernels count the lines and branches that they run.
+    pub coverage: Option<Registrar>,
 }
 
 /// What a program's kernels have in common.
@@ -56,6 +61,8 @@ pub(crate) struct Shared {
     pub settings: CodegenSettings,
     /// Absent unless something is checked.
     pub catalogue: Option<Arc<Catalogue>>,
+    /// Absent unless the kernels count.
+    pub counters: OnceLock<Box<dyn Counters>>,
     pub printf_buffer_bytes: u64,
 }
 
@@ -76,6 +83,7 @@ impl Executable {
                 extension.name()
             ));
         }
+        let coverage = std::mem::take(&mut module.coverage);
         let own_functions = module.functions.len();
         let variables = module.globals.values().filter(|global| global.space == AddressSpace::Global);
         let variable_bytes = variables.map(|variable| variable.bytes).fold(0, u64::saturating_add);
@@ -92,6 +100,7 @@ impl Executable {
             constants,
             settings,
             catalogue,
+            counters: OnceLock::new(),
             printf_buffer_bytes: device.printf_buffer_bytes,
         });
         let functions = shared.program.module().functions.iter().take(own_functions);
@@ -102,7 +111,13 @@ impl Executable {
             errors.extend(broken_limits(&shared.program, id, &kernel, device));
             kernels.push(Arc::new(kernel));
         }
-        if errors.is_empty() { Ok(Self { kernels, variable_bytes }) } else { Err(errors) }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        if let Some(register) = settings.coverage {
+            shared.counters.get_or_init(|| register(&coverage));
+        }
+        Ok(Self { kernels, variable_bytes })
     }
 
     /// The size of the program-scope variables. They live in the executable, so programs can't share one that has any.

@@ -2,7 +2,8 @@
 
 use crate::arguments::ArgumentBlock;
 use crate::output::Output;
-use crate::{Kernel, LaunchError, Workspace};
+use crate::workspace::Thread;
+use crate::{Kernel, LaunchError};
 use cranecl_check::{Checker, host_function};
 use cranecl_ir::{AddressSpace, Interpreter, NdRange, ParamKind, Trap};
 
@@ -15,12 +16,12 @@ pub(crate) unsafe fn run_groups(
     block: &ArgumentBlock,
     output: &Output,
     checker: Option<&Checker>,
-    workspace: &mut Workspace,
+    thread: &mut Thread,
 ) -> Result<(), LaunchError> {
     let module = kernel.shared.program.module();
     let locals = &kernel.summary().local_variables;
     let padded = locals.iter().map(|&local| module.globals[local].bytes + u64::from(module.globals[local].align));
-    let arena = workspace.arena(block.local_bytes, padded.sum(), 128)? as u64;
+    let arena = thread.workspace.arena(block.local_bytes, padded.sum(), 128)? as u64;
     let mut addresses = kernel.shared.constants.addresses().clone();
     let locals_end = locals.iter().fold(arena, |free, &local| {
         addresses[local] = free.next_multiple_of(module.globals[local].align.into());
@@ -47,6 +48,7 @@ pub(crate) unsafe fn run_groups(
         .with_sub_groups_of(kernel.sub_group_size())
         .with_local_memory(arena - block.local_bytes..locals_end + 1)
         .printing_to(&sink)
+        .counting_in(thread.counters)
         .calling(host_function);
     let mut worker = checker.map(Checker::worker);
     for group in groups {

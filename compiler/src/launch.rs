@@ -5,10 +5,11 @@ use crate::host::DefaultFloatMode;
 use crate::output::Output;
 use crate::plan::Plan;
 use crate::variants::{Code, Variant};
-use crate::workspace::with_stack;
+use crate::workspace::{Thread, with_stack};
 use crate::{Kernel, Workspace, interpreted};
 use cranecl_check::{Checker, Finding};
-use cranecl_passes::abi::{ArenaBounds, Tile};
+use cranecl_passes::abi::{ArenaBounds, COUNTERS_FIELD, Tile};
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -90,19 +91,28 @@ impl Launch {
     ///
     /// # Safety
     /// The arguments' buffers and images must be alive. The kernel can do whatever its source says.
-    pub unsafe fn run(&self, mut tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+    pub unsafe fn run(&self, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+        // SAFETY: the caller's promise is all that this needs.
+        let mut run = |counters: &[Cell<u64>]| unsafe { self.run_parts(tasks.clone(), Thread { workspace, counters }) };
+        let Some(counters) = self.kernel.shared.counters.get() else { return run(&[]) };
+        let mut result = Ok(());
+        counters.lend(&mut |counters| result = run(counters));
+        result
+    }
+
+    unsafe fn run_parts(&self, mut tasks: Range<u64>, mut thread: Thread) -> Result<(), LaunchError> {
         let _mode = DefaultFloatMode::with(self.kernel.shared.settings.denormals);
         while !tasks.is_empty() {
             let (part, end) = if self.engines.edges.is_empty() { (0, tasks.end) } else { self.plan.part_at(&tasks) };
             let engine = part.checked_sub(1).map_or(&self.engines.main, |edge| &self.engines.edges[edge]);
-            // SAFETY: the caller's promise is all that this needs.
-            unsafe { self.run_on(engine, tasks.start..end, workspace) }?;
+            // SAFETY: as for `run`.
+            unsafe { self.run_on(engine, tasks.start..end, &mut thread) }?;
             tasks.start = end;
         }
         Ok(())
     }
 
-    unsafe fn run_on(&self, engine: &Engine, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+    unsafe fn run_on(&self, engine: &Engine, tasks: Range<u64>, thread: &mut Thread) -> Result<(), LaunchError> {
         // SAFETY: as for `run`.
         unsafe {
             match engine {
@@ -116,11 +126,11 @@ impl Launch {
                         &self.arguments,
                         &self.output,
                         checker,
-                        workspace,
+                        thread,
                     )
                 }
-                Engine::Compiled(code) => self.run_code(code, tasks, workspace),
-                Engine::Tiered { quick, best, patience } => self.run_tiered(quick, best, *patience, tasks, workspace),
+                Engine::Compiled(code) => self.run_code(code, tasks, thread),
+                Engine::Tiered { quick, best, patience } => self.run_tiered(quick, best, *patience, tasks, thread),
             }
         }
     }
@@ -146,17 +156,17 @@ impl Launch {
         best: &Variant,
         patience: Duration,
         mut tasks: Range<u64>,
-        workspace: &mut Workspace,
+        thread: &mut Thread,
     ) -> Result<(), LaunchError> {
         let mut batch = 1;
         while !tasks.is_empty() {
             if let Some(code) = best.ready() {
                 // SAFETY: as for `run`.
-                return unsafe { self.run_code(code, tasks, workspace) };
+                return unsafe { self.run_code(code, tasks, thread) };
             }
             let (start, end) = (Instant::now(), tasks.end.min(tasks.start + batch));
             // SAFETY: as for `run`.
-            unsafe { self.run_code(quick, tasks.start..end, workspace) }?;
+            unsafe { self.run_code(quick, tasks.start..end, thread) }?;
             if best.note_missed(start.elapsed(), patience) {
                 // If this fails, quick code goes on serving.
                 _ = best.code(&self.kernel);
@@ -166,13 +176,15 @@ impl Launch {
         Ok(())
     }
 
-    unsafe fn run_code(&self, code: &Code, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
+    unsafe fn run_code(&self, code: &Code, tasks: Range<u64>, thread: &mut Thread) -> Result<(), LaunchError> {
         let arena_bytes = code.arena.fixed_bytes + code.arena.bytes_per_item * self.arguments.item_stride;
-        let arena = workspace.arena(self.arguments.local_bytes, arena_bytes, code.arena.align)?;
+        let arena = thread.workspace.arena(self.arguments.local_bytes, arena_bytes, code.arena.align)?;
         let address = arena as u64;
         let bounds = ArenaBounds { start: address - self.arguments.local_bytes, end: address + arena_bytes + 1 };
         // SAFETY: the arena is aligned, and begins with a margin.
         unsafe { arena.cast::<ArenaBounds>().write(bounds) };
+        // SAFETY: as above. The field follows the bounds.
+        unsafe { arena.add(COUNTERS_FIELD).cast::<*const Cell<u64>>().write(thread.counters.as_ptr()) };
         // SAFETY: the code was made with this signature, and lives as long as `code`.
         let entry: unsafe extern "C" fn(*const u8, *const Tile, *mut u8) =
             unsafe { std::mem::transmute(code.machine.entry()) };

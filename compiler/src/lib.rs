@@ -3,6 +3,7 @@
 mod arguments;
 mod binary;
 mod checked;
+mod counters;
 mod executable;
 mod generate;
 pub mod host;
@@ -18,6 +19,7 @@ mod workspace;
 
 pub use arguments::Argument;
 pub use binary::{Binary, BinaryKind, Header, SpirvModule};
+pub use counters::{Counters, Registrar};
 pub use cranecl_check as check;
 pub use cranecl_ir as ir;
 pub use cranecl_spirv as spirv;

@@ -132,6 +132,7 @@ impl Job<'_> {
             BuildError::InvalidOptions
         })?;
         options.wants_notes = !self.compiler.codegen.checks.is_empty();
+        options.wants_coverage = self.compiler.codegen.coverage.is_some();
         options.pedantic = self.compiler.codegen.pedantic;
         Ok(options)
     }
@@ -176,7 +177,9 @@ impl Job<'_> {
             device: self.compiler.device,
             builtins: cranecl_builtins::signature,
         };
-        cranecl_spirv::translate(&input).map_err(|message| self.fail(message))
+        let mut translated = cranecl_spirv::translate(&input).map_err(|message| self.fail(message))?;
+        translated.coverage.spirv_modules = options.wants_coverage.into();
+        Ok(translated)
     }
 
     fn front_end(

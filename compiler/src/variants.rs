@@ -7,7 +7,7 @@ use cranecl_passes::abi::ArenaSize;
 use cranecl_passes::{Effort, Report, Specialisation};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Beyond this many, the oldest is forgotten. Making it again waits, like the first time, until that is repaid.
 const MAX_VARIANTS: usize = 64;
@@ -69,12 +69,16 @@ impl Variant {
     /// Threads that ask at once share one compilation.
     pub fn code(&self, kernel: &Kernel) -> Result<Arc<Code>, LaunchError> {
         let make = || {
+            let start = Instant::now();
             let outcome = generate(kernel, &self.specialisation, Goal::Code);
             let Generated { lowered, machine } =
                 outcome.inspect_err(|error| log(kernel, || format!("making code failed: {error:?}")))?;
             let machine = machine.expect("code was asked for");
             if let Some(announce) = kernel.shared.settings.announce {
                 announce(&kernel.name, machine.code());
+            }
+            if let Some(timer) = kernel.shared.settings.timer {
+                timer(&kernel.name, tier(&self.specialisation), start.elapsed());
             }
             log_report(kernel, &self.specialisation, &lowered.report, machine.bytes);
             Ok(Arc::new(Code { machine, arena: lowered.arena }))
@@ -95,6 +99,10 @@ impl Variant {
     }
 }
 
+fn tier(specialisation: &Specialisation) -> &'static str {
+    if specialisation.effort == Effort::Quick { "quick" } else { "optimised" }
+}
+
 fn log(kernel: &Kernel, line: impl FnOnce() -> String) {
     if let Some(log) = kernel.shared.settings.log {
         log(&format!("kernel {}: {}", kernel.name, line()));
@@ -104,7 +112,7 @@ fn log(kernel: &Kernel, line: impl FnOnce() -> String) {
 fn log_report(kernel: &Kernel, specialisation: &Specialisation, report: &Report, bytes: usize) {
     log(kernel, || {
         let stages = report.stages.iter().map(|(stage, time)| format!("{stage} {:.2} ms", time.as_secs_f64() * 1e3));
-        let tier = if specialisation.effort == Effort::Quick { "quick" } else { "optimised" };
+        let tier = tier(specialisation);
         format!("{bytes} bytes of {tier} code ({})", stages.collect::<Vec<_>>().join(", "))
     });
     if kernel.shared.settings.log.is_some() && specialisation.effort != Effort::Quick {

@@ -4,6 +4,7 @@ use crate::LaunchError;
 use crate::host::Stack;
 use cranecl_passes::abi::ARENA_MARGIN;
 use memmap2::{MmapMut, MmapOptions};
+use std::cell::Cell;
 
 /// More than this is given back when a launch needs much less.
 const KEPT_BYTES: usize = 16 << 20;
@@ -32,6 +33,13 @@ impl Workspace {
         let earliest = memory.as_mut_ptr().wrapping_add((ARENA_MARGIN + before) as usize);
         Ok(earliest.wrapping_add(earliest.align_offset(align as usize)))
     }
+}
+
+/// What one thread runs tasks with.
+pub(crate) struct Thread<'a> {
+    pub workspace: &'a mut Workspace,
+    /// Empty unless the kernel counts.
+    pub counters: &'a [Cell<u64>],
 }
 
 /// Calls `work` with this much stack. Only enormous kernels spill so much that they need one of their own.

@@ -6,6 +6,7 @@
 use crate::check::{self, Stamp};
 use crate::executor::{self, callbacks};
 use crate::process::{Generation, lock, unpoisoned};
+use crate::trace::Span;
 use crate::{Command, Error, Queue, SharedAllocation, clock_nanoseconds};
 use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
@@ -64,6 +65,8 @@ pub struct Event {
     finished: Condvar,
     /// Absent unless the order of commands is checked.
     stamp: Option<Box<Stamp>>,
+    /// Absent unless there is a timeline.
+    span: Option<Box<Span>>,
 }
 
 struct State {
@@ -87,6 +90,7 @@ impl Event {
         command: Option<Command>,
         times: Option<Times>,
         stamp: Option<Stamp>,
+        span: Option<Box<Span>>,
     ) -> Arc<Self> {
         let state = State {
             status: Ok(stage),
@@ -103,17 +107,31 @@ impl Event {
             state: Mutex::new(state),
             finished: Condvar::new(),
             stamp: stamp.map(Box::new),
+            span,
         })
     }
 
     pub fn user() -> Arc<Self> {
-        Self::new(None, Stage::Submitted, None, None, check::is_on(Kind::Api).then(Stamp::of_user_event))
+        Self::new(
+            None,
+            Stage::Submitted,
+            None,
+            None,
+            check::is_on(Kind::Api).then(Stamp::of_user_event),
+            Span::of_user_event(),
+        )
     }
 
     /// It stays blocked until [`Self::unblock`] is called once more than it has prerequisites.
-    pub(crate) fn for_command(place: Place, command: Command, profiled: bool, stamp: Option<Stamp>) -> Arc<Self> {
+    pub(crate) fn for_command(
+        place: Place,
+        command: Command,
+        profiled: bool,
+        stamp: Option<Stamp>,
+        span: Option<Box<Span>>,
+    ) -> Arc<Self> {
         let times = profiled.then(|| Times { queued: clock_nanoseconds(), ..Times::default() });
-        Self::new(Some(place), Stage::Queued, Some(command), times, stamp)
+        Self::new(Some(place), Stage::Queued, Some(command), times, stamp, span)
     }
 
     pub(crate) fn place(&self) -> Option<&Place> {
@@ -122,6 +140,10 @@ impl Event {
 
     pub(crate) fn stamp(&self) -> Option<&Stamp> {
         self.stamp.as_deref()
+    }
+
+    pub(crate) fn span(&self) -> Option<&Span> {
+        self.span.as_deref()
     }
 
     /// The application has learnt that the event has finished.
@@ -290,6 +312,7 @@ impl Event {
 
     /// Sets the status and tells those who asked. If the status is final, gives the events that waited for it.
     fn advance(&self, status: Status) -> SmallVec<[Arc<Self>; 1]> {
+        self.span().inspect(|span| span.advance(&status));
         let mut state = lock(&self.state);
         if let (Some(times), Ok(stage)) = (&mut state.times, &status) {
             *match stage {

@@ -6,6 +6,7 @@ mod argument;
 pub mod check;
 mod command;
 mod context;
+mod coverage;
 mod device;
 mod error;
 mod event;
@@ -22,6 +23,7 @@ mod queue;
 mod records;
 mod settings;
 mod spirv;
+mod trace;
 
 pub use argument::ArgumentValue;
 pub use command::Command;

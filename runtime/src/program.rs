@@ -4,7 +4,7 @@ use crate::log::Level;
 use crate::process::lock;
 use crate::records::BuildRecord;
 use crate::settings::Settings;
-use crate::{Context, Device, Error, Spirv};
+use crate::{Context, Device, Error, Spirv, coverage, trace};
 use cranecl_compiler::{self as compiler, Binary, BinaryKind, BuildError, CodegenSettings, Compiler, Header, Outcome};
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -174,7 +174,7 @@ impl Program {
                     let outcome = run(Compiler { device: task.0, codegen: codegen_settings() }, &task.1);
                     let unportable = outcome.unportable();
                     let (log, ok, source) = (&outcome.log, outcome.result.is_ok(), self.source().unwrap_or_default());
-                    report(BuildRecord { step, ok, time: start.elapsed(), options, log, source, unportable });
+                    report(BuildRecord { step, ok, time: start.elapsed(), options, log, source, unportable }, &outcome);
                     result = result.and(outcome.result.as_ref().map(drop).map_err(BuildError::clone));
                     Build::new(options, outcome)
                 }
@@ -260,11 +260,15 @@ fn codegen_settings() -> CodegenSettings {
         pedantic: Settings::get().pedantic,
         log: Level::Info.is_on().then_some(log),
         announce: (Settings::get().log == Level::Perf).then_some(crate::log::add_to_perf_map),
+        timer: trace::is_on().then_some(trace::machine_code),
+        coverage: Settings::get().coverage.is_some().then_some(coverage::register),
         ..CodegenSettings::default()
     }
 }
 
-fn report(record: BuildRecord<'_>) {
+fn report(record: BuildRecord<'_>, outcome: &Outcome) {
+    let executable = outcome.result.iter().flat_map(|product| &product.executable);
+    trace::build(&record, || executable.flat_map(|built| built.kernels()).map(|kernel| kernel.name.clone()).collect());
     let BuildRecord { step, ok, time, options, log, .. } = record;
     let (level, verb) = if ok { (Level::Info, "took") } else { (Level::Error, "failed after") };
     let separator = if log.is_empty() { "" } else { ":\n" };

@@ -4,6 +4,7 @@ use crate::check::{self, QueueOrder};
 use crate::event::Place;
 use crate::executor::{self, ReadyList};
 use crate::process::{Generation, lock};
+use crate::trace::QueueTrace;
 use crate::{Command, Context, Device, Error, Event, Failure, Stage};
 use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
@@ -45,11 +46,18 @@ struct State {
     fault: Option<Error>,
     /// Absent unless the order of commands is checked.
     order: Option<QueueOrder>,
+    /// Absent unless there is a timeline.
+    trace: Option<Box<QueueTrace>>,
 }
 
 impl Queue {
     pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
-        let state = State { mode, order: check::is_on(Kind::Api).then(QueueOrder::default), ..State::default() };
+        let state = State {
+            mode,
+            order: check::is_on(Kind::Api).then(QueueOrder::default),
+            trace: QueueTrace::new(),
+            ..State::default()
+        };
         Arc::new(Self { context, device, ready: Arc::default(), state: Mutex::new(state) })
     }
 
@@ -82,8 +90,19 @@ impl Queue {
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
+        self.enqueue_as("command", command, wait_list, ordering)
+    }
+
+    /// The same, with what the timeline calls the command.
+    pub fn enqueue_as<'a>(
+        self: &Arc<Self>,
+        title: &'static str,
+        command: Command,
+        wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
+        ordering: Ordering,
+    ) -> Arc<Event> {
         let (warm_up, is_brief) = (command.warm_up(&self.device), command.as_brief_launch().is_some());
-        let (event, earlier) = self.append(command, wait_list.clone().into_iter(), ordering);
+        let (event, earlier) = self.append(title, command, wait_list.clone(), ordering);
         self.context.shared().note_command(&event);
         let mut failed = false;
         for prerequisite in wait_list {
@@ -112,7 +131,7 @@ impl Queue {
     pub fn run_in_passing(&self, command: Command) -> Option<Command> {
         let Some(launch) = command.as_brief_launch() else { return Some(command) };
         let mut state = lock(&self.state);
-        if state.order.is_some() || !state.is_idle() {
+        if state.order.is_some() || state.trace.is_some() || !state.is_idle() {
             return Some(command);
         }
         // The lock keeps other threads' commands back. It goes before any callback can be called.
@@ -125,24 +144,30 @@ impl Queue {
     /// Gives the command its event, and the commands of this queue that it must follow.
     fn append<'a>(
         self: &Arc<Self>,
+        title: &'static str,
         command: Command,
-        wait_list: impl Iterator<Item = &'a Arc<Event>>,
+        wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> (Arc<Event>, Events) {
         let mut state = lock(&self.state);
         let follows_all = ordering.follows_all || !state.mode.out_of_order;
         let precedes_all = ordering.precedes_all || !state.mode.out_of_order;
+        let own_order = state.mode.out_of_order.then_some(ordering);
+        let span = state
+            .trace
+            .as_mut()
+            .map(|trace| trace.admit((title, &command), &self.device, wait_list.clone().into_iter(), own_order));
         let stamp = state.order.as_mut().map(|order| {
             order.admit(
                 &command.touches(),
-                wait_list.filter_map(|event| event.stamp()),
+                wait_list.into_iter().filter_map(|event| event.stamp()),
                 Ordering { follows_all, precedes_all },
             )
         });
         state.enqueued += 1;
         let place =
             Place { queue: self.clone(), number: state.enqueued, follows_all, generation: Generation::current() };
-        let event = Event::for_command(place, command, state.mode.profiling, stamp);
+        let event = Event::for_command(place, command, state.mode.profiling, stamp, span);
         let earlier = if follows_all {
             state.prune_at = 0;
             std::mem::take(&mut state.frontier)

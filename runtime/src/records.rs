@@ -9,6 +9,7 @@ use crate::os::FILE_WINDOW_BYTES;
 use crate::process::{PerProcess, lock};
 use crate::settings::Settings;
 use cranecl_compiler::check::{Finding, Kind};
+use cranecl_reports::coverage::data::LOST_FILE;
 use format::{FIELD_WIDTH, FORMAT, Record};
 use memmap2::{MmapMut, MmapOptions};
 use std::collections::HashMap;
@@ -19,10 +20,28 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 const SOURCE_BYTES: usize = 64 << 10;
-/// Tells readers that the folder's records are incomplete.
-const LOST_FILE: &str = "records-lost";
 /// `cranecl run` leaves this file, since renaming it takes neither space nor a file descriptor.
 const SPARE_FILE: &str = ".spare";
+
+/// Tells readers that the folder's records are incomplete.
+pub fn note_loss(folder: &Path) {
+    let lost = folder.join(LOST_FILE);
+    _ = fs::rename(folder.join(SPARE_FILE), &lost).or_else(|_| File::create_new(&lost).map(drop));
+}
+
+/// An empty file that is named after this process.
+pub fn create_own_file(folder: &Path, extension: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    // Process ids are used again, and survive `exec`.
+    let mut attempt = 0_u64;
+    loop {
+        let path = folder.join(format!("{}-{attempt}.{extension}", std::process::id()));
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            result => return result.map(|_| path),
+        }
+    }
+}
 
 /// Calls `write` if records are wanted. After an error, which is reported once, there are no more.
 fn with_journal<T>(write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Option<T> {
@@ -30,8 +49,7 @@ fn with_journal<T>(write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Option<
     let folder = Settings::get().records.as_deref()?;
     let complain = |error: &io::Error| {
         crate::log::print(format_args!("cannot write records in {folder:?}: {error}"));
-        let lost = folder.join(LOST_FILE);
-        _ = fs::rename(folder.join(SPARE_FILE), &lost).or_else(|_| File::create_new(&lost).map(drop));
+        note_loss(folder);
     };
     let mut journal =
         lock(JOURNAL.get().get_or_init(|| Mutex::new(Journal::create(folder).inspect_err(complain).ok())));
@@ -147,17 +165,7 @@ impl Field {
 
 impl Journal {
     fn create(folder: &Path) -> io::Result<Self> {
-        fs::create_dir_all(folder)?;
-        let pid = std::process::id();
-        // Process ids are used again, and survive `exec`.
-        let mut attempt = 0_u64;
-        let path = loop {
-            let path = folder.join(format!("{pid}-{attempt}.jsonl"));
-            match File::create_new(&path) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
-                result => break result.map(|_| path)?,
-            }
-        };
+        let (path, pid) = (create_own_file(folder, "jsonl")?, std::process::id());
         let mut journal =
             Self { path, length: 0, windows: Vec::new(), kernels: Vec::new(), kernels_by_name: HashMap::new() };
         let program = std::env::current_exe().unwrap_or_default();

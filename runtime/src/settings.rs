@@ -1,10 +1,12 @@
 //! The `CRANECL_*` environment variables, and those that `cranecl run` leaves beside the library. They are read here,
 //! once.
 
+use crate::coverage::Destination;
 use crate::log::{self, Level};
 use cranecl_compiler::check::{Kind, Kinds};
 use cranecl_compiler::ir::ApiVersion;
 use cranecl_compiler::{Backend, Extension};
+use cranecl_reports::coverage::IN_RECORDS;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -39,6 +41,10 @@ pub struct Settings {
     pub log: Level,
     pub backend: Backend,
     pub records: Option<PathBuf>,
+    pub coverage: Option<Destination>,
+    /// Where the user's kernel files are.
+    pub sources: Vec<PathBuf>,
+    pub trace: Option<PathBuf>,
     pub timeout: Option<Duration>,
     pub checks: Kinds,
     pub suppressions: Option<PathBuf>,
@@ -74,6 +80,9 @@ impl Settings {
             log: reader.one_of("CRANECL_LOG", &LEVELS),
             backend: reader.one_of("CRANECL_BACKEND", &BACKENDS),
             records: reader.path("CRANECL_RECORDS"),
+            coverage: reader.coverage(),
+            sources: reader.paths("CRANECL_SOURCES"),
+            trace: reader.path("CRANECL_TRACE"),
             checks: reader.strictly("CRANECL_CHECK", "all", &valid_checks, |text| match text {
                 "off" | "0" => Some(Kinds::default()),
                 kinds => Kinds::parse(kinds),
@@ -117,6 +126,20 @@ impl<F: Fn(&str) -> Option<OsString>> Reader<F> {
         self.raw(name).map(|path| std::path::absolute(&path).unwrap_or(path.into()))
     }
 
+    fn paths(&self, name: &str) -> Vec<PathBuf> {
+        let list = self.raw(name).unwrap_or_default();
+        std::env::split_paths(&list).filter_map(|path| std::path::absolute(path).ok()).collect()
+    }
+
+    fn coverage(&mut self) -> Option<Destination> {
+        const NAME: &str = "CRANECL_COVERAGE";
+        if self.raw(NAME)? != IN_RECORDS {
+            return self.path(NAME).map(Destination::of_report);
+        }
+        let records = self.path("CRANECL_RECORDS").map(|data| Destination { data, report: None });
+        self.parsed(NAME, "a file's name, unless CRANECL_RECORDS is set", |_| records)
+    }
+
     fn parsed<T>(&mut self, name: &str, valid: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let raw = self.raw(name)?;
         let value = raw.to_str().and_then(parse);
@@ -157,6 +180,9 @@ mod tests {
             ("CRANECL_LOG", "1"),
             ("CRANECL_BACKEND", "scalar"),
             ("CRANECL_RECORDS", "/records"),
+            ("CRANECL_COVERAGE", "/kernels.info"),
+            ("CRANECL_SOURCES", "/kernels"),
+            ("CRANECL_TRACE", "/trace.json"),
             ("CRANECL_TIMEOUT", "0.25"),
             ("CRANECL_CHECK", "races, api"),
             ("CRANECL_SUPPRESS", "/known"),
@@ -169,6 +195,9 @@ mod tests {
             log: Level::Info,
             backend: Backend::Scalar,
             records: Some("/records".into()),
+            coverage: Some(Destination { data: "/kernels.info.data".into(), report: Some("/kernels.info".into()) }),
+            sources: vec!["/kernels".into()],
+            trace: Some("/trace.json".into()),
             timeout: Some(Duration::from_millis(250)),
             checks: [Kind::Races, Kind::Api].into_iter().collect(),
             suppressions: Some("/known".into()),

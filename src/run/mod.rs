@@ -1,5 +1,6 @@
 //! `cranecl run` and `cranecl report`.
 
+mod coverage;
 mod faults;
 mod gaps;
 mod locate;
@@ -15,6 +16,7 @@ use crate::text::complain;
 use crate::{install, os};
 use anyhow::Result;
 use clap::ValueEnum;
+use coverage::Coverage;
 use gaps::{Demands, Severity};
 use records::{Records, RunFolder};
 use settings::{RECORDS_VARIABLE, Settings};
@@ -31,6 +33,7 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
     strictness.sarif.as_deref().map(sarif::write_unfinished).transpose()?;
     install::examine_ignored_variables()?;
     let mut settings = Settings::new(&arguments)?;
+    let coverage = settings.start_files(&arguments)?;
     let driver = TemporaryDriver::new()?;
     let folder = RunFolder::new(driver.folder())?;
     settings.set(RECORDS_VARIABLE, folder.path());
@@ -64,21 +67,32 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
         }
         passes(&records, &summary, strictness, demands(strictness, &settings))
     };
-    let passes = judge().inspect_err(|error| complain(format_args!("{error:#}"))).unwrap_or(false);
+    let verdict =
+        |outcome: Result<bool>| outcome.inspect_err(|error| complain(format_args!("{error:#}"))).unwrap_or(false);
+    let is_covered = coverage.is_none_or(|coverage| verdict(coverage.finish(folder.path(), &mut io::stderr())));
+    let passes = verdict(judge()) && is_covered;
     Ok(if status.success() { u8::from(!passes) } else { os::exit_code(status) }.into())
 }
 
-pub fn report(ReportArguments { folder, strictness }: ReportArguments, out: &mut impl Write) -> Result<ExitCode> {
+pub fn report(
+    ReportArguments { folder, strictness, coverage }: ReportArguments,
+    out: &mut impl Write,
+) -> Result<ExitCode> {
     strictness.sarif.as_deref().map(sarif::write_unfinished).transpose()?;
+    let coverage = Coverage::start(coverage.file.clone(), &settings::source_folders(&coverage)?, coverage.fail_under)?;
     let records = Records::read(&folder)?;
     let summary = Summary::new(&records, &strictness.allow_failed_build);
-    summary.write(out)?;
+    // A folder of coverage data alone has nothing to summarise.
+    if coverage.is_none() || records.processes > 0 {
+        summary.write(out)?;
+    }
+    let is_covered = coverage.map_or(Ok(true), |coverage| coverage.finish(&folder, out))?;
     let wants_sarif = strictness.sarif.is_some();
     let demands = Demands {
         are_judged: strictness.strict || wants_sarif,
         if_all_unchecked: wants_sarif.then_some(Severity::Failure),
     };
-    Ok(u8::from(!passes(&records, &summary, &strictness, demands)?).into())
+    Ok(u8::from(!passes(&records, &summary, &strictness, demands)? || !is_covered).into())
 }
 
 fn demands(strictness: &Strictness, settings: &Settings) -> Demands {

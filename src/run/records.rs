@@ -133,7 +133,7 @@ impl RunFolder {
         &self.0
     }
 
-    pub fn read(self) -> Result<Records> {
+    pub fn read(&self) -> Result<Records> {
         let is_intact = fs::remove_file(self.0.join(SPARE_FILE)).is_ok();
         let mut records = Records::read(&self.0)?;
         records.are_some_lost |= !is_intact;

@@ -1,17 +1,23 @@
 //! The `CRANECL_*` variables of a run. They are also written beside the library, where the driver finds those that a
 //! test runner has dropped from the environment.
 
-use crate::cli::RunArguments;
+use super::coverage::{Coverage, start_file};
+use crate::cli::{CoverageArguments, RunArguments};
 use crate::driver::PEDANTIC_VARIABLE;
 use crate::os;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use cranecl_reports::coverage::IN_RECORDS;
+use cranecl_reports::trace;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::path::{Path, absolute};
+use std::path::{Path, PathBuf, absolute};
 
 pub const RECORDS_VARIABLE: &str = "CRANECL_RECORDS";
+const COVERAGE_VARIABLE: &str = "CRANECL_COVERAGE";
+const SOURCES_VARIABLE: &str = "CRANECL_SOURCES";
+const TRACE_VARIABLE: &str = "CRANECL_TRACE";
 const CHECK_VARIABLE: &str = "CRANECL_CHECK";
 const SUPPRESS_VARIABLE: &str = "CRANECL_SUPPRESS";
 const ON_FAULT_VARIABLE: &str = "CRANECL_ON_FAULT";
@@ -43,6 +49,26 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Starts the files that flags or variables name. The driver then only counts, and this process makes the report.
+    pub fn start_files(&mut self, arguments: &RunArguments) -> Result<Option<Coverage>> {
+        if let Some(file) = arguments.trace.clone().or_else(|| Some(self.0.get(TRACE_VARIABLE)?.into())) {
+            // One that only the variable names may be shared with other processes, so it is added to.
+            arguments.trace.iter().try_for_each(|file| start_file(file, trace::start))?;
+            self.set(TRACE_VARIABLE, absolute(file)?);
+        }
+        let folders = source_folders(&arguments.coverage)?;
+        if !folders.is_empty() {
+            self.set(SOURCES_VARIABLE, std::env::join_paths(&folders)?);
+        }
+        let named = self.0.get(COVERAGE_VARIABLE).filter(|&value| value != IN_RECORDS).map(PathBuf::from);
+        let coverage =
+            Coverage::start(arguments.coverage.file.clone().or(named), &folders, arguments.coverage.fail_under)?;
+        if coverage.is_some() {
+            self.set(COVERAGE_VARIABLE, IN_RECORDS);
+        }
+        Ok(coverage)
+    }
+
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.0.insert(name.into(), value.into());
     }
@@ -68,4 +94,13 @@ impl Settings {
         let written = fs::write(&file, serde_json::to_vec(&self.0)?).and_then(|()| os::make_public(&file));
         written.with_context(|| format!("can't write {}", file.display()))
     }
+}
+
+/// Those that the flags name, or else the variable.
+pub fn source_folders(arguments: &CoverageArguments) -> Result<Vec<PathBuf>> {
+    let list = std::env::var_os(SOURCES_VARIABLE).filter(|_| arguments.sources.is_empty()).unwrap_or_default();
+    let listed = std::env::split_paths(&list).filter(|folder| !folder.as_os_str().is_empty());
+    let resolve =
+        |folder: PathBuf| fs::canonicalize(&folder).with_context(|| format!("can't search {}", folder.display()));
+    arguments.sources.iter().cloned().chain(listed).map(resolve).collect()
 }

@@ -75,6 +75,8 @@ pub struct Options {
     pub uniform_groups: bool,
     /// Whether bodies get [`cranecl_ir::SourceNotes`]. No option in the text sets it.
     pub wants_notes: bool,
+    /// Whether code counts, and the module says what its counters mean. No option in the text sets it.
+    pub wants_coverage: bool,
     /// Whether what Clang refuses is an error, not a warning. No option in the text sets it.
     pub pedantic: bool,
 

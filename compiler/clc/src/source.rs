@@ -2,6 +2,7 @@
 
 use crate::symbols::{Symbol, Symbols};
 use cranecl_ir::PrimaryMap;
+use cranecl_ir::coverage::{Numbering, Point};
 use std::rc::Rc;
 
 /// An offset into all texts laid end to end. A header has a new range each time that it is included.
@@ -37,6 +38,8 @@ pub struct Text {
     pub bytes: Rc<[u8]>,
     /// Where each line of the original file starts.
     line_starts: Vec<u32>,
+    /// The file as it was given. Only coverage keeps it.
+    pub original: Option<String>,
 }
 
 impl Text {
@@ -71,7 +74,7 @@ impl Text {
         }
         bytes.extend_from_slice(rest);
         bytes.push(b'\n');
-        Ok(Self { bytes: bytes.into(), line_starts })
+        Ok(Self { bytes: bytes.into(), line_starts, original: None })
     }
 
     fn line_index(&self, offset: u32) -> usize {
@@ -170,6 +173,24 @@ impl Sources {
             line: from.line.saturating_add((line_index - from.line_index) as u32),
             column: offset - text.line_starts[line_index] + 1,
         }
+    }
+
+    /// The number of a position's inclusion, and its place in that text.
+    pub fn point(&self, position: Position) -> Point {
+        let (index, offset) = self.find(position);
+        let text = &self.inclusions[index].text;
+        let line_index = text.line_index(offset);
+        Point(index as u32, line_index as u32 + 1, offset - text.line_starts[line_index] + 1)
+    }
+
+    pub fn inclusion(&self, number: u32) -> (&Rc<Text>, Vec<Numbering>) {
+        let Inclusion { text, renumberings, .. } = &self.inclusions[number as usize];
+        let numbering = |&Renumbering { line_index, line, file }: &Renumbering| Numbering {
+            from: line_index as u32 + 1,
+            line,
+            file: self.symbols.text(file).into(),
+        };
+        (text, renumberings.iter().map(numbering).collect())
     }
 
     /// The line that holds a position, split there.

@@ -147,6 +147,8 @@ pub enum Primitive {
 }
 
 pub enum Statement {
+    /// Where a statement of the source starts. There are none unless coverage is wanted.
+    Reach(TokenId),
     Evaluate(NodeId),
     /// Starts a variable's life, with no value.
     Declare(LocalId, TokenId),

@@ -10,6 +10,7 @@ mod body;
 mod builder;
 mod calls;
 mod clock;
+pub mod coverage;
 mod cross_lane;
 #[allow(unsafe_code, reason = "it owns memory that kernels reach by address")]
 mod data;

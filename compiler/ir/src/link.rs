@@ -31,6 +31,8 @@ pub fn link(modules: Vec<Module>) -> Result<Module, String> {
         let (functions, globals) = (whole.functions.len(), whole.globals.len());
         let moved_function = |id: FunctionId| FunctionId::new(functions + id.index());
         renumber(&mut module, moved_function, |id| GlobalId::new(globals + id.index()), |id| files[id.index()]);
+        move_counters(&mut module, whole.coverage.counters);
+        whole.coverage.append(module.coverage);
         module.functions.into_iter().for_each(|(_, function)| _ = whole.functions.push(function));
         module.globals.into_iter().for_each(|(_, global)| _ = whole.globals.push(global));
     }
@@ -161,6 +163,15 @@ fn drop_replaced<Id: EntityRef, S>(symbols: &mut PrimaryMap<Id, S>, replacements
         }
     }
     replacements.iter().map(|kept| new_ids[kept.index()]).collect()
+}
+
+fn move_counters(module: &mut Module, distance: u32) {
+    let bodies = module.functions.values_mut().filter(|_| distance > 0).flat_map(|function| &mut function.body);
+    for instruction in bodies.flat_map(|body| body.values.values_mut()) {
+        if let Op::Count(counter) = &mut instruction.op {
+            *counter += distance;
+        }
+    }
 }
 
 fn renumber(

@@ -15,6 +15,8 @@ pub struct Module {
     pub globals: PrimaryMap<GlobalId, Global>,
     /// The names of the source files that locations refer to.
     pub files: PrimaryMap<FileId, String>,
+    /// Empty unless the front end was asked to count.
+    pub coverage: crate::coverage::Coverage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -80,6 +80,8 @@ pub enum Op {
     Within(u16),
     /// [`HOST_OPERANDS`] `I64`s, giving an `I64`: calls the [`HostFunction`] that the kernel runs with.
     Host(HostCalls),
+    /// `(Bool, I64 amount)`: adds to this one of the running thread's counters if true, and else to the next.
+    Count(u32),
 
     /// `(arguments...)`, giving the callee's first result if it has one.
     Call(FunctionId),
@@ -338,6 +340,7 @@ impl Op {
             | Self::Printf
             | Self::Clock
             | Self::Host(_)
+            | Self::Count(_)
             | Self::Call(_)
             | Self::Set(_) => Behaviour::Acts,
             Self::CrossLane(..) => Behaviour::CrossLane,

@@ -85,6 +85,9 @@ pub struct ArenaBounds {
     pub end: u64,
 }
 
+/// Where in an arena the host writes the address of the thread's counters, if the kernel counts.
+pub const COUNTERS_FIELD: usize = size_of::<ArenaBounds>();
+
 /// What a lowered kernel keeps at the start of its arena, margin included. Local arguments come after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ArenaSize {

@@ -7,6 +7,7 @@
 pub mod abi;
 mod analysis;
 mod copier;
+mod counters;
 mod emitter;
 mod fold;
 mod group;

@@ -7,6 +7,7 @@
 //! 4. Hoist what the loops repeat.
 
 use crate::abi::ArenaSize;
+use crate::counters::expand_counts;
 use crate::emitter::Emitter;
 use crate::group::{self, answers::Answers, context::Context};
 use crate::report::Report;
@@ -106,7 +107,7 @@ impl Program {
         });
 
         let mut context = Context::new(module, self.summary(kernel).local_variables.iter().copied());
-        let (body, functions) = report.timed("simplify", |_| {
+        let (body, mut functions) = report.timed("simplify", |_| {
             let body = optimise(body);
             let mut bodies = FxHashMap::default();
             let order = order_calls(body.callees(), |function| {
@@ -125,7 +126,9 @@ impl Program {
         let specialisation = flattened.as_ref().unwrap_or(specialisation);
         let (entry, arena) =
             group::lower_kernel(self, target, kernel, body, context.arena, specialisation, &mut report);
-        let entry = report.timed("hoist", |_| finish(module, entry, is_quick));
+        let mut entry = report.timed("hoist", |_| finish(module, entry, is_quick));
+        expand_counts(&mut entry, 2);
+        functions.iter_mut().for_each(|(id, body)| expand_counts(body, module.functions[*id].signature.params.len()));
         verify_together(module, &entry, &functions);
         Lowered { entry, functions, arena, report }
     }

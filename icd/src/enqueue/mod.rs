@@ -7,6 +7,7 @@ pub mod map;
 pub mod marker;
 pub mod native;
 pub mod shared;
+mod titles;
 
 use crate::boundary::*;
 use crate::event::{self, Event};
@@ -61,7 +62,12 @@ impl Submission {
 
     fn submit_and_wait_if(self, blocking: bool, command_type: cl_command_type, command: Command) -> Result<()> {
         let Self { queue, wait_list, event, ordering } = self;
-        let core = queue.core.enqueue(command, wait_list.iter().map(|event| &event.core), ordering);
+        let core = queue.core.enqueue_as(
+            titles::of(command_type),
+            command,
+            wait_list.iter().map(|event| &event.core),
+            ordering,
+        );
         if blocking {
             let outcome = core.wait();
             queue.core.take_fault()?;

@@ -108,6 +108,15 @@ impl Command {
         }
     }
 
+    pub(crate) fn as_launch(&self) -> Option<&KernelLaunch> {
+        if let Action::Launch(launch) = &*self.0 { Some(launch) } else { None }
+    }
+
+    /// How many it copies, fills or maps.
+    pub(crate) fn bytes(&self) -> Option<usize> {
+        self.as_launch().is_none().then(|| self.touches().first().map(|touch| touch.region.bytes()))?
+    }
+
     /// The launch, if it is certain to be over before another thread could have been given it.
     pub(crate) fn as_brief_launch(&self) -> Option<&KernelLaunch> {
         match &*self.0 {

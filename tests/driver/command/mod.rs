@@ -2,10 +2,13 @@
 
 mod action;
 mod build;
+mod coverage;
 mod doctor;
+mod guide;
 mod install;
 mod run;
 mod sarif;
+mod trace;
 mod verdict;
 
 use crate::harness::*;
@@ -15,6 +18,10 @@ use std::process::{Command, Output};
 const CRANECL: &str = env!("CARGO_BIN_EXE_cranecl");
 /// Clang refuses it, as `ctz` is newer than the default language.
 const UNPORTABLE: &str = "kernel void k(global int *p) { *p = ctz(*p); }";
+
+fn in_repository(path: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
 
 /// The command, working in a folder that is also its home.
 fn cranecl(folder: &Path, arguments: &[&str]) -> Command {

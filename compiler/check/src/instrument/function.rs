@@ -218,7 +218,7 @@ impl Copier<'_> {
                 let result = self.out.compute(op, ty, &operands);
                 Some(self.follow_pointer(value, result, &operands))
             }
-            Op::Printf | Op::ImageFormat | Op::Clock => self.out.as_it_is(op, ty, &operands),
+            Op::Printf | Op::ImageFormat | Op::Clock | Op::Count(_) => self.out.as_it_is(op, ty, &operands),
             _ => panic!("the checks do not know `{op}`"),
         }
     }

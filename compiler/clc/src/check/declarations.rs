@@ -175,7 +175,10 @@ impl Checker<'_> {
         let local = self.add_local(self.unit.symbol(name), ty);
         self.declare(name, Meaning::Local(local));
         match initialiser {
-            Some(initialiser) => self.initialise_local(ast, local, initialiser, name),
+            Some(initialiser) => {
+                self.reach(name);
+                self.initialise_local(ast, local, initialiser, name);
+            }
             None => {
                 self.check_private_size(local, name);
                 self.emit(Statement::Declare(local, name));

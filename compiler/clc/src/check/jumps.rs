@@ -175,6 +175,7 @@ impl Checker<'_> {
     pub(super) fn case(&mut self, ast: &Ast, values: Option<(ExprId, Option<ExprId>)>, at: TokenId) {
         let label = self.new_label();
         self.emit_entry(label);
+        self.reach(at);
         let Some(mut switch) = self.function.flow.switch.take() else {
             return self.error(at, format!("'{}' is not within a switch", self.unit.text(at)));
         };

@@ -14,6 +14,16 @@ impl Checker<'_> {
 
     fn statement_unguarded(&mut self, ast: &Ast, id: StatementId) {
         let at = ast[id].at;
+        if let StatementKind::If(..)
+        | StatementKind::Switch(..)
+        | StatementKind::Goto(_)
+        | StatementKind::Continue
+        | StatementKind::Break
+        | StatementKind::Return(_)
+        | StatementKind::Assembly(_) = ast[id].kind
+        {
+            self.reach(at);
+        }
         match ast[id].kind {
             StatementKind::Empty => {}
             // It may have been a `return`.
@@ -65,7 +75,14 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn reach(&mut self, at: TokenId) {
+        if self.input.options.wants_coverage {
+            self.emit(Statement::Reach(at));
+        }
+    }
+
     fn expression_statement(&mut self, ast: &Ast, value: ExprId) {
+        self.reach(ast[value].at);
         let token = self.unit.tokens[ast[value].at];
         if token.is(Punct::Equal) && token.origin.expansion.is_none() {
             self.warning(ast[value].at, "the result of this comparison is unused; did you mean '='?");
@@ -116,6 +133,7 @@ impl Checker<'_> {
     fn for_loop(&mut self, ast: &Ast, condition: Option<ExprId>, step: Option<ExprId>, body: StatementId, at: TokenId) {
         let (top, end) = (self.new_label(), self.new_label());
         self.emit(Statement::Label(top));
+        self.reach(at);
         if let Some(condition) = condition {
             let inside = self.new_label();
             self.branch(ast, condition, inside, end);
@@ -171,7 +189,7 @@ impl Checker<'_> {
         self.enter_scope();
         let (sequence, value) = self.in_sequence(|this| {
             others.iter().for_each(|&item| this.statement(ast, item));
-            last.map(|last| this.value(ast, last))
+            last.inspect(|&last| this.reach(ast[last].at)).map(|last| this.value(ast, last))
         });
         self.leave_scope();
         (self.function.flow.switch, self.function.flow.enclosure) = outer;

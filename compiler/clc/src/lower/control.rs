@@ -1,7 +1,7 @@
 //! Conditions, the operators that branch, and `switch`.
 
 use super::function::FunctionLowering;
-use crate::typed::{CaseRange, Cases, Kind, NodeId, Order};
+use crate::typed::{CaseRange, Cases, Kind, Label, NodeId, Order};
 use crate::types::{Basic, Type};
 use cranecl_ir::{self as ir, BinaryOp, Block, Condition, Emit, Terminator, Value};
 
@@ -65,6 +65,9 @@ impl FunctionLowering<'_, '_> {
             _ => {
                 let truth = self.truth(condition);
                 self.at = node.at;
+                if !matches!(node.kind, Kind::Const(_)) {
+                    self.mark_condition(node.at);
+                }
                 self.terminate(Terminator::Branch(truth, targets.map(Into::into)));
             }
         }
@@ -91,10 +94,26 @@ impl FunctionLowering<'_, '_> {
         let (value, default) = (self.value(id), self.block(cases.default));
         let less = if node.ty.basic().is_some_and(Basic::is_signed) { Condition::SLt } else { Condition::ULt };
         self.at = node.at;
-        self.dispatch(value, less, &cases.ranges, default);
+        if self.marks.is_none() || !self.is_open || matches!(node.kind, Kind::Const(_)) {
+            return self.dispatch(value, less, &cases.ranges, default, &mut Vec::new());
+        }
+        // Only the values that match no case pass through `unmatched`.
+        let (start, unmatched, mut tests) = (self.builder.block, self.builder.body.add_block(), Vec::new());
+        self.dispatch(value, less, &cases.ranges, unmatched, &mut tests);
+        self.start(unmatched);
+        self.jump(default, &[]);
+        self.mark_switch(node.at, start, tests, unmatched);
     }
 
-    fn dispatch(&mut self, value: Value, less: Condition, ranges: &[CaseRange], default: Block) {
+    /// Adds to `tests` the block that branches to each case.
+    fn dispatch(
+        &mut self,
+        value: Value,
+        less: Condition,
+        ranges: &[CaseRange],
+        default: Block,
+        tests: &mut Vec<(Label, Block)>,
+    ) {
         if ranges.len() > MAX_LINEAR_CASES {
             let (low, high) = ranges.split_at(ranges.len() / 2);
             let halves = [(); 2].map(|()| self.builder.body.add_block());
@@ -102,7 +121,7 @@ impl FunctionLowering<'_, '_> {
             self.terminate(Terminator::Branch(is_low, halves.map(Into::into)));
             for (block, half) in halves.into_iter().zip([low, high]) {
                 self.start(block);
-                self.dispatch(value, less, half, default);
+                self.dispatch(value, less, half, default, tests);
             }
             return;
         }
@@ -114,6 +133,7 @@ impl FunctionLowering<'_, '_> {
                 self.compare_constant(Condition::ULe, offset, (last - first) as u64)
             };
             let (target, next) = (self.block(label), self.builder.body.add_block());
+            tests.push((label, self.builder.block));
             self.terminate(Terminator::Branch(matches, [target.into(), next.into()]));
             self.start(next);
         }

@@ -1,5 +1,6 @@
 //! The state of one function's lowering, its variables, and its statements.
 
+use super::coverage::Marks;
 use super::places::Place;
 use super::tail_calls::{self, Restart};
 use super::{Convention, Lowering};
@@ -31,6 +32,8 @@ pub(super) struct FunctionLowering<'a, 'b> {
     pub is_open: bool,
     /// The targets of the compound assignments under way, with the value that each had.
     pub updates: Vec<(Place, Option<Value>)>,
+    /// Absent unless coverage is wanted.
+    pub marks: Option<Marks>,
 }
 
 /// Where a variable lives.
@@ -54,6 +57,7 @@ pub(super) fn lower(
     let (source, signature) = (function.body.as_deref()?, program.types.signature(function.signature));
     let mut this = FunctionLowering {
         builder: Builder::new(&module.module.functions[lowered].signature.params),
+        marks: module.wants_coverage.then(Marks::default),
         module,
         program,
         source,
@@ -92,7 +96,9 @@ pub(super) fn lower(
             this.final_statements = tail_calls::final_statements(&source.statements);
         }
     }
+    let start = this.builder.block;
     this.statements(&source.statements);
+    this.add_counts(function, start);
     Some(this.builder.body)
 }
 
@@ -201,6 +207,7 @@ impl FunctionLowering<'_, '_> {
                 Statement::Return(Some(value), departure) if self.ends_in_own_call(value) => {
                     self.return_or_restart(value, departure);
                 }
+                Statement::Reach(at) => self.mark_statement(at),
                 Statement::Evaluate(value) => _ = self.value(value),
                 Statement::Declare(local, at) => self.declare(local, at),
                 Statement::Initialise(local, offset, value) => self.initialise(local, offset, value),

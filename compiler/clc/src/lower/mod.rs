@@ -3,6 +3,7 @@
 
 mod calls;
 mod control;
+mod coverage;
 mod function;
 mod notes;
 mod places;
@@ -36,6 +37,8 @@ pub fn lower(program: &Program, unit: &Unit, input: &Input, mode: Mode, diagnost
         mode,
         builtins: input.builtins,
         wants_notes: input.options.wants_notes,
+        wants_coverage: input.options.wants_coverage,
+        counting: coverage::Counting::default(),
         module: Module::default(),
         functions: SecondaryMap::new(),
         globals: SecondaryMap::new(),
@@ -60,6 +63,9 @@ pub fn lower(program: &Program, unit: &Unit, input: &Input, mode: Mode, diagnost
     }
     lowering.finish();
     recursion::report(&lowering, diagnostics);
+    if lowering.wants_coverage {
+        lowering.finish_coverage();
+    }
     lowering.module
 }
 
@@ -85,6 +91,8 @@ struct Lowering<'a> {
     mode: Mode,
     builtins: Builtins<'a>,
     wants_notes: bool,
+    wants_coverage: bool,
+    counting: coverage::Counting,
     module: Module,
     /// By convention.
     functions: SecondaryMap<FunctionId, [Option<ir::FunctionId>; 2]>,

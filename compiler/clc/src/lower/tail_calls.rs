@@ -29,6 +29,7 @@ pub fn final_statements(statements: &[Statement]) -> FxHashSet<NodeId> {
     for statement in statements.iter().rev() {
         returns_next = match *statement {
             Statement::Return(value, _) => value.is_none(),
+            Statement::Reach(_) => returns_next,
             Statement::Goto(label, _) => exits.contains(&label),
             Statement::Label(label) => returns_next && exits.insert(label),
             Statement::Evaluate(value) => {

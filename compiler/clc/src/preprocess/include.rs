@@ -70,7 +70,12 @@ impl Preprocessor<'_> {
         } else {
             Text::new(raw).map_err(|reason| format!("'{name}' {reason}"))
         };
-        text.map(Rc::new).map_err(|message| {
+        let original = self.input.options.wants_coverage.then(|| String::from_utf8_lossy(raw).into());
+        text.map(|mut text| {
+            text.original = original;
+            Rc::new(text)
+        })
+        .map_err(|message| {
             self.diagnostics.report(Severity::Error, self.output.next_key(), origin, message);
             Stop
         })

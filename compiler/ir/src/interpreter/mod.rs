@@ -15,6 +15,7 @@ use crate::{FunctionId, GlobalId, HostFunction, Location, Module, NdRange, Secon
 use frame::FrameLayout;
 use meetings::Meetings;
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 use std::rc::Rc;
@@ -55,6 +56,7 @@ pub struct Interpreter<'a> {
     addresses: &'a SecondaryMap<GlobalId, u64>,
     sink: PrintSink<'a>,
     host: Option<HostFunction>,
+    counters: &'a [Cell<u64>],
     sub_group_size: u8,
     local_memory: Range<u64>,
     layouts: FxHashMap<FunctionId, Rc<FrameLayout<'a>>>,
@@ -64,7 +66,7 @@ impl<'a> Interpreter<'a> {
     /// `addresses` says where the globals are; see [`crate::ConstantData`]. Local ones must be this thread's own.
     pub fn new(module: &'a Module, addresses: &'a SecondaryMap<GlobalId, u64>) -> Self {
         let (sink, layouts) = (&|_: &[u8]| true, FxHashMap::default());
-        Self { module, addresses, sink, host: None, sub_group_size: 1, local_memory: 0..0, layouts }
+        Self { module, addresses, sink, host: None, counters: &[], sub_group_size: 1, local_memory: 0..0, layouts }
     }
 
     /// Without this, each work-item is a sub-group of its own.
@@ -85,6 +87,11 @@ impl<'a> Interpreter<'a> {
     /// Without a host function, calls of it give 0.
     pub fn calling(self, host: HostFunction) -> Self {
         Self { host: Some(host), ..self }
+    }
+
+    /// Without counters, counts are dropped.
+    pub fn counting_in(self, counters: &'a [Cell<u64>]) -> Self {
+        Self { counters, ..self }
     }
 
     /// Runs a function as the only work-item of a launch, and gives its results.

@@ -193,6 +193,10 @@ impl<'a, 'r> WorkItem<'a, 'r> {
                     let [a, b, c, d, e, f] = std::array::from_fn(|index| scalar(frame, index));
                     result = Some(interpreter.host.map_or(0, |host| host(a, b, c, d, e, f)));
                 }
+                Op::Count(first) => {
+                    let counter = interpreter.counters.get(first as usize + usize::from(scalar(frame, 0) == 0));
+                    counter.inspect(|counter| counter.update(|count| count.wrapping_add(scalar(frame, 1))));
+                }
                 Op::GlobalAddress(global) => result = Some(interpreter.addresses[global]),
                 Op::Query(query, dimension) => result = Some(self.query(query, dimension.into(), interpreter)),
                 Op::Clock => result = Some(read_clock()),

@@ -34,7 +34,7 @@ pub fn of_instruction(target: &Target, body: &Body, value: Value) -> u32 {
         Op::Build => return instruction.ty.lanes.into(),
         Op::Call(_) | Op::CallEachLane(_) | Op::Printf => 100,
         Op::Host(_) | Op::Clock => 30,
-        Op::Atomic(..) | Op::CrossLane(..) => 4,
+        Op::Atomic(..) | Op::CrossLane(..) | Op::Count(_) => 4,
         _ => 1,
     };
     each * registers

@@ -4,6 +4,7 @@
 //! Until one of a vector's work-items has had an effect, all can be started again. So vector code checks such a guess,
 //! and hands the few vectors where it fails to the scalar code. That spares all that follows its masks and gathers.
 
+use super::counts::Held;
 use super::divergence::Divergence;
 use super::shape::Shape;
 use crate::analysis::cost;
@@ -46,14 +47,15 @@ pub struct GuardFinder<'a> {
 impl<'a> GuardFinder<'a> {
     pub fn new(body: &'a Body, flow: &'a Flow, rows: Rows, checks_state: bool) -> Self {
         let mut early_indices = address_parts(body, flow);
-        let has_effect = |&block: &Block| body[block].instructions.iter().any(|&value| body[value].op.has_effect());
+        let held = Held::new(body, flow);
+        let has_effect = |&block: &Block| body[block].instructions.iter().any(|&value| held.commits(body[value].op));
         let mut has_had_effect: SecondaryMap<Block, bool> = SecondaryMap::new();
         let mut costs = vec![0.0];
         for &block in flow.order() {
             has_had_effect[block] = flow.predecessors(block).iter().any(|&from| has_had_effect[from])
                 || flow.loop_headed_by(block).is_some_and(|own| flow.blocks_of(own).iter().any(has_effect));
             for &value in &body[block].instructions {
-                has_had_effect[block] |= body[value].op.has_effect();
+                has_had_effect[block] |= held.commits(body[value].op);
                 early_indices[value] &= !has_had_effect[block];
             }
             costs.push(

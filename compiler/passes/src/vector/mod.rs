@@ -2,6 +2,7 @@
 
 mod checks;
 pub mod chunks;
+mod counts;
 mod cross_lane;
 pub mod divergence;
 mod estimate;
@@ -147,10 +148,11 @@ fn widened(request: &Request, count: u8, guesses: Guesses) -> Result<Vectorised,
     let Analysed { body, flow, divergence, lanes } = &Analysed::new(request, count, guesses)?;
     let widener = widen::Widener::new(request.module, request.target, body, flow, divergence, lanes);
     let (wide, report) = linearise::linearise(widener);
-    verify(request.module, &wide);
-    let body = scalar::tidy(request.module, expand_divisions(request.module, wide));
     let may_refuse = divergence.branches.values().any(|&kind| kind == BranchKind::Guard)
         || divergence.is_speculated.values().any(|&is| is);
+    let wide = if may_refuse { counts::Held::new(body, flow).put_off(wide) } else { wide };
+    verify(request.module, &wide);
+    let body = scalar::tidy(request.module, expand_divisions(request.module, wide));
     let lanes_leave = |data: &LoopData| {
         divergence.waiting[data.header].len() > divergence.waiting[flow.order()[data.span.start - 1]].len()
     };

@@ -215,6 +215,7 @@ impl<'a> Widener<'a> {
             Op::Store(access) => self.store(value, access),
             Op::Atomic(operation, ..) => self.atomic(value, operation),
             Op::Host(HostCalls::Counted) if args.iter().all(|&arg| self.shape(arg).is_uniform()) => self.counted(value),
+            Op::Count(counter) => self.count(counter, args[0]),
             // Their users take them apart again.
             Op::Build | Op::Splat => {}
             Op::Extract(index) => self.values[value] = Some(self.component(args[0], index)),
