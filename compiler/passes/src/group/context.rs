@@ -15,6 +15,10 @@ use std::mem::offset_of;
 
 pub const ARENA: Type = Type::pointer(AddressSpace::Private);
 
+/// Between local and private memory, which are taken not to alias. A masked store writes back a whole vector around
+/// its elements, and must not carry stale bytes of the other kind.
+const CLASS_GAP: u64 = crate::MAX_LANES as u64 * 8;
+
 pub struct Context<'a> {
     module: &'a Module,
     pub arena: ArenaAllocator,
@@ -26,10 +30,13 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(module: &'a Module, locals: impl Iterator<Item = GlobalId>) -> Self {
         let mut arena = ArenaAllocator::new();
-        let locals =
+        let locals: FxHashMap<_, _> =
             locals.map(|id| (id, arena.allocate(module.globals[id].bytes, module.globals[id].align))).collect();
         // A pointer just past the last local variable is still local.
         let first_private = ArenaOffset(arena.allocate(1, 1).0 + 1);
+        if !locals.is_empty() {
+            arena.allocate(CLASS_GAP, 1);
+        }
         Self { module, arena, locals, first_private, queries: FxHashMap::default() }
     }
 
