@@ -1,6 +1,8 @@
 //! `cranecl build`: diagnostics and listings for one file.
 
 use crate::cli::{BuildArguments, Listing};
+use crate::device::DEVICE_VARIABLE;
+use crate::driver::PEDANTIC_VARIABLE;
 use crate::opencl::Device;
 use crate::text::plain;
 use anyhow::{Context, Result, ensure};
@@ -11,13 +13,15 @@ use std::process::ExitCode;
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 pub fn build(arguments: BuildArguments, out: &mut impl Write) -> Result<ExitCode> {
-    let BuildArguments { file, mut emit, explain, pedantic, kernel, options } = arguments;
+    let BuildArguments { file, mut emit, explain, pedantic, device, kernel, options } = arguments;
     let source = std::fs::read(&file).with_context(|| format!("can't read {}", file.display()))?;
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     let options: Vec<String> =
         ["-I".into(), folder.display().to_string()].iter().chain(&options).map(|word| quote(word)).collect();
 
-    let device = if pedantic { Device::open_pedantic() } else { Device::open() }?;
+    let variables =
+        [pedantic.then_some((PEDANTIC_VARIABLE, "1")), device.as_deref().map(|name| (DEVICE_VARIABLE, name))];
+    let device = Device::open_with(&Vec::from_iter(variables.into_iter().flatten()))?;
     let is_spirv = [SPIRV_MAGIC.to_le_bytes(), SPIRV_MAGIC.to_be_bytes()].iter().any(|magic| source.starts_with(magic));
     let program = match is_spirv {
         true => device.build_spirv(&source, &options.join(" "))?,

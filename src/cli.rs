@@ -30,6 +30,7 @@ pub enum Command {
   cranecl run -- clinfo
   cranecl run --summary -- python train.py
   cranecl run --pedantic --strict -- pytest
+  cranecl run --device gpu --shuffle=7 -- pytest
   cranecl run --check=memory,races --sarif faults.sarif -- pytest
   cranecl run --coverage kernels.info --sources src --fail-under 90 -- pytest
   cranecl run --trace trace.json -- ./solver
@@ -60,6 +61,14 @@ Examples:
   cranecl build fft.cl --kernel butterfly --emit asm"
     )]
     Build(BuildArguments),
+    /// Print a device's profile as TOML, cut down to what cranecl implements
+    #[command(
+        after_help = "Examples:\n  cranecl device gpu > mine.toml\n  clinfo --json > card.json; cranecl device card.json > card.toml"
+    )]
+    Device {
+        /// cpu, gpu, mobile-gpu, minimal, a profile's .toml file, or a .json file from `clinfo --json`
+        name: String,
+    },
     /// Find what keeps programs from using OpenCL here
     Doctor,
     /// Print a shell's completion script
@@ -87,6 +96,12 @@ pub struct RunArguments {
     /// Refuse the kernels that Clang refuses, which otherwise build with a warning
     #[arg(long)]
     pub pedantic: bool,
+    /// Show these devices: cpu, gpu, mobile-gpu, minimal, or files of profiles
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub device: Vec<String>,
+    /// Run work-groups and unordered commands on one thread, in a random order that SEED repeats
+    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true)]
+    pub shuffle: Option<Option<u64>>,
     #[command(flatten)]
     pub strictness: Strictness,
     #[command(flatten)]
@@ -200,6 +215,9 @@ pub struct BuildArguments {
     /// Refuse what Clang refuses, which is otherwise a warning
     #[arg(long)]
     pub pedantic: bool,
+    /// Build for this device: cpu, gpu, mobile-gpu, minimal, or the file of a profile
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
     /// List only this kernel
     #[arg(long, value_name = "NAME")]
     pub kernel: Option<String>,

@@ -15,7 +15,7 @@ pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 pub const FILENAMES_VARIABLE: &str = "OCL_ICD_FILENAMES";
 pub const PEDANTIC_VARIABLE: &str = "CRANECL_PEDANTIC";
 /// Names the library that a parent wrote out for this process.
-const LENT_VARIABLE: &str = "_CRANECL_LENT_LIBRARY";
+pub const LENT_VARIABLE: &str = "_CRANECL_LENT_LIBRARY";
 
 #[cfg(embedded_driver)]
 pub fn library() -> Result<Cow<'static, [u8]>> {

@@ -5,6 +5,7 @@
 mod build;
 mod cli;
 mod demo;
+mod device;
 mod doctor;
 mod driver;
 mod env;
@@ -34,7 +35,7 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
     let out = &mut std::io::stdout();
-    if matches!(command, Command::Build(_) | Command::Doctor | Command::Demo)
+    if matches!(command, Command::Build(_) | Command::Device { .. } | Command::Doctor | Command::Demo)
         && let Some(status) = driver::rerun_with_lent_library()?
     {
         return Ok(status);
@@ -47,6 +48,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(places) => install::install(places, out)?,
         Command::Uninstall(places) => install::uninstall(places, out)?,
         Command::Env(arguments) => env::print(arguments, out)?,
+        Command::Device { name } => device::show(&name, out)?,
         Command::Demo => demo::show(out)?,
         Command::Probe { library } => doctor::probe(&library, out)?,
         Command::Completions { shell } => {

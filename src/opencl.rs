@@ -8,13 +8,13 @@ use anyhow::{Context as _, Result, ensure};
 use libloading::Library;
 use opencl_sys::cl_icd::_cl_icd_dispatch;
 use opencl_sys::*;
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::path::Path;
 use std::ptr::{null, null_mut};
 
 type GetPlatforms = unsafe extern "C" fn(cl_uint, *mut cl_platform_id, *mut cl_uint) -> cl_int;
 type GetFunction = unsafe extern "C" fn(*const c_char) -> Option<GetPlatforms>;
-type GetListing = unsafe extern "C" fn(cl_kernel, cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
+type GetText = unsafe extern "C" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
 
 /// Calls a function of the platform's table.
 macro_rules! call {
@@ -139,9 +139,11 @@ impl Device {
     }
 
     /// In place of [`Self::open`], since the driver reads its variables once.
-    pub fn open_pedantic() -> Result<Self> {
-        // SAFETY: the command has one thread until it has loaded the driver.
-        unsafe { std::env::set_var(driver::PEDANTIC_VARIABLE, "1") };
+    pub fn open_with(variables: &[(&str, &str)]) -> Result<Self> {
+        for (name, value) in variables {
+            // SAFETY: the command has one thread until it has loaded the driver.
+            unsafe { std::env::set_var(name, value) };
+        }
         Self::open()
     }
 
@@ -198,16 +200,23 @@ impl Device {
     }
 
     pub fn listing(&self, kernel: &Kernel, listing: Listing) -> Result<String> {
-        let name = c"clGetKernelListingCRANECL";
+        self.own_query(c"clGetKernelListingCRANECL", kernel.0, listing as cl_uint)
+    }
+
+    /// As TOML.
+    pub fn profile(&self) -> Result<String> {
+        self.own_query(c"clGetDeviceProfileCRANECL", self.id, 0)
+    }
+
+    /// Calls a function of cranecl's own that answers like a `clGet*Info` one.
+    fn own_query(&self, name: &CStr, object: *mut c_void, query: cl_uint) -> Result<String> {
         let address = call!(self.platform, clGetExtensionFunctionAddressForPlatform(self.platform.id, name.as_ptr()));
         // SAFETY: the driver's function of this name has this type.
-        let function = unsafe { std::mem::transmute::<*mut c_void, Option<GetListing>>(address) };
-        let function = function.context("the driver gives no listings")?;
+        let function = unsafe { std::mem::transmute::<*mut c_void, Option<GetText>>(address) };
+        let function = function.with_context(|| format!("the driver lacks {name:?}"))?;
         text(|size, to, size_out| {
-            // SAFETY: the kernel is this driver's, and `text` passes memory of the size that it states.
-            succeeded("clGetKernelListingCRANECL", unsafe {
-                function(kernel.0, listing as cl_uint, size, to, size_out)
-            })
+            // SAFETY: the object is this driver's, and `text` passes memory of the size that it states.
+            succeeded(&name.to_string_lossy(), unsafe { function(object, query, size, to, size_out) })
         })
     }
 

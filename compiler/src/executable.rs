@@ -3,7 +3,7 @@
 use crate::host::Denormals;
 use crate::{Counters, Kernel, Registrar};
 use cranecl_check::{Catalogue, Kinds, instrument};
-use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Module};
+use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Linkage, Module, ObjectLimits};
 use cranecl_passes::{Program, anchor_loop_exits, share_tables};
 use cranecl_x86::Extension;
 use std::sync::{Arc, OnceLock};
@@ -42,6 +42,8 @@ pub struct CodegenSettings {
     pub checks: Kinds,
     /// Whether what Clang refuses is an error, not a warning.
     pub pedantic: bool,
+    /// Whether each task is one work-group, even for a kernel that can't tell.
+    pub keeps_groups_apart: bool,
     /// A build sets this from its options.
     pub denormals: Denormals,
     /// Gets a line for each choice made and each stage timed.
@@ -64,6 +66,8 @@ pub(crate) struct Shared {
     /// Absent unless the kernels count.
     pub counters: OnceLock<Box<dyn Counters>>,
     pub printf_buffer_bytes: u64,
+    pub max_group_size: u64,
+    pub max_item_sizes: [u64; 3],
 }
 
 pub struct Executable {
@@ -82,6 +86,9 @@ impl Executable {
                 "error: the back end for {} was asked for, which this processor lacks\n",
                 extension.name()
             ));
+        }
+        if let Some(error) = device.objects.and_then(|limits| oversized_object(&module, limits)) {
+            return Err(error);
         }
         let coverage = std::mem::take(&mut module.coverage);
         let own_functions = module.functions.len();
@@ -102,6 +109,8 @@ impl Executable {
             catalogue,
             counters: OnceLock::new(),
             printf_buffer_bytes: device.printf_buffer_bytes,
+            max_group_size: device.max_group_size,
+            max_item_sizes: device.max_item_sizes,
         });
         let functions = shared.program.module().functions.iter().take(own_functions);
         let defined = functions.filter(|(_, function)| function.body.is_some());
@@ -128,6 +137,18 @@ impl Executable {
     pub fn kernels(&self) -> &[Arc<Kernel>] {
         &self.kernels
     }
+}
+
+fn oversized_object(module: &Module, limits: ObjectLimits) -> Option<String> {
+    module.globals.values().filter(|global| global.linkage != Linkage::Builtin).find_map(|global| {
+        let (limit, what) = match global.space {
+            AddressSpace::Constant => (limits.constant_bytes, "constant"),
+            AddressSpace::Global => (limits.variable_bytes, "variable"),
+            _ => return None,
+        };
+        let (name, bytes) = (&global.name, global.bytes);
+        (bytes > limit).then(|| format!("error: the {what} '{name}' has {bytes} bytes; the limit is {limit}\n"))
+    })
 }
 
 fn broken_limits(

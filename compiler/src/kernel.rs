@@ -95,6 +95,7 @@ impl Kernel {
     pub(crate) fn cooperates(&self) -> bool {
         let summary = self.summary();
         self.shared.settings.checks.contains(Kind::Races)
+            || self.shared.settings.keeps_groups_apart
             || summary.has_barrier
             || summary.has_cross_lane
             || summary.may_wait
@@ -102,14 +103,20 @@ impl Kernel {
             || self.info.params.iter().any(|param| param.kind == ParamKind::Pointer(AddressSpace::Local))
     }
 
+    /// Whether a work-group could be waiting for another, through an atomic or volatile read.
+    pub fn may_wait(&self) -> bool {
+        self.shared.program.summary(self.original).may_wait
+    }
+
     /// The local size for a launch that names none. It does not depend on the host.
     pub fn default_local_size(&self, global: [u64; 3]) -> [u64; 3] {
         // Several groups if they can be had, so that several threads can work.
         let items = global.iter().fold(1, |product: u64, &size| product.saturating_mul(size));
-        let mut room = (items / 8).clamp(16, DEFAULT_GROUP_ITEMS);
-        global.map(|size| {
-            let divisors = || (1..=room.min(size)).rev().filter(|&divisor| size.is_multiple_of(divisor));
-            let vectors = (1..=room / 16).rev().map(|count| 16 * count).find(|&divisor| size.is_multiple_of(divisor));
+        let mut room = (items / 8).clamp(16, DEFAULT_GROUP_ITEMS).min(self.shared.max_group_size);
+        [0, 1, 2].map(|axis| {
+            let (size, most) = (global[axis], room.min(self.shared.max_item_sizes[axis]));
+            let divisors = || (1..=most.min(size)).rev().filter(|&divisor| size.is_multiple_of(divisor));
+            let vectors = (1..=most / 16).rev().map(|count| 16 * count).find(|&divisor| size.is_multiple_of(divisor));
             let length = vectors.or_else(|| divisors().next()).unwrap_or(1);
             // A row that is long enough stays alone, so that memory is read in order.
             room = if length >= 16 { 1 } else { room / length };

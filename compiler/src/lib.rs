@@ -4,6 +4,7 @@ mod arguments;
 mod binary;
 mod checked;
 mod counters;
+mod denormals;
 mod executable;
 mod generate;
 pub mod host;

@@ -127,13 +127,18 @@ impl Job<'_> {
     }
 
     fn parse(&mut self, options: &str, stage: Stage) -> Result<Options, BuildError> {
+        const EXACT_DIVISION: &str = "-cl-fp32-correctly-rounded-divide-sqrt";
+        if !self.compiler.device.has_exact_division && options.split_whitespace().any(|word| word == EXACT_DIVISION) {
+            self.fail(format!("error: {EXACT_DIVISION} needs correctly rounded division, which this device lacks"));
+            return Err(BuildError::Failed);
+        }
         let mut options = Options::parse(options, stage).map_err(|error| {
             self.fail(error.to_string());
             BuildError::InvalidOptions
         })?;
         options.wants_notes = !self.compiler.codegen.checks.is_empty();
         options.wants_coverage = self.compiler.codegen.coverage.is_some();
-        options.pedantic = self.compiler.codegen.pedantic;
+        options.pedantic = self.compiler.codegen.pedantic || self.compiler.device.is_pedantic;
         Ok(options)
     }
 
@@ -217,6 +222,9 @@ impl Job<'_> {
         cranecl_ir::check_executable(&module).map_err(|message| self.fail(message))?;
         cranecl_builtins::link(&mut module).map_err(|error| self.fail(format!("error: {error}")))?;
         let Compiler { device, mut codegen } = self.compiler;
+        if !device.has_denormals {
+            crate::denormals::flush_denormals(&mut module);
+        }
         let may_flush =
             |unit: &Unit| Options::parse(unit.input.options(), Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
         codegen.denormals = if units.iter().all(may_flush) { Denormals::MayBeFlushed } else { Denormals::Kept };

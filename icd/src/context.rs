@@ -45,6 +45,12 @@ impl Context {
         ensure(self.devices.iter().any(|device| device.profile().sharing >= level), CL_INVALID_OPERATION)
     }
 
+    /// Of the rows of an image over a buffer, in pixels. Every device must be able to use it.
+    pub fn image_pitch_alignment(&self) -> usize {
+        let able = self.devices.iter().filter(|device| device.supports(Feature::Image2dFromBuffer));
+        able.map(|device| device.profile().image_pitch_alignment).max().unwrap_or(1)
+    }
+
     pub fn can_allocate(&self, bytes: usize) -> bool {
         bytes > 0 && self.devices.iter().any(|device| bytes as u64 <= device.core.max_allocation_bytes())
     }
@@ -98,7 +104,8 @@ fn new(
             unsafe { callback(message.as_ptr(), std::ptr::null(), 0, data.pointer()) }
         }) as _
     });
-    Ok(Object::new(Context { core: runtime::Context::new(observer), devices, properties }))
+    let core = runtime::Context::with_devices(devices.iter().map(|device| device.core.clone()).collect(), observer);
+    Ok(Object::new(Context { core, devices, properties }))
 }
 
 pub fn info(context: Handle<Context>, query: cl_uint, reply: Reply) -> Result<()> {

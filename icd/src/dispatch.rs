@@ -11,7 +11,7 @@ use crate::program::{self, Program};
 use crate::queue::{self, Queue};
 use crate::sampler::{self, Sampler};
 use crate::{device, unsupported};
-use opencl_sys::cl_function_types::clGetKernelInfo_t;
+use opencl_sys::cl_function_types::{clGetDeviceInfo_t, clGetKernelInfo_t};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use std::ffi::{c_char, c_void};
@@ -240,6 +240,7 @@ pub fn extension_function(name: &str) -> Option<usize> {
 fn outside_the_table(name: &str) -> Option<usize> {
     extensions! { name;
         clGetKernelListingCRANECL: clGetKernelInfo_t, (a, b, c d e) -> code = kernel::listing;
+        clGetDeviceProfileCRANECL: clGetDeviceInfo_t, (a, b, c d e) -> code = device::profile_text;
         clGetImageRequirementsInfoEXT: clGetImageRequirementsInfoEXT_t, (a, b, c, d, e, f, g h i) -> code = memory::requirements::info;
         clSetKernelArgDevicePointerEXT: clSetKernelArgDevicePointerEXT_t, (a, b, c) -> code = pointers::set_into_buffer;
         clHostMemAllocINTEL: clHostMemAllocINTEL_t, (a, b, c, d) -> object(z) = usm::allocate_on_host;

@@ -46,7 +46,7 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => reply.text(NAME),
         CL_PLATFORM_EXTENSIONS => reply.names(&extensions()),
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions()),
-        CL_PLATFORM_HOST_TIMER_RESOLUTION => reply.ulong(TIMER_RESOLUTION_NANOSECONDS),
+        CL_PLATFORM_HOST_TIMER_RESOLUTION => reply.ulong(if has_timers() { TIMER_RESOLUTION_NANOSECONDS } else { 0 }),
         CL_PLATFORM_ICD_SUFFIX_KHR => reply.text("CRANECL"),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
@@ -55,6 +55,11 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
 /// That of its newest device.
 pub fn version() -> ApiVersion {
     PLATFORM.devices.iter().map(|device| device.core.description().version).max().unwrap_or_default()
+}
+
+/// They are the platform's, so every device must have them.
+pub fn has_timers() -> bool {
+    PLATFORM.devices.iter().all(|device| device.profile().has_timers)
 }
 
 pub fn version_text(version: ApiVersion) -> String {

@@ -16,6 +16,13 @@ bitflags! {
     }
 }
 
+impl QueueFlags {
+    /// Those that a device offers.
+    pub fn of(device: &Device) -> Self {
+        if device.profile().has_out_of_order_queues { Self::all() } else { Self::PROFILING }
+    }
+}
+
 pub struct Queue {
     pub core: Arc<runtime::Queue>,
     pub context: Ref<Context>,
@@ -74,6 +81,7 @@ fn new(
     let (context, device) = (context.get()?, device.get()?);
     device::find_among(&context.devices, &device)?;
     let (mode, properties) = properties()?;
+    ensure(to_bits(mode) & !QueueFlags::of(&device).bits() == 0, CL_INVALID_QUEUE_PROPERTIES)?;
     let core = runtime::Queue::new(context.core.clone(), device.core.clone(), mode);
     Ok(Object::new(Queue { core, context, device, properties }))
 }
@@ -103,6 +111,7 @@ pub fn set_property(queue: Handle<Queue>, bits: cl_bitfield, enable: bool, befor
     to_mode(bits)?;
     let old = to_bits(queue.core.mode());
     let new = if enable { old | bits } else { old & !bits };
+    ensure(new & !QueueFlags::of(&queue.device).bits() == 0, CL_INVALID_QUEUE_PROPERTIES)?;
     before.set(old);
     if (old ^ new) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
         queue.core.finish()?;

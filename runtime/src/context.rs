@@ -1,8 +1,9 @@
 //! Contexts. Every queue, memory object and program keeps its context alive.
 
-use crate::SharedMemory;
+use crate::device::{Charge, Place};
 use crate::log::Level;
 use crate::process::lock;
+use crate::{Device, Error, SharedMemory};
 use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
@@ -10,6 +11,9 @@ type Observer = Box<dyn Fn(&str) + Send + Sync>;
 
 pub struct Context {
     observer: Option<Observer>,
+    devices: Vec<Arc<Device>>,
+    /// Of the devices that have memory of their own.
+    places: Vec<Place>,
     shared: SharedMemory,
     destructors: Destructors,
 }
@@ -17,7 +21,34 @@ pub struct Context {
 impl Context {
     /// `observer` is told why a command failed, which no error code can say.
     pub fn new(observer: Option<Observer>) -> Arc<Self> {
-        Arc::new(Self { observer, shared: SharedMemory::default(), destructors: Destructors::default() })
+        Self::with_devices(Vec::new(), observer)
+    }
+
+    /// Its memory objects keep to the devices' sizes, and have copies on those with memory of their own.
+    pub fn with_devices(devices: Vec<Arc<Device>>, observer: Option<Observer>) -> Arc<Self> {
+        let mut places =
+            Vec::from_iter(devices.iter().map(|device| device.place()).filter(|&place| place != Place::HOST));
+        places.sort();
+        places.dedup();
+        Arc::new(Self {
+            observer,
+            devices,
+            places,
+            shared: SharedMemory::default(),
+            destructors: Destructors::default(),
+        })
+    }
+
+    pub(crate) fn places(&self) -> &[Place] {
+        &self.places
+    }
+
+    /// Takes room from the first device that has it. Only the machine limits a context that has `cpu`.
+    pub(crate) fn charge(&self, bytes: usize) -> Result<Option<Charge>, Error> {
+        if self.devices.is_empty() || self.devices.iter().any(|device| !device.profile().is_stand_in) {
+            return Ok(None);
+        }
+        self.devices.iter().find_map(|device| device.charge(bytes as u64)).map(Some).ok_or(Error::Allocation)
     }
 
     pub fn shared(&self) -> &SharedMemory {

@@ -11,6 +11,8 @@ pub enum Error {
     OutOfMemory,
     /// A launch needs more local memory than the device has.
     LocalMemory,
+    /// A launch exceeds another limit of the device's.
+    OverLimit,
     /// A kernel's argument is not set, or its memory object is gone.
     MissingArgument,
     /// The program has no executable for the device.
@@ -42,6 +44,7 @@ impl fmt::Display for Error {
             Self::Allocation => "there is no room for the memory object",
             Self::OutOfMemory | Self::Build(BuildError::OutOfMemory) => "out of memory",
             Self::LocalMemory => "the kernel needs more local memory than the device has",
+            Self::OverLimit => "the launch exceeds a limit of the device's",
             Self::MissingArgument => "an argument is not set, or its memory object was released",
             Self::NotBuilt => "the program is not built for the device",
             Self::NoSuchKernel => "the program has no kernel of that name",

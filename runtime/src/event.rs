@@ -4,7 +4,7 @@
 //! runs it. Finishing one only makes others ready, so a chain of any length needs no recursion.
 
 use crate::check::{self, Stamp};
-use crate::executor::{self, callbacks};
+use crate::executor::{self, Lot, Shuffled, Urgency, callbacks};
 use crate::process::{Generation, lock, unpoisoned};
 use crate::trace::Span;
 use crate::{Command, Error, Queue, SharedAllocation, clock_nanoseconds};
@@ -51,6 +51,8 @@ pub(crate) struct Place {
     /// It waits for all commands with lower numbers.
     pub follows_all: bool,
     pub generation: Generation,
+    /// Absent unless the order of commands is shuffled.
+    pub lot: Option<Lot>,
 }
 
 type Callback = Box<dyn FnOnce(Status) + Send>;
@@ -166,6 +168,7 @@ impl Event {
 
     /// The status, for a caller who may be asking in a loop and so should not be kept waiting.
     pub fn poll(&self) -> Status {
+        Shuffled::get().filter(|_| !self.is_finished()).into_iter().for_each(Shuffled::run_one);
         let status = self.status();
         if is_final(&status) {
             self.observe()
@@ -192,7 +195,9 @@ impl Event {
     /// Has `callback` called on the callback thread once the event has reached `stage` or failed.
     pub fn on(&self, stage: Stage, callback: impl FnOnce(Status) + Send + 'static) {
         let stamp = self.stamp.clone().filter(|_| stage == Stage::Complete);
+        let urgency = Urgency::new();
         let callback = move |status| {
+            drop(urgency);
             stamp.iter().for_each(|stamp| stamp.observe());
             callback(status);
         };
@@ -222,6 +227,7 @@ impl Event {
     /// Blocks until the event has finished. Meanwhile this thread runs whatever commands of the event's queue it is
     /// certain to need, so a short command costs no wake-up.
     pub fn wait(&self) -> Result<(), Failure> {
+        Shuffled::get().into_iter().for_each(|commands| commands.run_for(self));
         if let Some(place) = self.place.as_ref().filter(|_| !self.is_from_parent_process()) {
             let ready = place.queue.ready();
             while let Some(event) = ready.take_needed_by(place) {
@@ -233,6 +239,7 @@ impl Event {
         }
         let mut status = self.poll();
         if !is_final(&status) {
+            let _urgency = Urgency::new();
             let mut state = lock(&self.state);
             state.has_sleepers = true;
             status = unpoisoned(self.finished.wait_while(state, |state| !is_final(&state.status))).status.clone();
@@ -263,7 +270,10 @@ impl Event {
         let is_ready = self.blockers.fetch_sub(1, Ordering::AcqRel) == 1 && !self.is_from_parent_process();
         if is_ready && let Some(place) = &self.place {
             self.advance(Ok(Stage::Submitted));
-            place.queue.ready().push(self.clone());
+            match place.lot.and_then(|lot| Some((lot, Shuffled::get()?))) {
+                Some((lot, commands)) => commands.push(lot, self.clone()),
+                None => place.queue.ready().push(self.clone()),
+            }
         }
         is_ready
     }

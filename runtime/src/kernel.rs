@@ -1,7 +1,8 @@
 //! Kernel objects: a kernel of a program, and the arguments for its next launch.
 
 use crate::argument::{ArgumentValue, Target, Value};
-use crate::command::{KernelLaunch, Reach};
+use crate::command::{KernelLaunch, Reach, Shuffle};
+use crate::executor::Lot;
 use crate::process::lock;
 use crate::program::{Code, DeviceCodes, KernelTicket};
 use crate::{Command, Device, Error, Memory, Program, SharedKind};
@@ -96,6 +97,12 @@ impl Kernel {
         self.change_indirect(|indirect| indirect.system = may);
     }
 
+    /// The buffers and images that are its arguments now.
+    pub fn memory_arguments(&self) -> Vec<Arc<Memory>> {
+        let setup = lock(&self.setup);
+        setup.arguments.iter().flatten().filter_map(|value| value.memory()?.upgrade()).collect()
+    }
+
     /// The kernel's own local variables, and the local arguments set so far.
     pub fn local_bytes(&self, device: &Arc<Device>) -> Result<u64, Error> {
         let own = self.compiled_for(device)?.local_bytes;
@@ -114,13 +121,27 @@ impl Kernel {
             return Err(Error::MissingArgument);
         }
         let local_bytes = arguments.iter().map(Value::local_bytes).fold(code.kernel.local_bytes, u64::saturating_add);
-        if local_bytes > device.description().local_memory_bytes {
+        let (profile, limit) = (device.profile(), device.description().local_memory_bytes);
+        let explain =
+            |shortage| self.ticket.context().report(format_args!("kernel {:?} needs {shortage}", code.kernel.name));
+        if local_bytes > limit {
+            if profile.is_stand_in {
+                explain(format!("{local_bytes} bytes of local memory; the limit is {limit}"));
+            }
             return Err(Error::LocalMemory);
+        }
+        if profile.is_stand_in
+            && let Some(shortage) = profile.shortage(&code.kernel.info.params, &arguments)
+        {
+            explain(shortage);
+            return Err(Error::OverLimit);
         }
         let Some(range) = range else { return Ok(Command::nothing()) };
         let is_first = !code.was_enqueued.load(Ordering::Relaxed) && !code.was_enqueued.swap(true, Ordering::Relaxed);
         let reach = self.follow_pointers(&mut arguments, indirect);
-        Ok(Command::launch(KernelLaunch { code: code.kernel.clone(), range, arguments, reach, is_first }))
+        let shuffle =
+            Lot::draw().map(|lot| Shuffle { lot, has_stalled: code.has_stalled.get_or_init(Arc::default).clone() });
+        Ok(Command::launch(KernelLaunch { code: code.kernel.clone(), range, arguments, reach, is_first, shuffle }))
     }
 
     /// Finds what the pointer arguments lead to, and what else the launch may reach.

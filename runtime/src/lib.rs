@@ -29,7 +29,9 @@ pub use argument::ArgumentValue;
 pub use command::Command;
 pub use context::Context;
 pub use cranecl_compiler as compiler;
-pub use device::{ApiExtension, Device, DeviceKind, ImageLimits, Machine, MemoryPlace, Profile, Sharing};
+pub use device::{
+    ApiExtension, ArgumentLimits, Device, DeviceKind, ImageLimits, Machine, MemoryPlace, Profile, Sharing,
+};
 pub use error::Error;
 pub use event::{Event, Failure, Stage, Status, Times};
 pub use kernel::{Kernel, PointerSet};

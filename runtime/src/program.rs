@@ -4,11 +4,11 @@ use crate::log::Level;
 use crate::process::lock;
 use crate::records::BuildRecord;
 use crate::settings::Settings;
-use crate::{Context, Device, Error, Spirv, coverage, trace};
+use crate::{ApiExtension, Context, Device, Error, Spirv, coverage, trace};
 use cranecl_compiler::{self as compiler, Binary, BinaryKind, BuildError, CodegenSettings, Compiler, Header, Outcome};
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 pub enum Origin {
@@ -48,6 +48,8 @@ struct Kernels {
 pub(crate) struct Code {
     pub kernel: Arc<compiler::Kernel>,
     pub was_enqueued: AtomicBool,
+    /// Absent unless its groups are shuffled.
+    pub has_stalled: OnceLock<Arc<AtomicBool>>,
 }
 
 /// While one of these lives, its program cannot be built again.
@@ -162,6 +164,9 @@ impl Program {
         run: impl Fn(Compiler<'_>, &[Arc<Binary>]) -> Outcome,
     ) -> Result<(), Error> {
         let indices = devices.iter().map(|device| self.index_of(device)).collect::<Result<Vec<_>, _>>()?;
+        if self.spirv().is_some() && devices.iter().any(|device| !device.profile().has(ApiExtension::IlProgram)) {
+            return Err(Error::NotAllowed);
+        }
         self.begin(&indices, options)?;
         let mut result = Ok(());
         let mut last = None;
@@ -247,7 +252,9 @@ impl Build {
 impl Kernels {
     fn new(kernels: &[Arc<compiler::Kernel>]) -> Self {
         let names: Vec<_> = kernels.iter().map(|kernel| kernel.name.clone()).collect();
-        let codes = kernels.iter().map(|kernel| Arc::new(Code { kernel: kernel.clone(), was_enqueued: false.into() }));
+        let codes = kernels.iter().map(|kernel| {
+            Arc::new(Code { kernel: kernel.clone(), was_enqueued: false.into(), has_stalled: OnceLock::new() })
+        });
         Self { by_name: names.iter().cloned().zip(codes).collect(), names }
     }
 }
@@ -258,6 +265,7 @@ fn codegen_settings() -> CodegenSettings {
         backend: Settings::get().backend,
         checks: Settings::get().checks,
         pedantic: Settings::get().pedantic,
+        keeps_groups_apart: Settings::get().shuffle.is_some(),
         log: Level::Info.is_on().then_some(log),
         announce: (Settings::get().log == Level::Perf).then_some(crate::log::add_to_perf_map),
         timer: trace::is_on().then_some(trace::machine_code),

@@ -2,7 +2,7 @@
 
 use crate::check::{self, QueueOrder};
 use crate::event::Place;
-use crate::executor::{self, ReadyList};
+use crate::executor::{self, Lot, ReadyList, Shuffled};
 use crate::process::{Generation, lock};
 use crate::trace::QueueTrace;
 use crate::{Command, Context, Device, Error, Event, Failure, Stage};
@@ -102,6 +102,7 @@ impl Queue {
         ordering: Ordering,
     ) -> Arc<Event> {
         let (warm_up, is_brief) = (command.warm_up(&self.device), command.as_brief_launch().is_some());
+        Shuffled::get().into_iter().for_each(Shuffled::note_enqueued);
         let (event, earlier) = self.append(title, command, wait_list.clone(), ordering);
         self.context.shared().note_command(&event);
         let mut failed = false;
@@ -165,8 +166,13 @@ impl Queue {
             )
         });
         state.enqueued += 1;
-        let place =
-            Place { queue: self.clone(), number: state.enqueued, follows_all, generation: Generation::current() };
+        let place = Place {
+            queue: self.clone(),
+            number: state.enqueued,
+            follows_all,
+            generation: Generation::current(),
+            lot: Lot::draw(),
+        };
         let event = Event::for_command(place, command, state.mode.profiling, stamp, span);
         let earlier = if follows_all {
             state.prune_at = 0;

@@ -52,6 +52,10 @@ pub struct Settings {
     pub only_reports: bool,
     pub pedantic: bool,
     pub version: ApiVersion,
+    /// Names and files, with commas between.
+    pub devices: Option<String>,
+    /// The seed.
+    pub shuffle: Option<u64>,
 }
 
 impl Settings {
@@ -92,6 +96,11 @@ impl Settings {
             pedantic: reader.strictly("CRANECL_PEDANTIC", "1", "0 or 1", |text| match text {
                 "off" | "0" => Some(false),
                 word => (word == "1").then_some(true),
+            }),
+            devices: reader.raw("CRANECL_DEVICE").map(|list| list.to_string_lossy().into()),
+            shuffle: reader.strictly("CRANECL_SHUFFLE", "1", "off, or a whole number", |text| match text {
+                "off" => Some(None),
+                seed => seed.parse().ok().map(Some),
             }),
             version: reader.one_of("CRANECL_VERSION", &VERSIONS),
             timeout: reader.parsed("CRANECL_TIMEOUT", "a number of seconds above 0", |text| {
@@ -189,6 +198,8 @@ mod tests {
             ("CRANECL_ON_FAULT", "report"),
             ("CRANECL_PEDANTIC", "1"),
             ("CRANECL_VERSION", "1.2"),
+            ("CRANECL_DEVICE", "gpu,cpu"),
+            ("CRANECL_SHUFFLE", "0"),
         ]);
         let expected = Settings {
             threads: Some(3),
@@ -204,6 +215,8 @@ mod tests {
             only_reports: true,
             pedantic: true,
             version: ApiVersion::V1_2,
+            devices: Some("gpu,cpu".into()),
+            shuffle: Some(0),
         };
         assert_eq!((settings, complaints), (expected, vec![]));
     }
@@ -214,6 +227,7 @@ mod tests {
         assert_eq!((settings.checks, settings.pedantic), (Kinds::from_iter(Kind::ALL), true));
         assert!(complaints[0].starts_with(r#"CRANECL_CHECK is "race", which is taken as all: it must be off, all,"#));
         assert_eq!(complaints[1], r#"CRANECL_PEDANTIC is "yes", which is taken as 1: it must be 0 or 1"#);
+        assert_eq!(read(&[("CRANECL_SHUFFLE", "on")]).0.shuffle, Some(1));
         assert_eq!(read(&[("CRANECL_CHECK", "0"), ("CRANECL_PEDANTIC", "off")]), (Settings::default(), vec![]));
     }
 

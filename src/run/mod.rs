@@ -35,6 +35,7 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
     let mut settings = Settings::new(&arguments)?;
     let coverage = settings.start_files(&arguments)?;
     let driver = TemporaryDriver::new()?;
+    settings.settle_devices(&driver)?;
     let folder = RunFolder::new(driver.folder())?;
     settings.set(RECORDS_VARIABLE, folder.path());
     settings.write_beside(&driver.library())?;
@@ -121,6 +122,9 @@ fn explain_failed_start(arguments: &RunArguments, error: &io::Error) -> u8 {
     complain(format_args!("can't run {program}: {error}"));
     if !arguments.check.is_empty() && program.split(',').all(|word| Check::from_str(word, false).is_ok()) {
         complain(format_args!("to choose what is checked, write --check={program}"));
+    }
+    if arguments.shuffle == Some(None) && program.parse::<u64>().is_ok() {
+        complain(format_args!("to choose the seed, write --shuffle={program}"));
     }
     if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
 }

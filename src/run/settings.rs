@@ -3,8 +3,10 @@
 
 use super::coverage::{Coverage, start_file};
 use crate::cli::{CoverageArguments, RunArguments};
-use crate::driver::PEDANTIC_VARIABLE;
+use crate::device::{self, DEVICE_VARIABLE};
+use crate::driver::{PEDANTIC_VARIABLE, TemporaryDriver};
 use crate::os;
+use crate::text::complain;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use cranecl_reports::coverage::IN_RECORDS;
@@ -12,6 +14,7 @@ use cranecl_reports::trace;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf, absolute};
 
 pub const RECORDS_VARIABLE: &str = "CRANECL_RECORDS";
@@ -20,7 +23,14 @@ const SOURCES_VARIABLE: &str = "CRANECL_SOURCES";
 const TRACE_VARIABLE: &str = "CRANECL_TRACE";
 const CHECK_VARIABLE: &str = "CRANECL_CHECK";
 const SUPPRESS_VARIABLE: &str = "CRANECL_SUPPRESS";
+const SHUFFLE_VARIABLE: &str = "CRANECL_SHUFFLE";
 const ON_FAULT_VARIABLE: &str = "CRANECL_ON_FAULT";
+
+fn new_seed() -> u64 {
+    let seed = RandomState::new().hash_one(()) % 1_000_000;
+    complain(format_args!("to repeat this run's order, use --shuffle={seed}"));
+    seed
+}
 
 pub struct Settings(BTreeMap<String, OsString>);
 
@@ -46,6 +56,12 @@ impl Settings {
         if arguments.pedantic {
             settings.set(PEDANTIC_VARIABLE, "1");
         }
+        if !arguments.device.is_empty() {
+            settings.set(DEVICE_VARIABLE, arguments.device.join(","));
+        }
+        if let Some(seed) = arguments.shuffle {
+            settings.set(SHUFFLE_VARIABLE, seed.unwrap_or_else(new_seed).to_string());
+        }
         Ok(settings)
     }
 
@@ -67,6 +83,13 @@ impl Settings {
             self.set(COVERAGE_VARIABLE, IN_RECORDS);
         }
         Ok(coverage)
+    }
+
+    pub fn settle_devices(&mut self, driver: &TemporaryDriver) -> Result<()> {
+        if let Some(list) = self.0.get_mut(DEVICE_VARIABLE) {
+            *list = device::settle(&list.to_string_lossy(), driver)?.into();
+        }
+        Ok(())
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) {

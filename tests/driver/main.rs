@@ -15,5 +15,7 @@ mod command;
 mod kernels;
 #[cfg(unix)]
 mod spirv;
+#[cfg(unix)]
+mod stand_ins;
 #[cfg(windows)]
 mod windows;

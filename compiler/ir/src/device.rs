@@ -10,14 +10,31 @@ pub struct DeviceDescription {
     pub sub_group_size: u8,
     /// Whether a launch's last groups may be smaller, for a kernel that allows it.
     pub has_non_uniform_groups: bool,
-    /// Work-items in a group, and along each of its dimensions.
+    /// Whether `float` has them. The other types always do.
+    pub has_denormals: bool,
+    /// Whether a build may ask for correctly rounded division and square roots.
+    pub has_exact_division: bool,
+    /// Whether what Clang refuses is always an error.
+    pub is_pedantic: bool,
+    /// Work-items in a group.
     pub max_group_size: u64,
+    /// Work-items along each dimension of a group.
+    pub max_item_sizes: [u64; 3],
+    /// Absent if only the front ends limit them.
+    pub objects: Option<ObjectLimits>,
     pub local_memory_bytes: u64,
     /// For each work-item.
     pub private_memory_bytes: u64,
     /// Of all of a kernel's arguments together.
     pub parameter_bytes: u64,
     pub printf_buffer_bytes: u64,
+}
+
+/// The size of one object at program scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ObjectLimits {
+    pub constant_bytes: u64,
+    pub variable_bytes: u64,
 }
 
 impl DeviceDescription {
@@ -99,7 +116,12 @@ impl DeviceDescription {
             ],
             sub_group_size: 16,
             has_non_uniform_groups: true,
+            has_denormals: true,
+            has_exact_division: true,
+            is_pedantic: false,
             max_group_size: 4096,
+            max_item_sizes: [4096; 3],
+            objects: None,
             local_memory_bytes: 256 << 10,
             private_memory_bytes: 16 << 20,
             parameter_bytes: 4096,

@@ -25,7 +25,7 @@ impl From<runtime::Error> for Error {
         use runtime::compiler::BuildError;
         Self(match error {
             Allocation => CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            OutOfMemory | LocalMemory | Forked | Internal(_) => CL_OUT_OF_RESOURCES,
+            OutOfMemory | LocalMemory | OverLimit | Forked | Internal(_) => CL_OUT_OF_RESOURCES,
             MissingArgument => CL_INVALID_KERNEL_ARGS,
             NotBuilt => CL_INVALID_PROGRAM_EXECUTABLE,
             NoSuchKernel => CL_INVALID_KERNEL_NAME,

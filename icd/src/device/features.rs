@@ -102,7 +102,10 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG => reply.uint(lanes(8)),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => reply.uint(only_if(has(Feature::Fp16), lanes(2))),
         CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => reply.uint(only_if(has(Feature::Fp64), lanes(8))),
-        CL_DEVICE_SINGLE_FP_CONFIG => reply.ulong(FLOAT_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+        CL_DEVICE_SINGLE_FP_CONFIG => {
+            let exact = only_if(description.has_exact_division, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+            reply.ulong(FLOAT_CONFIG & !only_if(!description.has_denormals, CL_FP_DENORM) | exact)
+        }
         CL_DEVICE_HALF_FP_CONFIG => reply.ulong(only_if(has(Feature::Fp16), FLOAT_CONFIG)),
         CL_DEVICE_DOUBLE_FP_CONFIG => reply.ulong(only_if(has(Feature::Fp64), FLOAT_CONFIG)),
         CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES if has(Feature::IntegerDotProduct) => {
@@ -154,10 +157,12 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL if is_unified => reply.ulong(unified_access(Sharing::System)),
 
         CL_DEVICE_IMAGE_SUPPORT => reply.flag(has(Feature::Images)),
-        CL_DEVICE_MAX_READ_IMAGE_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_SAMPLERS => {
-            reply.uint(only_if(has(Feature::Images), profile.arguments))
+        CL_DEVICE_MAX_READ_IMAGE_ARGS => reply.uint(only_if(has(Feature::Images), profile.arguments.read_images)),
+        CL_DEVICE_MAX_WRITE_IMAGE_ARGS => reply.uint(only_if(has(Feature::Images), profile.arguments.write_images)),
+        CL_DEVICE_MAX_SAMPLERS => reply.uint(only_if(has(Feature::Images), profile.arguments.samplers)),
+        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => {
+            reply.uint(only_if(has(Feature::ReadWriteImages), profile.arguments.read_write_images))
         }
-        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => reply.uint(only_if(has(Feature::ReadWriteImages), profile.arguments)),
         CL_DEVICE_IMAGE2D_MAX_WIDTH => reply.size(image_limit(ImageType::Plane, 0)),
         CL_DEVICE_IMAGE2D_MAX_HEIGHT => reply.size(image_limit(ImageType::Plane, 1)),
         CL_DEVICE_IMAGE3D_MAX_WIDTH => reply.size(image_limit(ImageType::Volume, 0)),
@@ -165,11 +170,15 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_IMAGE3D_MAX_DEPTH => reply.size(image_limit(ImageType::Volume, 2)),
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => reply.size(image_limit(ImageType::LineOfBuffer, 0)),
         CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => reply.size(image_limit(ImageType::PlaneArray, 2)),
-        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => {
-            reply.uint(only_if(has(Feature::Image2dFromBuffer), 1))
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT => {
+            reply.uint(only_if(has(Feature::Image2dFromBuffer), profile.image_pitch_alignment as cl_uint))
         }
+        CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => reply.uint(only_if(has(Feature::Image2dFromBuffer), 1)),
 
-        CL_DEVICE_UUID_KHR if has_uuid => reply.value(uuid(&profile.name)),
+        CL_DEVICE_UUID_KHR if has_uuid => reply.value(match device.core.number() {
+            0 => uuid(&profile.name),
+            number => uuid(&format!("{}\n{number}", profile.name)),
+        }),
         CL_DRIVER_UUID_KHR if has_uuid => reply.value(uuid(platform::RELEASE)),
         CL_DEVICE_LUID_VALID_KHR if has_uuid => reply.flag(false),
         CL_DEVICE_LUID_KHR if has_uuid => reply.value([0_u8; CL_LUID_SIZE_KHR]),

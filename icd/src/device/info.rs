@@ -6,7 +6,7 @@ use crate::boundary::*;
 use crate::platform::{self, PLATFORM};
 use crate::program::spirv;
 use crate::queue;
-use cranecl_runtime::{Machine, Memory, MemoryPlace};
+use cranecl_runtime::{DeviceKind, Machine, Memory, MemoryPlace};
 use opencl_sys::*;
 
 /// OpenCL C 2.0 is not among them, as it demands pipes and queues on the device.
@@ -17,7 +17,7 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
     let (profile, description) = (device.profile(), device.core.description());
     let units = || device.core.compute_units() as cl_uint;
     let parentage = |api| device.parentage.as_ref().filter(|parentage| parentage.api == api);
-    let can_be_parted = || units() > 1;
+    let can_be_parted = || profile.has_partitions && units() > 1;
     match query {
         CL_DEVICE_TYPE => reply.ulong(device.type_bit()),
         CL_DEVICE_PLATFORM => reply.value(PLATFORM.handle()),
@@ -44,11 +44,13 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_MAX_COMPUTE_UNITS => reply.uint(units()),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => reply.uint(Machine::clock_megahertz().unwrap_or(0)),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => reply.uint(3),
-        CL_DEVICE_MAX_WORK_ITEM_SIZES => reply.list(&[description.max_group_size as usize; 3]),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => reply.list(&description.max_item_sizes.map(|size| size as usize)),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => reply.size(description.max_group_size as usize),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => reply.size(profile.preferred_group_multiple),
-        CL_DEVICE_EXECUTION_CAPABILITIES => reply.ulong(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => reply.ulong(queue::QueueFlags::all().bits()),
+        CL_DEVICE_EXECUTION_CAPABILITIES => {
+            reply.ulong(CL_EXEC_KERNEL | if profile.has_native_kernels { CL_EXEC_NATIVE_KERNEL } else { 0 })
+        }
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => reply.ulong(queue::QueueFlags::of(&device).bits()),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => reply.size(platform::TIMER_RESOLUTION_NANOSECONDS as usize),
         CL_DEVICE_MAX_PARAMETER_SIZE => reply.size(description.parameter_bytes as usize),
         CL_DEVICE_PRINTF_BUFFER_SIZE => reply.size(description.printf_buffer_bytes as usize),
@@ -57,7 +59,7 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_HOST_UNIFIED_MEMORY => reply.flag(profile.memory_place == MemoryPlace::Host),
         CL_DEVICE_GLOBAL_MEM_SIZE => reply.ulong(device.core.memory_bytes()),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => reply.ulong(device.core.max_allocation_bytes()),
-        CL_DEVICE_MEM_BASE_ADDR_ALIGN => reply.uint(8 * Memory::ALIGNMENT as cl_uint),
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => reply.uint(8 * profile.sub_buffer_alignment as cl_uint),
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => reply.uint(Memory::ALIGNMENT as cl_uint),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => reply.uint(CL_READ_WRITE_CACHE),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => reply.uint(profile.cache_line_bytes),
@@ -65,8 +67,8 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => {
             reply.ulong(profile.constant_buffer_bytes.min(device.core.max_allocation_bytes()))
         }
-        CL_DEVICE_MAX_CONSTANT_ARGS => reply.uint(profile.arguments),
-        CL_DEVICE_LOCAL_MEM_TYPE => reply.uint(CL_GLOBAL),
+        CL_DEVICE_MAX_CONSTANT_ARGS => reply.uint(profile.arguments.constants),
+        CL_DEVICE_LOCAL_MEM_TYPE => reply.uint(if profile.kind == DeviceKind::Cpu { CL_GLOBAL } else { CL_LOCAL }),
         CL_DEVICE_LOCAL_MEM_SIZE => reply.ulong(description.local_memory_bytes),
         // Zero stands for the natural alignment.
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT

@@ -38,6 +38,20 @@ impl Device {
         self.supports(Feature::SubGroups) || self.supports(Feature::IntelSubGroups)
     }
 
+    /// Checks an object that may have been made with another of its context's devices in mind.
+    pub fn admit(&self, memory: &runtime::Memory) -> Result<()> {
+        let profile = self.profile();
+        let Some(image) = memory.as_image() else {
+            return ensure(
+                memory.offset().is_multiple_of(profile.sub_buffer_alignment),
+                CL_MISALIGNED_SUB_BUFFER_OFFSET,
+            );
+        };
+        ensure(self.supports(Feature::Images), CL_INVALID_OPERATION)?;
+        let fits = image.size.into_iter().zip(profile.images.of(image.image_type)).all(|(size, most)| size <= most);
+        ensure(fits, CL_INVALID_IMAGE_SIZE)
+    }
+
     fn type_bit(&self) -> cl_device_type {
         match self.profile().kind {
             DeviceKind::Cpu => CL_DEVICE_TYPE_CPU,
@@ -103,6 +117,13 @@ pub fn release(device: Handle<Device>) -> Result<()> {
     if device.get()?.parentage.is_some() { crate::boundary::release(device) } else { Ok(()) }
 }
 
+/// `clGetDeviceProfileCRANECL`.
+pub fn profile_text(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
+    let device = device.get()?;
+    ensure(query == 0, CL_INVALID_VALUE)?;
+    reply.text(device.profile().to_toml())
+}
+
 pub fn host_timer(device: Handle<Device>, host: Out<cl_ulong>) -> Result<()> {
     device_and_host_timer(device, host, host)
 }
@@ -110,6 +131,7 @@ pub fn host_timer(device: Handle<Device>, host: Out<cl_ulong>) -> Result<()> {
 /// The device's clock is the host's.
 pub fn device_and_host_timer(device: Handle<Device>, on_device: Out<cl_ulong>, on_host: Out<cl_ulong>) -> Result<()> {
     device.get()?;
+    ensure(platform::has_timers(), CL_INVALID_OPERATION)?;
     ensure(!on_device.is_null() && !on_host.is_null(), CL_INVALID_VALUE)?;
     let now = runtime::clock_nanoseconds();
     on_device.set(now);

@@ -43,6 +43,7 @@ pub fn create_by_fission(device: Handle<Device>, properties: Properties<u64>, de
 
 #[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
 fn partition(api: Api, parent: Ref<Device>, properties: Properties<u64>, devices: Room<RawHandle>) -> Result<()> {
+    ensure(parent.profile().has_partitions, CL_INVALID_VALUE)?;
     let mut read = Vec::new();
     // SAFETY: `sizes` stops at the end of one scheme, which the terminator follows.
     let mut words = unsafe { properties.words() }.inspect(|word| read.push(*word));

@@ -33,6 +33,9 @@ fn launch(
     ensure(kernel.program.context == queue.context, CL_INVALID_CONTEXT)?;
     let device = &queue.device.core;
     let range = request()?.check(kernel.core.compiled_for(device)?, device.description())?;
+    if device.profile().is_stand_in {
+        kernel.core.memory_arguments().iter().try_for_each(|memory| queue.device.admit(memory))?;
+    }
     let command = kernel.core.launch(device, range)?;
     let command = match submission.event.is_null() && submission.wait_list.is_empty() {
         true => queue.core.run_in_passing(command),
@@ -90,7 +93,7 @@ impl Request {
         global.into_iter().try_fold(1, u64::checked_mul).ok_or(CL_INVALID_GLOBAL_WORK_SIZE)?;
         let required = kernel.info.required_group_size;
         let local = local.or(required).unwrap_or_else(|| kernel.default_local_size(global));
-        ensure(local.iter().all(|&size| size <= device.max_group_size), CL_INVALID_WORK_ITEM_SIZE)?;
+        ensure((0..3).all(|axis| local[axis] <= device.max_item_sizes[axis]), CL_INVALID_WORK_ITEM_SIZE)?;
         let fits = (1..=device.max_group_size).contains(&local.iter().product());
         ensure(fits && required.is_none_or(|required| required == local), CL_INVALID_WORK_GROUP_SIZE)?;
         let range = NdRange { dimensions, offset, global, local };

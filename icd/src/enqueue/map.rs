@@ -1,4 +1,4 @@
-//! Mapping and migration. The device's memory is the host's, so these only take their place in the order of commands.
+//! Mapping and migration. Unless a device has memory of its own, these only take their place in the order of commands.
 
 use super::{Events, Submission, Triple, image};
 use crate::boundary::*;
@@ -28,11 +28,11 @@ impl MapFlags {
         Ok(Self::from_bits(bits).filter(is_valid).ok_or(CL_INVALID_VALUE)?)
     }
 
-    fn intent_for(bits: cl_map_flags, memory: &Memory) -> Result<MapIntent> {
+    fn allowed_by(bits: cl_map_flags, memory: &Memory) -> Result<Self> {
         let flags = Self::new(bits)?;
         ensure(!flags.contains(Self::READ) || memory.flags.host_may(Access::Read), CL_INVALID_OPERATION)?;
         ensure(flags.intent() == MapIntent::Read || memory.flags.host_may(Access::Write), CL_INVALID_OPERATION)?;
-        Ok(flags.intent())
+        Ok(flags)
     }
 
     pub fn intent(self) -> MapIntent {
@@ -52,7 +52,7 @@ pub fn buffer(
     let submission = Submission::new(queue, events)?;
     let buffer = submission.buffer(buffer)?;
     let region = buffer.core.span(offset, bytes).filter(|_| bytes > 0).ok_or(CL_INVALID_VALUE)?;
-    map(submission, CL_COMMAND_MAP_BUFFER, blocking, MapFlags::intent_for(flags, &buffer)?, &buffer, &region)
+    map(submission, CL_COMMAND_MAP_BUFFER, blocking, MapFlags::allowed_by(flags, &buffer)?, &buffer, &region)
 }
 
 pub fn image(
@@ -69,31 +69,35 @@ pub fn image(
     let submission = Submission::new(queue, events)?;
     let (memory, image) = submission.image(image)?;
     let (region, has_layers) = (image::pixels(&memory, origin, size)?, image.image_type.has_layers());
-    let intent = MapFlags::intent_for(flags, &memory)?;
+    let flags = MapFlags::allowed_by(flags, &memory)?;
     ensure(!(row_pitch.is_null() || has_layers && layer_pitch.is_null()), CL_INVALID_VALUE)?;
     row_pitch.set(image.pitches.row);
     layer_pitch.set(if has_layers { image.pitches.layer } else { 0 });
-    map(submission, CL_COMMAND_MAP_IMAGE, blocking, intent, &memory, &region)
+    map(submission, CL_COMMAND_MAP_IMAGE, blocking, flags, &memory, &region)
 }
 
 fn map(
     submission: Submission,
     command_type: cl_command_type,
     blocking: bool,
-    intent: MapIntent,
+    flags: MapFlags,
     memory: &Memory,
     region: &Region,
 ) -> Result<RawHandle> {
-    memory.core.map(region, intent)?;
-    let submitted = submission.submit_and_wait_if(blocking, command_type, Command::map(region.clone(), intent));
+    memory.core.map(region, flags.intent())?;
+    let command = match flags == MapFlags::INVALIDATE {
+        true => Command::map_to_replace(region.clone()),
+        false => Command::map(region.clone(), flags.intent()),
+    };
+    let submitted = submission.submit_and_wait_if(blocking, command_type, command);
     submitted.map(|()| RawHandle(region.address())).inspect_err(|_| _ = memory.core.unmap(region.address()))
 }
 
 pub fn unmap(queue: Handle<Queue>, memory: Handle<Memory>, mapped: Address, events: Events) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let memory = submission.own(memory.get()?)?;
-    memory.core.unmap(mapped.0).ok_or(CL_INVALID_VALUE)?;
-    submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, Command::hold(vec![memory.core.clone()]))
+    let (region, intent) = memory.core.take_mapping(mapped.0).ok_or(CL_INVALID_VALUE)?;
+    submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, Command::unmap(region, intent))
 }
 
 pub fn migrate(

@@ -42,13 +42,18 @@ impl Submission {
         ensure(memory.context == self.queue.context, CL_INVALID_CONTEXT).map(|()| memory)
     }
 
+    fn usable(&self, memory: Ref<Memory>) -> Result<Ref<Memory>> {
+        let memory = self.own(memory)?;
+        self.queue.device.admit(&memory.core).map(|()| memory)
+    }
+
     fn buffer(&self, buffer: Handle<Memory>) -> Result<Ref<Memory>> {
-        self.own(buffer.buffer()?)
+        self.usable(buffer.buffer()?)
     }
 
     fn image(&self, image: Handle<Memory>) -> Result<(Ref<Memory>, Image)> {
         let (memory, image) = image.image()?;
-        Ok((self.own(memory)?, image))
+        Ok((self.usable(memory)?, image))
     }
 
     /// Memory that the application gave by its address. Within a shared allocation, it must not run past the end.

@@ -17,6 +17,7 @@ pub fn launch(
     events: Events,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
+    ensure(submission.queue.device.profile().has_native_kernels, CL_INVALID_OPERATION)?;
     let function = function.ok_or(CL_INVALID_VALUE)?;
     let (start, bytes) = (arguments.address(), arguments.length());
     ensure(if start.is_null() { bytes == 0 && buffers.count() == 0 } else { bytes > 0 }, CL_INVALID_VALUE)?;

@@ -206,6 +206,9 @@ fn layout_within(parent: &Memory, description: &Description, format: ImageFormat
         _ => ensure(parent.context.has(ApiExtension::ImageFromBuffer), CL_INVALID_IMAGE_DESCRIPTOR)?,
     }
     let image = description.layout(format).ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
+    let alignment = parent.context.image_pitch_alignment() * format.pixel_bytes();
+    let has_rows = image.image_type != ImageType::LineOfBuffer;
+    ensure(!has_rows || image.pitches.row.is_multiple_of(alignment), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     ensure(image.bytes().is_some_and(|bytes| bytes <= parent.core.bytes()), CL_INVALID_IMAGE_SIZE)?;
     Ok(image)
 }

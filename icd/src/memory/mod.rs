@@ -11,6 +11,7 @@ pub use flags::{Access, Flags};
 
 use crate::boundary::*;
 use crate::context::Context;
+use crate::device::Device;
 use cranecl_runtime::{self as runtime, ApiExtension, Command, Contents};
 use opencl_sys::*;
 use std::sync::Arc;
@@ -109,7 +110,8 @@ pub fn create_sub_buffer(
     let cl_buffer_region { origin, size } = region.get().ok_or(CL_INVALID_VALUE)?;
     ensure(size > 0, CL_INVALID_BUFFER_SIZE)?;
     parent.core.span(origin, size).ok_or(CL_INVALID_VALUE)?;
-    ensure(origin.is_multiple_of(runtime::Memory::ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
+    let suits = |device: &Ref<Device>| origin.is_multiple_of(device.profile().sub_buffer_alignment);
+    ensure(parent.context.devices.iter().any(suits), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
     let context = parent.context.clone();
     let core = runtime::Memory::buffer(
         context.core.clone(),

@@ -39,7 +39,7 @@ pub fn info(
         CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT | CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT => {
             image()?;
             let formats = ImageFormat::all().filter(|&other| format.is_none_or(|format| format == other));
-            reply.size(formats.map(ImageFormat::pixel_bytes).fold(1, usize::max))
+            reply.size(formats.map(ImageFormat::pixel_bytes).fold(1, usize::max) * context.image_pitch_alignment())
         }
         CL_IMAGE_REQUIREMENTS_SIZE_EXT => {
             let (image, format) = image()?.zip(format).ok_or(CL_INVALID_VALUE)?;

@@ -30,7 +30,8 @@ pub fn allocate(context: Handle<Context>, bits: cl_svm_mem_flags, bytes: usize, 
     ensure(context.can_allocate(bytes), CL_INVALID_BUFFER_SIZE)?;
     ensure(alignment == 0 || MAX_ALIGNMENT.is_multiple_of(alignment), CL_INVALID_VALUE)?;
     let kind = if is_fine { SharedKind::Fine } else { SharedKind::Coarse };
-    Ok(context.core.shared().add(SharedAllocation::new(
+    Ok(context.core.shared().add(SharedAllocation::new_in(
+        &context.core,
         kind,
         bytes,
         alignment.max(1) as usize,

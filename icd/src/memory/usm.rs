@@ -74,8 +74,8 @@ fn allocate(
     ensure(alignment == 0 || ALIGNMENT.is_multiple_of(alignment as usize), CL_INVALID_VALUE)?;
     let hints = Hints::read(options, kind).ok_or(CL_INVALID_PROPERTY)?.bits();
     ensure(context.can_allocate(bytes), CL_INVALID_BUFFER_SIZE)?;
-    let allocation =
-        SharedAllocation::new(kind, bytes, ALIGNMENT, BufferAccess::ReadWrite).map_err(|_| CL_OUT_OF_RESOURCES)?;
+    let allocation = SharedAllocation::new_in(&context.core, kind, bytes, ALIGNMENT, BufferAccess::ReadWrite)
+        .map_err(|_| CL_OUT_OF_RESOURCES)?;
     let device = device.map(|device| device.core.clone());
     Ok(RawHandle(context.core.shared().add(SharedAllocation { device, hints, ..allocation })))
 }

@@ -5,7 +5,7 @@ use crate::boundary::*;
 use crate::context::Context;
 use crate::device::Device;
 use cranecl_runtime::compiler::spirv::support;
-use cranecl_runtime::{Origin, Spirv};
+use cranecl_runtime::{ApiExtension, Origin, Spirv};
 use opencl_sys::*;
 use std::ffi::CStr;
 
@@ -13,6 +13,7 @@ const LANGUAGE: &str = "SPIR-V";
 
 pub fn create(context: Handle<Context>, module: Bytes) -> Result<Ref<Program>> {
     let context = context.get()?;
+    context.require(ApiExtension::IlProgram)?;
     let spirv = Spirv::new(module.get().ok_or(CL_INVALID_VALUE)?.into()).ok_or(CL_INVALID_VALUE)?;
     let devices = context.devices.clone();
     Ok(Object::new(Program::new(context, devices, Origin::Spirv(spirv))))
@@ -20,6 +21,7 @@ pub fn create(context: Handle<Context>, module: Bytes) -> Result<Ref<Program>> {
 
 pub fn specialise(program: Handle<Program>, id: cl_uint, value: Bytes) -> Result<()> {
     let program = program.get()?;
+    program.context.require(ApiExtension::IlProgram)?;
     let spirv = program.core.spirv().ok_or(CL_INVALID_PROGRAM)?;
     let size = spirv.constant_size(id).ok_or(CL_INVALID_SPEC_ID)?;
     ensure(value.length() == size, CL_INVALID_VALUE)?;
@@ -29,7 +31,10 @@ pub fn specialise(program: Handle<Program>, id: cl_uint, value: Bytes) -> Result
 
 pub fn device_info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> {
     let pointers = |names: &[&'static CStr]| Vec::from_iter(names.iter().map(|name| name.as_ptr()));
+    let lacks_spirv = !device.profile().has(ApiExtension::IlProgram);
     match query {
+        CL_DEVICE_IL_VERSION if lacks_spirv => reply.text(""),
+        _ if lacks_spirv => reply.list::<u8>(&[]),
         CL_DEVICE_IL_VERSION => {
             reply.text(support::VERSIONS.map(|(major, minor)| format!("{LANGUAGE}_{major}.{minor}")).join(" "))
         }

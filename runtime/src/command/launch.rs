@@ -2,8 +2,8 @@
 
 use crate::argument::Value;
 use crate::check::{self, Touch};
-use crate::executor::{Watch, Work, run_whole, share, with_workspace};
-use crate::log::Level;
+use crate::executor::{Lot, Watch, Work, run_shuffled, run_whole, share, with_workspace};
+use crate::log::{self, Level};
 use crate::records::{BuildRecord, Running};
 use crate::{Context, Device, Error, Memory, SharedKind, os};
 use cranecl_compiler::check::{Buffer, BufferAccess, Kind};
@@ -12,6 +12,7 @@ use cranecl_compiler::{self as compiler, Argument, Launch};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// Handing a command to another thread costs about this much.
@@ -26,6 +27,31 @@ pub(crate) struct KernelLaunch {
     pub reach: Option<Box<Reach>>,
     /// The kernel has not been enqueued before, so it has no machine code.
     pub is_first: bool,
+    /// Absent unless its groups run in a random order.
+    pub shuffle: Option<Shuffle>,
+}
+
+pub(crate) struct Shuffle {
+    pub lot: Lot,
+    /// The kernel's: it is set once a group was found waiting for another.
+    pub has_stalled: Arc<AtomicBool>,
+}
+
+impl Shuffle {
+    fn run(&self, launch: Box<Launch>, code: &compiler::Kernel) -> Result<(), Error> {
+        if self.has_stalled.load(Ordering::Relaxed) {
+            return run_whole(launch);
+        }
+        let (name, has_stalled) = (code.name.clone(), self.has_stalled.clone());
+        let on_stall = move || {
+            has_stalled.store(true, Ordering::Relaxed);
+            log::print(format_args!(
+                "a work-group of kernel {name:?} seems to wait for another, which OpenCL does not promise to run first; \
+                 its groups run in rising order from now on (CRANECL_SHUFFLE)"
+            ));
+        };
+        run_shuffled(launch, self.lot, code.may_wait().then_some(on_stall))
+    }
 }
 
 /// What a launch may reach through pointers that it finds in memory.
@@ -113,7 +139,7 @@ impl KernelLaunch {
     }
 
     pub fn is_brief(&self) -> bool {
-        self.code.longest_time(&self.range).is_some_and(|time| time <= BRIEF)
+        self.shuffle.is_none() && self.code.longest_time(&self.range).is_some_and(|time| time <= BRIEF)
     }
 
     pub fn touches(&self) -> Vec<Touch> {
@@ -137,9 +163,14 @@ impl KernelLaunch {
         let result = prepare(&self.code, self.range, &self.arguments, describe, others).and_then(|launch| {
             let NdRange { global, local, .. } = self.range;
             Level::Debug.write(format_args!("launch of {name:?}: global size {global:?}, local size {local:?}"));
+            self.objects().for_each(|memory| memory.bring_to(device));
             started();
             let _guards = (Running::start(name), Watch::start(name));
-            if self.is_brief() { run_whole(launch) } else { share(launch, device) }
+            match &self.shuffle {
+                Some(shuffle) => shuffle.run(launch, &self.code),
+                None if self.is_brief() => run_whole(launch),
+                None => share(launch, device),
+            }
         });
         result.map_err(|error| {
             let log = &format!("kernel {name:?} could not run: {error}");

@@ -5,9 +5,11 @@ mod launch;
 #[allow(unsafe_code, reason = "it moves device memory")]
 mod transfer;
 
-pub(crate) use launch::{KernelLaunch, Reach};
+pub(crate) use launch::{KernelLaunch, Reach, Shuffle};
 
 use crate::check::Touch;
+use crate::device::Place;
+use crate::memory::Use;
 use crate::{Device, Error, MapIntent, Memory, Region, SharedAllocation};
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,8 +23,17 @@ enum Action {
     Nothing,
     Hold(Vec<Arc<Memory>>),
     Map(Region, MapIntent),
-    Copy { source: Region, target: Region },
-    Fill { target: Region, pattern: Vec<u8> },
+    /// The host will write all the bytes.
+    MapToReplace(Region),
+    Unmap(Region, MapIntent),
+    Copy {
+        source: Region,
+        target: Region,
+    },
+    Fill {
+        target: Region,
+        pattern: Vec<u8>,
+    },
     Launch(KernelLaunch),
     Call(NativeKernel, Vec<Arc<Memory>>),
 }
@@ -36,12 +47,21 @@ impl Command {
         Self(Box::new(Action::Nothing))
     }
 
-    /// There is nothing to move, as the device's memory is the host's.
+    /// Only memory that a device has of its own is moved.
     pub fn map(region: Region, intent: MapIntent) -> Self {
         Self(Box::new(Action::Map(region, intent)))
     }
 
-    /// For unmapping and migrations, which have nothing to move either.
+    /// A map for writing that fetches nothing.
+    pub fn map_to_replace(region: Region) -> Self {
+        Self(Box::new(Action::MapToReplace(region)))
+    }
+
+    pub fn unmap(region: Region, intent: MapIntent) -> Self {
+        Self(Box::new(Action::Unmap(region, intent)))
+    }
+
+    /// For migrations, which move nothing: each command fetches what it needs.
     pub fn hold(memory: Vec<Arc<Memory>>) -> Self {
         Self(Box::new(Action::Hold(memory)))
     }
@@ -77,7 +97,10 @@ impl Command {
         let is_in_it = |addresses: Range<usize>| allocation.memory.addresses().contains(&addresses.start);
         match &*self.0 {
             Action::Copy { source, target } => is_in_it(source.span()) || is_in_it(target.span()),
-            Action::Fill { target: region, .. } | Action::Map(region, _) => is_in_it(region.span()),
+            Action::Fill { target: region, .. }
+            | Action::Map(region, _)
+            | Action::MapToReplace(region)
+            | Action::Unmap(region, _) => is_in_it(region.span()),
             Action::Hold(objects) | Action::Call(_, objects) => {
                 objects.iter().any(|memory| is_in_it(memory.addresses()))
             }
@@ -93,10 +116,10 @@ impl Command {
         let touch = |region: &Region, writes| Touch { region: region.clone(), writes, argument: None };
         match &*self.0 {
             Action::Copy { source, target } => vec![touch(source, false), touch(target, true)],
-            Action::Fill { target, .. } => vec![touch(target, true)],
+            Action::Fill { target, .. } | Action::MapToReplace(target) => vec![touch(target, true)],
             Action::Map(region, intent) => vec![touch(region, *intent == MapIntent::Write)],
             Action::Launch(launch) => launch.touches(),
-            Action::Nothing | Action::Hold(_) | Action::Call(..) => Vec::new(),
+            Action::Nothing | Action::Hold(_) | Action::Unmap(..) | Action::Call(..) => Vec::new(),
         }
     }
 
@@ -138,21 +161,33 @@ impl Command {
         started();
         match *self.0 {
             Action::Copy { source, target } => {
+                source.bring(device.place(), Use::Read);
+                target.bring(device.place(), Use::Replace);
                 target.note_written(Some(&source));
                 return transfer::copy(&source, &target, device);
             }
             Action::Fill { target, pattern } => {
+                target.bring(device.place(), Use::Replace);
                 target.note_written(None);
                 return transfer::fill(&target, &pattern, device);
             }
-            // The host's own writes can't be seen, so all that it may write counts as written.
-            Action::Map(region, MapIntent::Write) => region.note_written(None),
+            Action::Map(region, MapIntent::Read) => region.bring(Place::HOST, Use::Read),
+            // The host's own writes can't be seen, so all that it may write counts as written. The device keeps its
+            // old copy until the unmap.
+            Action::Map(region, MapIntent::Write) => {
+                region.bring(device.place(), Use::Read);
+                region.bring(Place::HOST, Use::Read);
+                region.note_written(None);
+            }
+            Action::MapToReplace(region) => region.note_written(None),
+            Action::Unmap(region, MapIntent::Write) => region.upload(device.place()),
             Action::Call(function, buffers) => {
                 buffers.iter().for_each(|buffer| buffer.whole().note_written(None));
+                buffers.iter().for_each(|buffer| buffer.bring_to(device));
                 function(&Vec::from_iter(buffers.iter().map(|buffer| buffer.address_on(device))));
             }
             Action::Hold(memory) => drop(memory),
-            Action::Nothing | Action::Map(..) | Action::Launch(_) => {}
+            Action::Nothing | Action::Unmap(..) | Action::Launch(_) => {}
         }
         Ok(())
     }

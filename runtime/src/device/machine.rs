@@ -8,11 +8,12 @@ use std::sync::{LazyLock, OnceLock};
 pub struct Machine;
 
 impl Machine {
-    /// `CRANECL_THREADS`, or what CPU affinity and the control group's quota allow.
+    /// `CRANECL_THREADS`, or what CPU affinity and the control group's quota allow. A shuffled order has one.
     pub fn threads() -> usize {
         static THREADS: OnceLock<usize> = OnceLock::new();
         let available = || std::thread::available_parallelism().map_or(1, usize::from);
-        *THREADS.get_or_init(|| Settings::get().threads.unwrap_or_else(available))
+        *THREADS
+            .get_or_init(|| Settings::get().shuffle.map(|_| 1).or(Settings::get().threads).unwrap_or_else(available))
     }
 
     /// For all buffers and images together. The rest is left to the host.

@@ -1,7 +1,6 @@
 //! What tells one device from another. Every query and every check of an argument reads it from here.
 
-use crate::ImageType;
-use crate::settings::Settings;
+use crate::{ImageType, Memory};
 use cranecl_compiler::ir::DeviceDescription;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,6 +9,12 @@ pub struct Profile {
     pub vendor: String,
     pub vendor_id: u32,
     pub kind: DeviceKind,
+    /// Whether a launch fails beyond the limits that the CPU could exceed.
+    pub is_stand_in: bool,
+    pub has_out_of_order_queues: bool,
+    pub has_partitions: bool,
+    pub has_native_kernels: bool,
+    pub has_timers: bool,
     /// All that the compiler needs to know.
     pub description: DeviceDescription,
     pub extensions: Vec<ApiExtension>,
@@ -22,9 +27,12 @@ pub struct Profile {
     pub constant_buffer_bytes: u64,
     /// Of one program-scope variable.
     pub variable_bytes: u64,
-    /// Of each kind, for one kernel. Nothing enforces it but the size of all parameters together.
-    pub arguments: u32,
+    pub arguments: ArgumentLimits,
+    /// Of a sub-buffer's offset, in bytes.
+    pub sub_buffer_alignment: usize,
     pub images: ImageLimits,
+    /// Of the rows of a 2D image over a buffer, in pixels.
+    pub image_pitch_alignment: usize,
     pub cache_line_bytes: u32,
     pub vector_bytes: u32,
     /// Groups of such sizes fill the vector code's lanes.
@@ -40,7 +48,12 @@ impl Profile {
             // Applications that know a vendor's id use that vendor's extensions. We have none of our own.
             vendor_id: 0,
             kind: DeviceKind::Cpu,
-            description: DeviceDescription { version: Settings::get().version, ..DeviceDescription::cpu() },
+            is_stand_in: false,
+            has_out_of_order_queues: true,
+            has_partitions: true,
+            has_native_kernels: true,
+            has_timers: true,
+            description: DeviceDescription::cpu(),
             extensions: ApiExtension::ALL.into(),
             memory_place: MemoryPlace::Host,
             sharing: Sharing::System,
@@ -48,8 +61,16 @@ impl Profile {
             allocation_bytes: u64::MAX,
             constant_buffer_bytes: 64 << 20,
             variable_bytes: 64 << 20,
-            arguments: 128,
+            arguments: ArgumentLimits {
+                constants: 128,
+                read_images: 128,
+                write_images: 128,
+                read_write_images: 128,
+                samplers: 128,
+            },
+            sub_buffer_alignment: Memory::ALIGNMENT,
             images: ImageLimits::GREATEST,
+            image_pitch_alignment: 1,
             cache_line_bytes: 64,
             vector_bytes: 16,
             preferred_group_multiple: 16,
@@ -73,6 +94,18 @@ pub enum DeviceKind {
 pub enum MemoryPlace {
     /// Where the host does, so nothing is ever copied between them.
     Host,
+    /// In a copy that the host reaches only through commands.
+    Own,
+}
+
+/// How many parameters of each kind a kernel may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArgumentLimits {
+    pub constants: u32,
+    pub read_images: u32,
+    pub write_images: u32,
+    pub read_write_images: u32,
+    pub samplers: u32,
 }
 
 /// How far a device shares addresses with the host. Each level includes those before it.

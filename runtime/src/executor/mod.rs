@@ -6,12 +6,14 @@ mod ready;
 mod scheduler;
 mod scratch;
 mod share;
+mod shuffle;
 mod watchdog;
 
 pub(crate) use ready::ReadyList;
 pub(crate) use scheduler::start_now;
 pub(crate) use scratch::with_workspace;
 pub(crate) use share::{Work, run_whole, share};
+pub(crate) use shuffle::{Commands as Shuffled, Lot, Urgency, run_shuffled};
 pub(crate) use watchdog::Watch;
 
 /// Runs a job that nobody depends on, if a thread can be spared for it.

@@ -116,6 +116,10 @@ impl Allocation {
     pub fn address(&self) -> usize {
         self.address
     }
+
+    pub fn addresses(&self) -> std::ops::Range<usize> {
+        self.address..self.address + self.bytes
+    }
 }
 
 impl Drop for Allocation {

@@ -2,6 +2,8 @@
 
 #[allow(unsafe_code, reason = "it owns device memory")]
 mod allocation;
+#[allow(unsafe_code, reason = "it moves device memory")]
+mod copies;
 mod format;
 mod image;
 #[allow(unsafe_code, reason = "it takes the application's word for its memory")]
@@ -10,6 +12,7 @@ mod shared;
 #[allow(unsafe_code, reason = "kernels write to shadows too")]
 mod watch;
 
+pub(crate) use copies::Use;
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use image::{Image, ImageType};
 pub(crate) use region::Rows;
@@ -17,9 +20,11 @@ pub use region::{Extent, Pitches, Region};
 pub use shared::{SharedAllocation, SharedKind, SharedMemory};
 
 use crate::context::Destructors;
+use crate::device::Charge;
 use crate::process::lock;
-use crate::{Context, Device, Error, MemoryPlace};
+use crate::{Context, Device, Error};
 use allocation::Allocation;
+use copies::Copies;
 use cranecl_compiler::check::BufferAccess;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -27,7 +32,7 @@ use watch::Watch;
 
 /// Where a new memory object's bytes are.
 pub enum Contents {
-    /// In new memory, which is zero.
+    /// In new memory, which is zero, or poisoned in a context that has a device with memory of its own.
     Fresh,
     /// In the application's memory, which the region was made to stand for. That may be a shared allocation.
     Host(Region),
@@ -41,6 +46,27 @@ enum Owner {
     Driver(Allocation),
     Application,
     Parent(Arc<Memory>),
+}
+
+/// What an object has on stand-in devices.
+#[derive(Default)]
+struct Residence {
+    copies: Option<Arc<Copies>>,
+    charge: Option<Charge>,
+}
+
+impl Residence {
+    fn new(context: &Context, addresses: Range<usize>, owner: &Owner) -> Result<Self, Error> {
+        let (places, bytes) = (context.places(), addresses.len());
+        Ok(match owner {
+            Owner::Parent(parent) => Self { copies: parent.copies.clone(), charge: None },
+            Owner::Application if places.is_empty() => Self::default(),
+            _ => Self {
+                charge: context.charge(bytes)?,
+                copies: (!places.is_empty()).then(|| Copies::new(addresses, places).map(Arc::new)).transpose()?,
+            },
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +86,7 @@ pub struct Memory {
     destructors: Destructors,
     owner: Owner,
     /// Absent in a shared allocation, which its context owns.
-    _context: Option<Arc<Context>>,
+    context: Option<Arc<Context>>,
     address: usize,
     bytes: usize,
     image: Option<Image>,
@@ -68,6 +94,9 @@ pub struct Memory {
     access: BufferAccess,
     /// Absent unless it is checked. An object shares it with those made from it.
     watch: Option<Arc<Watch>>,
+    /// Absent unless a device has memory of its own. It is shared in the same way.
+    copies: Option<Arc<Copies>>,
+    _charge: Option<Charge>,
 }
 
 impl Memory {
@@ -109,13 +138,19 @@ impl Memory {
             }
             _ => return Err(Error::NotAllowed),
         };
-        Self::over(Some(context), address..address + bytes, owner, image, access)
+        let residence = Residence::new(&context, address..address + bytes, &owner)?;
+        let first_place = context.places().first().copied().filter(|_| matches!(owner, Owner::Application));
+        let memory = Self::over(Some(context), address..address + bytes, owner, residence, image, access)?;
+        // What the application writes there from now on is not the object's.
+        first_place.into_iter().for_each(|place| memory.whole().upload(place));
+        Ok(memory)
     }
 
     fn over(
         context: Option<Arc<Context>>,
         addresses: Range<usize>,
         owner: Owner,
+        residence: Residence,
         image: Option<Image>,
         access: BufferAccess,
     ) -> Result<Arc<Self>, Error> {
@@ -128,13 +163,15 @@ impl Memory {
         let memory = Arc::new(Self {
             destructors: Destructors::default(),
             owner,
-            _context: context,
+            context,
             address,
             bytes,
             image,
             mappings: Mutex::default(),
             access,
             watch,
+            copies: residence.copies,
+            _charge: residence.charge,
         });
         // Image functions keep no shadow, so a buffer that is also an image counts as written.
         if is_filled && let Some(watch) = &memory.watch {
@@ -150,9 +187,7 @@ impl Memory {
 
     /// Where a device finds the bytes. A command asks when it runs.
     pub fn address_on(&self, device: &Device) -> usize {
-        match device.profile().memory_place {
-            MemoryPlace::Host => self.address,
-        }
+        self.copies.as_ref().map_or(self.address, |copies| copies.translate(self.address, device.place()))
     }
 
     /// For the host.
@@ -162,6 +197,14 @@ impl Memory {
 
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// From the start of the object that this one was made from, if any.
+    pub fn offset(&self) -> usize {
+        match &self.owner {
+            Owner::Parent(parent) if parent.context.is_some() => self.address - parent.address,
+            _ => 0,
+        }
     }
 
     pub fn as_image(&self) -> Option<&Image> {
@@ -220,10 +263,16 @@ impl Memory {
 
     /// `None` if `address` is not mapped.
     pub fn unmap(self: &Arc<Self>, address: usize) -> Option<MapIntent> {
+        self.take_mapping(address).map(|(_, intent)| intent)
+    }
+
+    /// [`Self::unmap`], which also gives the region.
+    pub fn take_mapping(self: &Arc<Self>, address: usize) -> Option<(Region, MapIntent)> {
         let mut mappings = lock(&self.mappings);
         let index = mappings.iter().rposition(|mapping| mapping.region.address() == address)?;
         self.watch.iter().for_each(|watch| watch.unmap(self, address));
-        Some(mappings.remove(index).intent)
+        let Mapping { region, intent } = mappings.remove(index);
+        Some((region.within(self.clone())?, intent))
     }
 
     pub fn map_count(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Memory that is known by its address rather than by a handle: a context's shared allocations, and those of its
 //! buffers whose addresses the application may have. Any other address is taken to be the application's own memory.
 
-use super::{Allocation, Memory, Owner, Region};
+use super::{Allocation, Memory, Owner, Region, Residence};
 use crate::process::lock;
 use crate::{Context, Device, Error, Event};
 use cranecl_compiler::check::BufferAccess;
@@ -47,9 +47,25 @@ pub struct SharedAllocation {
 impl SharedAllocation {
     /// `alignment` is a power of two. The bytes are zero.
     pub fn new(kind: SharedKind, bytes: usize, alignment: usize, access: BufferAccess) -> Result<Self, Error> {
-        let allocation = Allocation::new(bytes.saturating_add(alignment.saturating_sub(Memory::ALIGNMENT)))?;
+        Self::new_in(&Context::new(None), kind, bytes, alignment, access)
+    }
+
+    /// It counts towards the memory of the context's devices, and is poisoned if any has memory of its own. It never
+    /// has copies, as its address must be the same everywhere.
+    pub fn new_in(
+        context: &Context,
+        kind: SharedKind,
+        bytes: usize,
+        alignment: usize,
+        access: BufferAccess,
+    ) -> Result<Self, Error> {
+        let residence = Residence { copies: None, charge: context.charge(bytes)? };
+        let mut allocation = Allocation::new(bytes.saturating_add(alignment.saturating_sub(Memory::ALIGNMENT)))?;
+        if !context.places().is_empty() {
+            allocation.poison();
+        }
         let address = allocation.address().next_multiple_of(alignment);
-        let memory = Memory::over(None, address..address + bytes, Owner::Driver(allocation), None, access)?;
+        let memory = Memory::over(None, address..address + bytes, Owner::Driver(allocation), residence, None, access)?;
         if kind.is_open_to_host() {
             // The host's own writes can't be seen.
             memory.whole().note_written(None);

@@ -3,6 +3,7 @@
 mod action;
 mod build;
 mod coverage;
+mod device;
 mod doctor;
 mod guide;
 mod install;
