@@ -24,6 +24,8 @@ pub(crate) struct Prepared {
 struct Cached {
     prepared: OnceLock<Box<Prepared>>,
     lanewise: OnceLock<Option<Box<Prepared>>>,
+    /// As the front end wrote it.
+    is_reducible: OnceLock<bool>,
 }
 
 pub struct Program {
@@ -55,10 +57,15 @@ impl Program {
         info.required_sub_group_size.or(short_row).unwrap_or(self.sub_group_size)
     }
 
-    /// Cross-lane operations need vector code, which there is none of for a loop with two ways in.
+    /// Cross-lane operations need vector code, which there is none of for a loop with two ways in. Even a way that is
+    /// never taken counts, since it changes where the interpreter lets lanes meet.
     pub fn can_be_lowered(&self, kernel: FunctionId) -> bool {
-        !self.summary(kernel).has_cross_lane
-            || self.reached_from(kernel).into_iter().all(|function| self.prepared(function).flow.reducible)
+        let is_reducible = |function: FunctionId| {
+            let source = self.module.functions[function].body.as_ref().expect("kernels reach only definitions");
+            let is_so_in_source = || *self.cached[function].is_reducible.get_or_init(|| Flow::new(source).reducible);
+            self.prepared(function).flow.reducible && (!self.summary(function).has_cross_lane || is_so_in_source())
+        };
+        !self.summary(kernel).has_cross_lane || self.reached_from(kernel).into_iter().all(is_reducible)
     }
 
     pub fn module(&self) -> &Module {

@@ -6,7 +6,7 @@ use crate::function::Translator;
 use crate::types::Type;
 use crate::unit::Unit;
 use crate::words::{Id, Instruction, Opcode};
-use cranecl_ir::{BinaryOp, Body, CastOp, Op, Value, eval};
+use cranecl_ir::{BinaryOp, Body, CastOp, Op, Scalar, Value, eval};
 use rustc_hash::FxHashMap;
 
 impl Unit<'_> {
@@ -57,6 +57,7 @@ fn evaluate(body: &Body, result: Value) -> Option<Vec<Lane>> {
                 Op::Insert(lane) => operand((lane == index).into()),
                 Op::Select => operand(if plain(0)? == 0 { 2 } else { 1 }),
                 Op::Cast(CastOp::Bitcast) if from.lanes == to.lanes => operand(0),
+                Op::Cast(CastOp::Bitcast) => number(regrouped(args[0], from.scalar, to.scalar, index)?),
                 Op::Cast(op) if from.lanes == to.lanes => number(eval::cast(op, from.scalar, to.scalar, plain(0)?)),
                 Op::PointerAdd => Lane { bits: operand(0).bits.wrapping_add(plain(1)?), ..operand(0) },
                 Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)) => {
@@ -72,4 +73,13 @@ fn evaluate(body: &Body, result: Value) -> Option<Vec<Lane>> {
         known.insert(value, lanes);
     }
     known.remove(&result)
+}
+
+/// One lane of the same bytes in lanes of another size.
+fn regrouped(lanes: &[Lane], from: Scalar, to: Scalar, index: u8) -> Option<u64> {
+    let start = u32::from(index) * to.bytes();
+    (start..start + to.bytes()).rev().try_fold(0, |bits, at| {
+        let lane = lanes.get((at / from.bytes()) as usize).filter(|lane| lane.base.is_none())?;
+        Some(bits << 8 | lane.bits >> (at % from.bytes() * 8) & 0xff)
+    })
 }

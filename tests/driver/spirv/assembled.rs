@@ -44,6 +44,13 @@ fn a_vector_of_one_component_is_a_scalar() {
 }
 
 #[test]
+fn a_constant_may_be_cast_to_lanes_of_another_size() {
+    let declarations = "%bytes = OpSpecConstantOp %char4 Bitcast %minus7\n %zero = OpConstantNull %char4
+        %moved = OpSpecConstantOp %char4 VectorShuffle %bytes %zero 1 0 4 4\n %word = OpSpecConstantOp %int Bitcast %moved";
+    assert_gives(&framed("", declarations, "PUT %word"), &[0xf9ff]);
+}
+
+#[test]
 fn aggregates_swap_round_a_loop_whose_blocks_are_out_of_order() {
     let declarations = "%row = OpTypeArray %int %c2\n %record = OpTypeStruct %bool %row\n %yes = OpConstantTrue %bool
         %numbers = OpConstantComposite %row %c3 %c7\n %full = OpConstantComposite %record %yes %numbers
