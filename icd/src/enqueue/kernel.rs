@@ -93,9 +93,9 @@ impl Request {
         global.into_iter().try_fold(1, u64::checked_mul).ok_or(CL_INVALID_GLOBAL_WORK_SIZE)?;
         let required = kernel.info.required_group_size;
         let local = local.or(required).unwrap_or_else(|| kernel.default_local_size(global));
+        ensure(required.is_none_or(|required| required == local), CL_INVALID_WORK_GROUP_SIZE)?;
         ensure((0..3).all(|axis| local[axis] <= device.max_item_sizes[axis]), CL_INVALID_WORK_ITEM_SIZE)?;
-        let fits = (1..=device.max_group_size).contains(&local.iter().product());
-        ensure(fits && required.is_none_or(|required| required == local), CL_INVALID_WORK_GROUP_SIZE)?;
+        ensure((1..=device.max_group_size).contains(&local.iter().product()), CL_INVALID_WORK_GROUP_SIZE)?;
         let range = NdRange { dimensions, offset, global, local };
         let may_be_uneven = device.has_non_uniform_groups && kernel.info.allows_non_uniform_groups;
         ensure(may_be_uneven || range.is_uniform(), CL_INVALID_WORK_GROUP_SIZE).map(|()| Some(range))

@@ -34,6 +34,14 @@ fn too_large_a_work_group_fails() {
 }
 
 #[test]
+fn a_size_other_than_the_required_one_is_the_first_fault() {
+    on("minimal", |s| {
+        let kernel = s.kernel("__attribute__((reqd_work_group_size(64, 1, 1))) kernel void k() {}");
+        assert_eq!(launch_groups(s, &kernel, [65, 1, 1], [65, 1, 1]), Some(CL_INVALID_WORK_GROUP_SIZE));
+    });
+}
+
+#[test]
 fn the_default_local_size_keeps_to_the_limits() {
     let file = profile("work_group_size = 24\nwork_item_sizes = [24, 24, 2]");
     on(file.to_str().unwrap(), |s| {
@@ -97,11 +105,11 @@ fn the_minimal_device_has_no_optional_feature() {
 #[test]
 fn memory_runs_out_and_comes_back() {
     on("minimal", |s| {
-        assert_eq!(new_buffer(s, 0, (32 << 20) + 1), Err(CL_INVALID_BUFFER_SIZE));
-        let buffers = [(); 4].map(|()| new_buffer(s, 0, 32 << 20).unwrap());
+        assert_eq!(new_buffer(s, 0, (256 << 20) + 1), Err(CL_INVALID_BUFFER_SIZE));
+        let buffers = [(); 4].map(|()| new_buffer(s, 0, 64 << 20).unwrap());
         assert_eq!(new_buffer(s, 0, 1), Err(CL_MEM_OBJECT_ALLOCATION_FAILURE));
         ok(cl!(clReleaseMemObject(buffers[0])));
-        new_buffer(s, 0, 32 << 20).unwrap();
+        new_buffer(s, 0, 64 << 20).unwrap();
     });
 }
 
