@@ -87,9 +87,12 @@ pub struct RunArguments {
     /// Check kernels and API calls for faults, and fail if any process has one
     #[arg(long, value_enum, value_name = "KINDS", value_delimiter = ',', num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     pub check: Vec<Check>,
-    /// Ignore the faults that this file lists: a kind and a kernel on each line
+    /// Ignore the faults that this file lists; @pyopencl is built in (may be repeated)
     #[arg(long, value_name = "FILE")]
-    pub suppress: Option<PathBuf>,
+    pub suppress: Vec<PathBuf>,
+    /// Add the faults that are found to this file of known ones, instead of failing (this turns checking on)
+    #[arg(long, value_name = "FILE")]
+    pub write_suppressions: Option<PathBuf>,
     /// Report faults without failing
     #[arg(long)]
     pub no_fail: bool,
@@ -153,6 +156,15 @@ pub struct Strictness {
     /// Write the faults that checking found to this file, as SARIF (for `run`, this turns checking on)
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
+    /// Write them to this file as a JUnit test report (for `run`, this turns checking on)
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+}
+
+impl Strictness {
+    pub fn wants_faults(&self) -> bool {
+        self.sarif.is_some() || self.junit.is_some()
+    }
 }
 
 /// The words of `CRANECL_CHECK`.

@@ -1,13 +1,19 @@
 //! Launching a kernel's checked twin in its place.
 
-use crate::{Argument, Kernel, LaunchError};
+use crate::{Argument, Header, Kernel, LaunchError};
 use cranecl_check::{Binding, CheckedKernel, Checker, Extra, Setting};
 use cranecl_ir::NdRange;
+use std::sync::Arc;
 
 impl Kernel {
     /// Absent unless something is checked.
     pub fn checked(&self) -> Option<&CheckedKernel> {
         Some(&self.shared.catalogue.as_ref()?.kernels[&self.original])
+    }
+
+    /// Its program's sources and headers, under the names that findings give them. Absent unless something is checked.
+    pub fn texts(&self) -> Option<&Arc<[Header]>> {
+        self.shared.texts.get()
     }
 
     /// The kernel's own arguments may be followed by the buffers that it can reach by their addresses alone.

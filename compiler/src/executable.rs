@@ -1,7 +1,7 @@
 //! A linked program: its constant data and its kernels.
 
 use crate::host::Denormals;
-use crate::{Counters, Kernel, Registrar};
+use crate::{Counters, Header, Kernel, Registrar};
 use cranecl_check::{Catalogue, Kinds, instrument};
 use cranecl_ir::{AddressSpace, ConstantData, DeviceDescription, FunctionId, Linkage, Module, ObjectLimits};
 use cranecl_passes::{Program, anchor_loop_exits, share_tables};
@@ -63,6 +63,8 @@ pub(crate) struct Shared {
     pub settings: CodegenSettings,
     /// Absent unless something is checked.
     pub catalogue: Option<Arc<Catalogue>>,
+    /// The sources and headers, if something is checked.
+    pub texts: OnceLock<Arc<[Header]>>,
     /// Absent unless the kernels count.
     pub counters: OnceLock<Box<dyn Counters>>,
     pub printf_buffer_bytes: u64,
@@ -107,6 +109,7 @@ impl Executable {
             constants,
             settings,
             catalogue,
+            texts: OnceLock::new(),
             counters: OnceLock::new(),
             printf_buffer_bytes: device.printf_buffer_bytes,
             max_group_size: device.max_group_size,

@@ -73,6 +73,10 @@ impl Launch {
         }
     }
 
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
     /// Tasks must be started in rising order, as a work-group may wait for an earlier one.
     pub fn tasks(&self) -> u64 {
         self.plan.tasks()

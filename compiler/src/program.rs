@@ -229,8 +229,17 @@ impl Job<'_> {
             |unit: &Unit| Options::parse(unit.input.options(), Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
         codegen.denormals = if units.iter().all(may_flush) { Denormals::MayBeFlushed } else { Denormals::Kept };
         let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
+        if let Some(kernel) = executable.kernels().first().filter(|_| !codegen.checks.is_empty()) {
+            kernel.shared.texts.get_or_init(|| units.iter().flat_map(texts_of).collect());
+        }
         Ok(Product { binary: self.binary(BinaryKind::Executable, units), executable: Some(executable) })
     }
+}
+
+fn texts_of(unit: &Unit) -> Vec<Header> {
+    let binary::Input::Source(source) = &unit.input else { return Vec::new() };
+    let own = Header { name: SOURCE_NAME.into(), text: source.text.clone() };
+    [&[own][..], &source.embedded_headers, &source.disk_headers].concat()
 }
 
 fn source_files(headers: &[Header]) -> Vec<SourceFile> {

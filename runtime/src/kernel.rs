@@ -141,7 +141,8 @@ impl Kernel {
         let reach = self.follow_pointers(&mut arguments, indirect);
         let shuffle =
             Lot::draw().map(|lot| Shuffle { lot, has_stalled: code.has_stalled.get_or_init(Arc::default).clone() });
-        Ok(Command::launch(KernelLaunch { code: code.kernel.clone(), range, arguments, reach, is_first, shuffle }))
+        let (code, test) = (code.kernel.clone(), crate::check::Test::current());
+        Ok(Command::launch(KernelLaunch { code, test, range, arguments, reach, is_first, shuffle }))
     }
 
     /// Finds what the pointer arguments lead to, and what else the launch may reach.

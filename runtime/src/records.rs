@@ -5,6 +5,7 @@
 
 mod format;
 
+use crate::check::Circumstances;
 use crate::os::FILE_WINDOW_BYTES;
 use crate::process::{PerProcess, lock};
 use crate::settings::Settings;
@@ -88,7 +89,7 @@ pub fn timeout(kernel: &str, limit: Duration) {
     with_journal(|journal| journal.append(&Record::Timeout { kernel, seconds: limit.as_secs_f64() }.line()?));
 }
 
-pub fn fault(finding: &Finding, fails: bool) {
+pub fn fault(finding: &Finding, circumstances: &Circumstances, fails: bool) {
     let record = Record::Fault {
         kind: finding.kind.name(),
         level: if finding.is_warning { "warning" } else { "error" },
@@ -100,8 +101,19 @@ pub fn fault(finding: &Finding, fails: bool) {
         place: finding.place.as_ref().map(Into::into),
         note: finding.note.as_ref().map(|(_, text)| text.as_str()),
         other_place: finding.note.as_ref().map(|(place, _)| place.into()),
+        test: circumstances.test.as_deref(),
+        calls: &circumstances.calls,
     };
     with_journal(|journal| journal.append(&record.line()?));
+}
+
+pub fn suppressed(finding: &Finding) {
+    let (kind, place) = (finding.kind.name(), finding.place.as_ref().map(Into::into));
+    with_journal(|journal| journal.append(&Record::Suppressed { kind, message: &finding.message, place }.line()?));
+}
+
+pub fn entry_used(text: &str) {
+    with_journal(|journal| journal.append(&Record::Entry { text }.line()?));
 }
 
 /// Marks a kernel as running for as long as this lives.

@@ -7,6 +7,7 @@ use cranecl_compiler::check::{Kind, Kinds};
 use cranecl_compiler::ir::ApiVersion;
 use cranecl_compiler::{Backend, Extension};
 use cranecl_reports::coverage::IN_RECORDS;
+use cranecl_reports::suppressions;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -47,7 +48,9 @@ pub struct Settings {
     pub trace: Option<PathBuf>,
     pub timeout: Option<Duration>,
     pub checks: Kinds,
-    pub suppressions: Option<PathBuf>,
+    pub suppressions: Vec<PathBuf>,
+    /// The working folder of `cranecl run`, which only its file of settings gives.
+    pub run_folder: Option<PathBuf>,
     /// Whether faults leave the exit status alone.
     pub only_reports: bool,
     pub pedantic: bool,
@@ -91,7 +94,8 @@ impl Settings {
                 "off" | "0" => Some(Kinds::default()),
                 kinds => Kinds::parse(kinds),
             }),
-            suppressions: reader.path("CRANECL_SUPPRESS"),
+            suppressions: reader.raw("CRANECL_SUPPRESS").map_or_else(Vec::new, |list| suppressions::listed_in(&list)),
+            run_folder: reader.path("CRANECL_RUN_FOLDER"),
             only_reports: reader.one_of("CRANECL_ON_FAULT", &[("fail", false), ("report", true)]),
             pedantic: reader.strictly("CRANECL_PEDANTIC", "1", "0 or 1", |text| match text {
                 "off" | "0" => Some(false),
@@ -211,7 +215,8 @@ mod tests {
             trace: Some("/trace.json".into()),
             timeout: Some(Duration::from_millis(250)),
             checks: [Kind::Races, Kind::Api].into_iter().collect(),
-            suppressions: Some("/known".into()),
+            suppressions: vec!["/known".into()],
+            run_folder: None,
             only_reports: true,
             pedantic: true,
             version: ApiVersion::V1_2,

@@ -77,6 +77,12 @@ impl<'a> Locator<'a> {
         };
         Found { path: found.path.strip_prefix(self.root).unwrap_or(&found.path).into(), ..found }
     }
+
+    /// A path that was found, from the working folder if it is inside that.
+    pub fn for_reader(&self, path: &Path) -> PathBuf {
+        let whole = Some(self.root.join(path)).filter(|whole| whole.is_file()).unwrap_or(path.into());
+        whole.strip_prefix(self.working_folder).unwrap_or(&whole).into()
+    }
 }
 
 /// A CI service may check a repository out without `.git`.

@@ -3,6 +3,8 @@
 mod coverage;
 mod faults;
 mod gaps;
+mod junit;
+mod known;
 mod locate;
 mod records;
 mod sarif;
@@ -12,15 +14,17 @@ mod wheels;
 
 use crate::cli::{Check, ReportArguments, RunArguments, Strictness};
 use crate::driver::{self, TemporaryDriver};
-use crate::text::complain;
+use crate::text::{complain, count};
 use crate::{install, os};
 use anyhow::Result;
 use clap::ValueEnum;
 use coverage::Coverage;
-use gaps::{Demands, Severity};
+use gaps::{Demands, Gap, Severity};
+use locate::Locator;
 use records::{Records, RunFolder};
 use settings::{RECORDS_VARIABLE, Settings};
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use summary::Summary;
 
@@ -30,8 +34,9 @@ const NOT_FOUND: u8 = 127;
 
 pub fn run(arguments: RunArguments) -> Result<ExitCode> {
     let RunArguments { summary: wants_summary, strictness, command, .. } = &arguments;
-    strictness.sarif.as_deref().map(sarif::write_unfinished).transpose()?;
+    write_unfinished(strictness)?;
     install::examine_ignored_variables()?;
+    arguments.write_suppressions.as_deref().map(|file| known::add(file, &[])).transpose()?;
     let mut settings = Settings::new(&arguments)?;
     let coverage = settings.start_files(&arguments)?;
     let driver = TemporaryDriver::new()?;
@@ -66,6 +71,11 @@ pub fn run(arguments: RunArguments) -> Result<ExitCode> {
             }
             summary.interrupted_kernels().for_each(complain);
         }
+        known::name_unused_entries(&records, &settings);
+        if let Some(file) = &arguments.write_suppressions {
+            let entries = count(known::add(file, &records.faults)? as u64, "entry", "entries");
+            complain(format_args!("added {entries} to {}", file.display()));
+        }
         passes(&records, &summary, strictness, demands(strictness, &settings))
     };
     let verdict =
@@ -79,7 +89,7 @@ pub fn report(
     ReportArguments { folder, strictness, coverage }: ReportArguments,
     out: &mut impl Write,
 ) -> Result<ExitCode> {
-    strictness.sarif.as_deref().map(sarif::write_unfinished).transpose()?;
+    write_unfinished(&strictness)?;
     let coverage = Coverage::start(coverage.file.clone(), &settings::source_folders(&coverage)?, coverage.fail_under)?;
     let records = Records::read(&folder)?;
     let summary = Summary::new(&records, &strictness.allow_failed_build);
@@ -88,10 +98,10 @@ pub fn report(
         summary.write(out)?;
     }
     let is_covered = coverage.map_or(Ok(true), |coverage| coverage.finish(&folder, out))?;
-    let wants_sarif = strictness.sarif.is_some();
+    let wants_faults = strictness.wants_faults();
     let demands = Demands {
-        are_judged: strictness.strict || wants_sarif,
-        if_all_unchecked: wants_sarif.then_some(Severity::Failure),
+        are_judged: strictness.strict || wants_faults,
+        if_all_unchecked: wants_faults.then_some(Severity::Failure),
     };
     Ok(u8::from(!passes(&records, &summary, &strictness, demands)? || !is_covered).into())
 }
@@ -104,16 +114,36 @@ fn demands(strictness: &Strictness, settings: &Settings) -> Demands {
     }
 }
 
-/// Says why not, if it does not, and writes the SARIF log.
+/// Says why not, if it does not, and writes the files of faults.
 fn passes(records: &Records, summary: &Summary, strictness: &Strictness, demands: Demands) -> Result<bool> {
     let (faults, gaps) = (faults::distinct(records), gaps::find(records, demands));
-    let is_clean = faults::judge(&faults);
+    let working_folder = std::env::current_dir().unwrap_or_default();
+    let shown = faults.iter().map(|&(fault, _)| fault).filter(|fault| fault.fails || strictness.wants_faults());
+    let locator = Locator::new(&working_folder, shown);
+    known::count_suppressed(records);
+    let is_clean = faults::judge(&faults, &locator);
     for gap in &gaps {
         complain(format_args!("{}: {}", if gap.severity == Severity::Failure { "error" } else { "warning" }, gap.text));
     }
     let is_strict_enough = !strictness.strict || summary.passes_strictly();
-    strictness.sarif.as_deref().map(|file| sarif::write(file, &faults, &gaps)).transpose()?;
+    strictness.sarif.as_deref().map(|file| sarif::write(file, &faults, &gaps, &locator)).transpose()?;
+    strictness.junit.as_deref().map(|file| junit::write(file, records, &faults, &gaps, &locator)).transpose()?;
     Ok(is_clean && is_strict_enough && gaps.iter().all(|gap| gap.severity != Severity::Failure))
+}
+
+/// Shows at once whether the files can be written, and keeps an earlier run's from passing for this one's.
+fn write_unfinished(Strictness { sarif, junit, .. }: &Strictness) -> Result<()> {
+    // A pipe or a terminal must get only one report.
+    let is_file = |file: &&Path| !std::fs::metadata(file).is_ok_and(|it| !it.is_file() && !it.is_dir());
+    let gaps = &[Gap { severity: Severity::Failure, text: "the run did not finish".into() }];
+    let locator = &Locator::new(Path::new(""), std::iter::empty());
+    sarif.as_deref().filter(is_file).map(|file| sarif::write(file, &[], gaps, locator)).transpose()?;
+    junit
+        .as_deref()
+        .filter(is_file)
+        .map(|file| junit::write(file, &Records::default(), &[], gaps, locator))
+        .transpose()?;
+    Ok(())
 }
 
 /// Gives the status.

@@ -4,6 +4,7 @@ use super::settings::RECORDS_VARIABLE;
 use crate::os;
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -82,6 +83,11 @@ pub struct Fault {
     pub place: Option<Place>,
     pub note: Option<String>,
     pub other_place: Option<Place>,
+    pub work_item: Option<[u64; 3]>,
+    pub test: Option<String>,
+    /// The latest first.
+    #[serde(default)]
+    pub calls: Vec<String>,
     /// The program that had it.
     #[serde(skip)]
     pub command: String,
@@ -94,6 +100,14 @@ enum Record {
     Build(Build),
     Kernel(Kernel),
     Fault(Box<Fault>),
+    Suppressed {
+        kind: String,
+        message: String,
+        place: Option<Place>,
+    },
+    Entry {
+        text: String,
+    },
     #[serde(other)]
     Other,
 }
@@ -104,6 +118,10 @@ pub struct Records {
     pub builds: Vec<(Process, Build)>,
     pub kernels: Vec<(Process, Kernel)>,
     pub faults: Vec<Fault>,
+    /// Each by its kind, and its place or else its message.
+    pub suppressed: BTreeSet<(String, Result<Place, String>)>,
+    /// The entries for known faults that were used, as they are written.
+    pub used_entries: BTreeSet<String>,
     /// Whole lines that could not be understood.
     pub damaged_lines: u64,
     pub are_some_lost: bool,
@@ -182,6 +200,10 @@ impl Records {
                 Ok(Record::Build(build)) => self.builds.push((process.clone(), build)),
                 Ok(Record::Kernel(kernel)) => self.kernels.push((process.clone(), kernel)),
                 Ok(Record::Fault(fault)) => self.faults.push(Fault { command: process.command.clone(), ..*fault }),
+                Ok(Record::Suppressed { kind, message, place }) => {
+                    _ = self.suppressed.insert((kind, place.ok_or(message)))
+                }
+                Ok(Record::Entry { text }) => _ = self.used_entries.insert(text),
                 Ok(Record::Other) => {}
                 Err(_) => self.damaged_lines += 1,
             }

@@ -11,18 +11,7 @@ use std::path::Path;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
-/// Shows at once whether the file can be written, and keeps an earlier run's log from passing for this one's.
-pub fn write_unfinished(file: &Path) -> Result<()> {
-    // A pipe or a terminal must get only one log.
-    if fs::metadata(file).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
-        return Ok(());
-    }
-    write(file, &[], &[Gap { severity: Severity::Failure, text: "the run did not finish".into() }])
-}
-
-pub fn write(file: &Path, faults: &[(&Fault, u64)], gaps: &[Gap]) -> Result<()> {
-    let working_folder = std::env::current_dir()?;
-    let locator = Locator::new(&working_folder, faults.iter().map(|&(fault, _)| fault));
+pub fn write(file: &Path, faults: &[(&Fault, u64)], gaps: &[Gap], locator: &Locator) -> Result<()> {
     let rules = BTreeSet::from_iter(faults.iter().map(|(fault, _)| fault.kind.as_str())).into_iter().map(rule);
     let level = |gap: &Gap| if gap.severity == Severity::Warning { "warning" } else { "error" };
     let notifications = gaps.iter().map(|gap| json!({ "level": level(gap), "message": message(&gap.text) }));
@@ -36,7 +25,7 @@ pub fn write(file: &Path, faults: &[(&Fault, u64)], gaps: &[Gap]) -> Result<()> 
                 "toolExecutionNotifications": Value::from_iter(notifications),
             }],
             "columnKind": "unicodeCodePoints",
-            "results": Value::from_iter(faults.iter().map(|&(fault, count)| result(fault, count, &locator))),
+            "results": Value::from_iter(faults.iter().map(|&(fault, count)| result(fault, count, locator))),
         }],
     });
     fs::write(file, format!("{log:#}\n")).with_context(|| format!("can't write {}", file.display()))

@@ -2,6 +2,7 @@
 //! test runner has dropped from the environment.
 
 use super::coverage::{Coverage, start_file};
+use super::known;
 use crate::cli::{CoverageArguments, RunArguments};
 use crate::device::{self, DEVICE_VARIABLE};
 use crate::driver::{PEDANTIC_VARIABLE, TemporaryDriver};
@@ -10,7 +11,7 @@ use crate::text::complain;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use cranecl_reports::coverage::IN_RECORDS;
-use cranecl_reports::trace;
+use cranecl_reports::{suppressions, trace};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -21,6 +22,8 @@ pub const RECORDS_VARIABLE: &str = "CRANECL_RECORDS";
 const COVERAGE_VARIABLE: &str = "CRANECL_COVERAGE";
 const SOURCES_VARIABLE: &str = "CRANECL_SOURCES";
 const TRACE_VARIABLE: &str = "CRANECL_TRACE";
+/// Tells the driver where to look for kernel files, though a child may work in another folder.
+const RUN_FOLDER_KEY: &str = "CRANECL_RUN_FOLDER";
 const CHECK_VARIABLE: &str = "CRANECL_CHECK";
 const SUPPRESS_VARIABLE: &str = "CRANECL_SUPPRESS";
 const SHUFFLE_VARIABLE: &str = "CRANECL_SHUFFLE";
@@ -43,14 +46,24 @@ impl Settings {
         let kinds = Vec::from_iter(arguments.check.iter().filter_map(ValueEnum::to_possible_value));
         if !kinds.is_empty() {
             settings.set(CHECK_VARIABLE, Vec::from_iter(kinds.iter().map(|kind| kind.get_name())).join(","));
-        } else if arguments.strictness.sarif.is_some() && !settings.turn_checking_on() {
+        } else if (arguments.strictness.wants_faults() || arguments.write_suppressions.is_some())
+            && !settings.turn_checking_on()
+        {
             settings.set(CHECK_VARIABLE, "all");
         }
-        if let Some(file) = &arguments.suppress {
-            let found = fs::read(file).and_then(|_| absolute(file));
-            settings.set(SUPPRESS_VARIABLE, found.with_context(|| format!("can't read {}", file.display()))?);
+        let inherited = settings.suppression_files().into_iter().filter(|_| arguments.suppress.is_empty());
+        let mut files = Vec::from_iter(inherited.map(|file| known::full_name(&file)));
+        let named = arguments.suppress.iter().chain(arguments.write_suppressions.iter().filter(|file| file.exists()));
+        for file in named {
+            suppressions::read(file).with_context(|| format!("can't read {}", file.display()))?;
+            files.extend(Some(known::full_name(file)).filter(|file| !files.contains(file)));
         }
-        if arguments.no_fail {
+        match &files[..] {
+            [] => {}
+            [only] => settings.set(SUPPRESS_VARIABLE, only),
+            _ => settings.set(SUPPRESS_VARIABLE, std::env::join_paths(&files)?),
+        }
+        if arguments.no_fail || arguments.write_suppressions.is_some() {
             settings.set(ON_FAULT_VARIABLE, "report");
         }
         if arguments.pedantic {
@@ -104,6 +117,15 @@ impl Settings {
         self.0.contains_key(CHECK_VARIABLE) && !["off", "0"].iter().any(|word| self.is(CHECK_VARIABLE, word))
     }
 
+    pub fn check(&self, kind: &str) -> bool {
+        let list = self.0.get(CHECK_VARIABLE).map(|list| list.to_string_lossy()).unwrap_or_default();
+        list.split(',').any(|word| ["all", kind].contains(&word.trim()))
+    }
+
+    pub fn suppression_files(&self) -> Vec<PathBuf> {
+        self.0.get(SUPPRESS_VARIABLE).map_or_else(Vec::new, |list| suppressions::listed_in(list))
+    }
+
     pub fn only_report(&self) -> bool {
         self.is(ON_FAULT_VARIABLE, "report")
     }
@@ -114,7 +136,9 @@ impl Settings {
 
     pub fn write_beside(&self, library: &Path) -> Result<()> {
         let file = library.with_extension("settings");
-        let written = fs::write(&file, serde_json::to_vec(&self.0)?).and_then(|()| os::make_public(&file));
+        let mut stored = self.0.clone();
+        stored.insert(RUN_FOLDER_KEY.into(), std::env::current_dir().unwrap_or_default().into());
+        let written = fs::write(&file, serde_json::to_vec(&stored)?).and_then(|()| os::make_public(&file));
         written.with_context(|| format!("can't write {}", file.display()))
     }
 }

@@ -7,17 +7,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
 /// Runs an entry point's body. A panic becomes an error code.
-pub fn guard<T>(name: &str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn guard<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
     // The library has its own copy of `std`, so this hook is not the host's.
     static QUIET_PANICS: Once = Once::new();
     QUIET_PANICS.call_once(|| {
         std::panic::set_hook(Box::new(|panic| Level::Error.write(format_args!("internal error: {panic}"))));
     });
+    let outer_call = super::misuse::begin_call(name);
     let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| {
         cranecl_runtime::check::report_failure(format_args!("internal error in {name}"));
         Err(Error(CL_OUT_OF_RESOURCES))
     });
-    super::misuse::end_call(name);
+    super::misuse::end_call(name, outer_call);
     result.inspect_err(|error| Level::Error.write(format_args!("{name} returned {error}")))
 }
 

@@ -16,12 +16,19 @@ pub fn note_released(name: Option<&'static str>) {
     }
 }
 
-pub fn end_call(function: &str) {
-    if check::is_on(Kind::Api)
-        && let Some(name) = RELEASED.take()
-    {
+/// Gives the call that this one is within, as in a callback.
+pub fn begin_call(function: &'static str) -> Option<&'static str> {
+    check::is_on(Kind::Api).then(|| check::enter_function(Some(function)))?
+}
+
+pub fn end_call(function: &str, outer_call: Option<&'static str>) {
+    if !check::is_on(Kind::Api) {
+        return;
+    }
+    if let Some(name) = RELEASED.take() {
         check::report(Finding::of_api(format!("{function} was given the handle of a released {name}")));
     }
+    check::enter_function(outer_call);
 }
 
 pub fn report_leaks(names: impl Iterator<Item = &'static str>) {

@@ -1,6 +1,7 @@
 //! The unfinished accesses to one allocation, which later commands may have to follow.
 
-use super::report;
+use super::call::Call;
+use super::report::report_of_calls;
 use super::stamp::{Stamp, Step};
 use crate::Region;
 use crate::process::lock;
@@ -30,13 +31,14 @@ impl Touch {
         })
     }
 
-    pub(super) fn finding(&self, problem: &str) -> Finding {
-        let kernel = self.argument.as_ref().map(|(kernel, _)| kernel);
-        Finding {
+    pub(super) fn report<'a>(&self, problem: &str, calls: impl Iterator<Item = &'a Arc<Call>>) {
+        let kernel = self.argument.as_ref().map(|(kernel, _)| &**kernel);
+        let finding = Finding {
             place: kernel.and_then(|kernel| Some(kernel.checked()?.place.clone())),
             kernel: kernel.map(|kernel| kernel.name.clone()),
             ..Finding::of_api(format!("{} {} memory that {problem}", self.subject(), self.verb()))
-        }
+        };
+        report_of_calls(finding, kernel, calls);
     }
 }
 
@@ -51,9 +53,12 @@ struct Key {
     number: u64,
 }
 
+/// With the call that enqueued it.
+type Access = (Step, Touch, Option<Arc<Call>>);
+
 #[derive(Default)]
 struct Accesses {
-    all: BTreeMap<Key, (Step, Touch)>,
+    all: BTreeMap<Key, Access>,
     entered: u64,
     /// The access that comes after all the others, if there is one. In-order queues then need no search.
     last: Option<Step>,
@@ -65,12 +70,12 @@ struct Accesses {
 pub struct History(Mutex<Accesses>);
 
 impl History {
-    pub(super) fn enter(&self, stamp: &Stamp, step: &Step, touch: &Touch) {
+    pub(super) fn enter(&self, stamp: &Stamp, step: &Step, touch: &Touch, call: Option<&Arc<Call>>) {
         let (accesses, span) = (&mut *lock(&self.0), touch.region.span());
         let follows_all = accesses.all.is_empty() || accesses.last.as_ref().is_some_and(|last| stamp.follows(last));
         accesses.last = follows_all.then(|| step.clone());
         if !follows_all {
-            accesses.search(stamp, touch);
+            accesses.search(stamp, touch, call);
         }
         accesses.entered += 1;
         let magnitude = usize::BITS - span.len().leading_zeros();
@@ -81,21 +86,24 @@ impl History {
             accesses.all.remove(&like);
         }
         if accesses.all.len() >= accesses.prune_at {
-            accesses.all.retain(|_, (step, _)| !step.is_past());
+            accesses.all.retain(|_, (step, ..)| !step.is_past());
             accesses.prune_at = 2 * accesses.all.len() + 4;
         }
-        accesses.all.insert(key, (step.clone(), Touch { region: touch.region.without_owner(), ..touch.clone() }));
+        accesses.all.insert(
+            key,
+            (step.clone(), Touch { region: touch.region.without_owner(), ..touch.clone() }, call.cloned()),
+        );
     }
 }
 
 /// Whether whatever clashes with an earlier access must clash with this one too.
-fn is_replaced((step, earlier): &(Step, Touch), stamp: &Stamp, touch: &Touch) -> bool {
+fn is_replaced((step, earlier, _): &Access, stamp: &Stamp, touch: &Touch) -> bool {
     step.is_past()
         || (stamp.follows(step) && touch.writes >= earlier.writes && touch.region.rows() == earlier.region.rows())
 }
 
 impl Accesses {
-    fn near(&self, writes: bool, span: Range<usize>) -> impl Iterator<Item = (&Key, &(Step, Touch))> {
+    fn near(&self, writes: bool, span: Range<usize>) -> impl Iterator<Item = (&Key, &Access)> {
         let key = move |magnitude, start| Key { writes, magnitude, start, number: 0 };
         let magnitude_from = move |least| {
             let (next, _) = self.all.range(key(least, 0)..).next().filter(|(next, _)| next.writes == writes)?;
@@ -110,17 +118,20 @@ impl Accesses {
     }
 
     /// Reports the first access that this one clashes with.
-    fn search(&mut self, stamp: &Stamp, touch: &Touch) {
+    fn search(&mut self, stamp: &Stamp, touch: &Touch, call: Option<&Arc<Call>>) {
         let mut replaced = Vec::new();
         let kinds = if touch.writes { &[true, false][..] } else { &[true] };
-        for (&key, entry @ (before, other)) in kinds.iter().flat_map(|&writes| self.near(writes, touch.region.span())) {
+        for (&key, entry @ (before, other, earlier_call)) in
+            kinds.iter().flat_map(|&writes| self.near(writes, touch.region.span()))
+        {
             if is_replaced(entry, stamp, touch) {
                 replaced.push(key);
             } else if !stamp.follows(before) && touch.region.overlaps(&other.region) {
                 // A kernel has a place in the source to show.
                 let [first, second] =
                     if touch.argument.is_some() || other.argument.is_none() { [touch, other] } else { [other, touch] };
-                report(first.finding(&format!("{} {}, with no event between them", second.subject(), second.verb())));
+                let problem = format!("{} {}, with no event between them", second.subject(), second.verb());
+                first.report(&problem, call.into_iter().chain(earlier_call));
                 break;
             }
         }

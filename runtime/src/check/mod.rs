@@ -1,14 +1,19 @@
 //! The runtime's part of the checking mode: the `api` checks, and reporting what all checks find.
 
+mod call;
 mod history;
+mod known;
+mod locate;
 mod order;
 mod report;
 mod stamp;
-mod suppressions;
 
+pub(crate) use call::Test;
+pub use call::enter_function;
 pub(crate) use history::{History, Touch};
+pub(crate) use known::allows_access;
 pub(crate) use order::QueueOrder;
-pub(crate) use report::is_suppressed;
+pub(crate) use report::{Circumstances, report_of_launch};
 pub use report::{report, report_failure, watch_exit};
 pub(crate) use stamp::Stamp;
 

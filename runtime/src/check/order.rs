@@ -1,7 +1,8 @@
 //! Finds commands that touch the same bytes with nothing to order them, however they happen to run.
 
+use super::Touch;
+use super::call::Call;
 use super::stamp::Stamp;
-use super::{Touch, report};
 
 /// What the commands of one queue have come after.
 #[derive(Default)]
@@ -28,12 +29,13 @@ impl QueueOrder {
         wait_list.for_each(|prerequisite| earlier.push(prerequisite));
         let (stamp, step) = Stamp::after(&earlier);
         // Whoever sets a user event may first wait for anything, so what waits for one can't be judged yet.
-        if !stamp.waits_for_user() {
+        if !stamp.waits_for_user() && !touches.is_empty() {
+            let call = Call::current();
             for (touch, memory) in touches.iter().filter_map(|touch| Some((touch, touch.region.owner()?))) {
                 if touch.argument.is_some() && memory.is_mapped_against(touch) {
-                    report(touch.finding("is still mapped"));
+                    touch.report("is still mapped", call.iter());
                 }
-                memory.history().enter(&stamp, &step, touch);
+                memory.history().enter(&stamp, &step, touch, call.as_ref());
             }
         }
         self.everything = if follows_all { stamp.clone() } else { self.everything.joined(&stamp) };

@@ -1,12 +1,12 @@
 //! Running a kernel over a range.
 
 use crate::argument::Value;
-use crate::check::{self, Touch};
+use crate::check::{self, Test, Touch};
 use crate::executor::{Lot, Watch, Work, run_shuffled, run_whole, share, with_workspace};
 use crate::log::{self, Level};
 use crate::records::{BuildRecord, Running};
 use crate::{Context, Device, Error, Memory, SharedKind, os};
-use cranecl_compiler::check::{Buffer, BufferAccess, Kind};
+use cranecl_compiler::check::{Buffer, BufferAccess};
 use cranecl_compiler::ir::NdRange;
 use cranecl_compiler::{self as compiler, Argument, Launch};
 use smallvec::SmallVec;
@@ -21,6 +21,8 @@ const BRIEF: Duration = Duration::from_micros(2);
 /// A kernel with its arguments as they were when it was enqueued.
 pub(crate) struct KernelLaunch {
     pub code: Arc<compiler::Kernel>,
+    /// The test that enqueued it, if anything is checked.
+    pub test: Option<Test>,
     pub range: NdRange,
     pub arguments: Vec<Value<Arc<Memory>>>,
     /// Absent unless the application uses pointers.
@@ -110,7 +112,8 @@ fn prepare<M>(
         Value::Sampler(bits) => Argument::Sampler(*bits),
     }));
     others.into_iter().for_each(|other| arguments.push(other));
-    if code.checked().is_some() && check::is_suppressed(Kind::Memory, &code.name) {
+    let is_restricted = |each: &Argument| matches!(each, Argument::Watched(it) if it.access != BufferAccess::ReadWrite);
+    if code.checked().is_some() && arguments.iter().any(is_restricted) && check::allows_access(&code.name) {
         arguments.iter_mut().for_each(allow_all_access);
     }
     with_workspace(|_| code.prepare(range, &arguments).map(Box::new))
@@ -154,7 +157,7 @@ impl KernelLaunch {
     }
 
     pub fn run(&self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
-        let name = &self.code.name;
+        let (name, _test) = (&self.code.name, self.test.as_ref().map(Test::launching));
         let (reach, describe) = (self.reach.as_deref(), |memory: &Arc<Memory>| describe(memory, device));
         // The checker must know every object that a pointer can lead to.
         let watched = reach.filter(|_| self.code.checked().is_some());
@@ -212,6 +215,6 @@ impl Work for Box<Launch> {
         if !output.is_empty() {
             os::print(&output);
         }
-        self.take_findings().into_iter().for_each(check::report);
+        self.take_findings().into_iter().for_each(|finding| check::report_of_launch(finding, self.kernel()));
     }
 }

@@ -116,3 +116,17 @@ pub fn cache_bytes() -> Option<u64> {
 pub fn clock_megahertz() -> Option<u32> {
     windows_registry::LOCAL_MACHINE.open(r"HARDWARE\DESCRIPTION\System\CentralProcessor\0").ok()?.get_u32("~MHz").ok()
 }
+
+/// Callers are not named here.
+#[derive(Default)]
+pub struct Callers;
+
+impl Callers {
+    pub fn current() -> Self {
+        Self
+    }
+
+    pub fn describe(&self) -> Option<String> {
+        None
+    }
+}

@@ -56,6 +56,19 @@ pub enum Record<'a> {
         note: Option<&'a str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         other_place: Option<Place<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        test: Option<&'a str>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        calls: &'a [String],
+    },
+    Suppressed {
+        kind: &'a str,
+        message: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        place: Option<Place<'a>>,
+    },
+    Entry {
+        text: &'a str,
     },
 }
 

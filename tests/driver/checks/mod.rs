@@ -11,7 +11,11 @@ use std::process::Output;
 
 /// Runs `body` in a process of its own, with these kinds checked.
 fn checked(kinds: &str, variables: &[(&str, &str)], body: impl FnOnce(&Session)) -> Output {
-    in_own_process(&[&[("CRANECL_CHECK", kinds)], variables].concat(), || body(&Session::new()))
+    // No kernel is there, so reports name `program.cl` and the whole repository is not searched.
+    let sources = concat!(env!("CARGO_MANIFEST_DIR"), "/vendors");
+    in_own_process(&[&[("CRANECL_CHECK", kinds), ("CRANECL_SOURCES", sources)], variables].concat(), || {
+        body(&Session::new())
+    })
 }
 
 /// The first line of each report.

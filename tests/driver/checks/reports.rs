@@ -100,7 +100,7 @@ fn a_fault_in_any_process_fails_the_run_and_is_found_in_its_file() {
     }
     let output = run_wrapped(folder.path(), &["--check", "--sarif", "faults.sarif"]);
     assert_eq!(output.status.code(), Some(1));
-    assert!(text(&output.stderr).contains("races in kernel 'k' at program.cl:4"), "{}", text(&output.stderr));
+    assert!(text(&output.stderr).contains("races in kernel 'k' at my test.py:5"), "{}", text(&output.stderr));
 
     let log: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("faults.sarif")).unwrap()).unwrap();

@@ -1,10 +1,12 @@
 //! The `cranecl` command.
 
 mod action;
+mod adoption;
 mod build;
 mod coverage;
 mod device;
 mod doctor;
+mod faults;
 mod guide;
 mod install;
 mod run;

@@ -2,12 +2,9 @@
 
 use super::data::{Numbering, Point, Unit};
 use super::saved::{Saved, Sheets};
-use crate::sources::{Matches, Position, Sources};
+use crate::sources::{Matches, Position, Sources, UNNAMED};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-
-/// What the compiler calls a program's own text.
-const UNNAMED: &str = "program.cl";
 
 pub struct Places<'a> {
     unit: &'a Unit,

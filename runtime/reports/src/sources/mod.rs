@@ -7,15 +7,16 @@ mod search;
 mod skeleton;
 
 pub use search::{SAVED_SUFFIX, is_kernel_file};
-pub use skeleton::{Position, lines, skeleton};
+pub use skeleton::{Position, characters, lines, skeleton};
 
-use skeleton::characters;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
+/// What the compiler calls a program's own text.
+pub const UNNAMED: &str = "program.cl";
 /// The compiler takes no more.
 const MAX_FILE_BYTES: u64 = 128 << 20;
 
