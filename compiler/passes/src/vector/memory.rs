@@ -34,7 +34,7 @@ impl Widener<'_> {
 
     /// Each lane's bit, once for each of its components.
     fn row_masks(&mut self, mask: Value, ty: Type) -> Values {
-        self.to_rows(Values::from_elem(mask, ty.lanes.into()))
+        self.rows_from(Values::from_elem(mask, ty.lanes.into()))
     }
 
     pub(super) fn load(&mut self, value: Value, access: Access) {

@@ -65,11 +65,11 @@ impl Widener<'_> {
         let word = Scalar::integer(piece.bytes().min(WORD_BYTES) * 8);
         if piece.scalar.bytes() >= word.bytes() {
             let rows = self.gather_rows(base, offset, piece, access);
-            return self.to_components(rows);
+            return self.components_from(rows);
         }
         let words = Type::of(word).with_lanes((piece.bytes() / word.bytes()) as u8);
         let rows = self.gather_rows(base, offset, words, access);
-        let (words, bits) = (self.to_components(rows), piece.scalar.bits());
+        let (words, bits) = (self.components_from(rows), piece.scalar.bits());
         let element = |index: u32| {
             let word_of = words[(index * bits / word.bits()) as usize];
             let shifted = self.out.binary_constant(BinaryOp::LShr, word_of, (index * bits % word.bits()).into());

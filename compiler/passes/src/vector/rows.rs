@@ -99,7 +99,7 @@ impl Widener<'_> {
             return all.chunks(length).map(|row| self.out.build(row)).collect();
         }
         let components = Values::from_iter((0..count).map(|index| self.component(value, index)));
-        if self.shape(value).is_uniform() { components } else { self.to_rows(components) }
+        if self.shape(value).is_uniform() { components } else { self.rows_from(components) }
     }
 
     pub(super) fn in_rows(&mut self, value: Value) {
@@ -112,7 +112,7 @@ impl Widener<'_> {
 
     pub(super) fn define_rows(&mut self, value: Value, rows: Values) {
         if self.is_taken_apart[value] || rows.len() == 1 {
-            let components = self.to_components(rows.clone());
+            let components = self.components_from(rows.clone());
             self.define(value, components);
         }
         if rows.len() > 1 {
@@ -120,11 +120,11 @@ impl Widener<'_> {
         }
     }
 
-    pub(super) fn to_rows(&mut self, components: Values) -> Values {
+    pub(super) fn rows_from(&mut self, components: Values) -> Values {
         self.reweave(components, [Weave::ZipLow, Weave::ZipHigh])
     }
 
-    pub(super) fn to_components(&mut self, rows: Values) -> Values {
+    pub(super) fn components_from(&mut self, rows: Values) -> Values {
         self.reweave(rows, [Weave::Evens, Weave::Odds])
     }
 

@@ -139,7 +139,7 @@ impl<'a> Widener<'a> {
                 self.out.splat(scalar, self.lanes.count)
             }
             _ if let Some(components) = self.components.get(&value) => components[usize::from(index)],
-            _ => self.to_components(self.rows[&value].clone())[usize::from(index)],
+            _ => self.components_from(self.rows[&value].clone())[usize::from(index)],
         }
     }
 
