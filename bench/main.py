@@ -76,11 +76,11 @@ def main() -> int:
     tables |= growth_tables
     for title, table in tables.items():
         show(title, table, names)
-    for (suite, figure), table in timed.items():
+    for (label, figure), table in timed.items():
         each = [measure.lead(row, names[0]) for row in table.values()]
         if figure == TIMED[0] and all(each):
             mean, won = statistics.geometric_mean(each), sum(lead >= 1 for lead in each)
-            print(f"{suite}: lead over each kernel's fastest peer {mean:.2f}, {won} won and {len(each) - won} lost")
+            print(f"{label}: lead over each kernel's fastest peer {mean:.2f}, {won} won and {len(each) - won} lost")
     if options.json:
         options.json.write_text(json.dumps(tables, indent=1))
     if options.chart:

@@ -88,6 +88,20 @@ fn a_loop_with_two_ways_in_still_runs() {
 }
 
 #[test]
+fn lanes_meet_in_each_round_of_a_loop_with_two_ways_in() {
+    let source = "uint f(uint x, uint lane) {
+        uint rounds = 0, total = 0;
+        if (get_global_size(0) > 1) goto middle;
+        do {
+            total += sub_group_reduce_add(x);
+            middle: for (uint i = 0; i < lane % 3; i++) total += sub_group_non_uniform_reduce_max(i);
+        } while (++rounds < 3);
+        return total;
+    }";
+    check_sub_groups(&[16], source, |all, lane, _| sum(all).wrapping_mul(2).wrapping_add(3 * u32::from(lane % 3 == 2)));
+}
+
+#[test]
 fn floats_keep_their_order_and_skip_nans() {
     let source = "uint f(uint x, uint lane) {
         float value = lane == 1 ? NAN : (float)(char)x;

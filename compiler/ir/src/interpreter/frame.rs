@@ -1,5 +1,6 @@
 //! One call of a function: its values, its private memory, and the operations that need nothing else.
 
+use super::cycles::Cycles;
 use super::{Trap, memory};
 use crate::data::{Allocation, Extent};
 use crate::*;
@@ -20,6 +21,8 @@ pub(super) struct FrameLayout<'a> {
     slots: Extent,
     /// Absent if no cross-lane operation can run during a call.
     flow: Option<Flow>,
+    /// Only if that flow is irreducible.
+    cycles: Option<Cycles>,
 }
 
 impl<'a> FrameLayout<'a> {
@@ -36,7 +39,8 @@ impl<'a> FrameLayout<'a> {
         let slot_offsets = body.slots.values().map(|slot| slots.add(slot.bytes, slot.align)).collect();
         let may_meet = |instruction: &Instruction| instruction.op.is_cross_lane() || instruction.op.callee().is_some();
         let flow = body.values.values().any(may_meet).then(|| Flow::new(body));
-        Self { body, initial_registers: registers, values, variables, slot_offsets, slots, flow }
+        let cycles = flow.as_ref().filter(|flow| !flow.reducible).map(|flow| Cycles::new(body, flow));
+        Self { body, initial_registers: registers, values, variables, slot_offsets, slots, flow, cycles }
     }
 }
 
@@ -99,7 +103,9 @@ impl<'a> Frame<'a> {
         self.position = 0;
         self.scatter(&self.block.params, &self.gather(&edge.args));
         let from = std::mem::replace(&mut self.block_id, edge.target);
-        if let Some(flow) = &self.layout.flow {
+        if let Some(cycles) = &self.layout.cycles {
+            cycles.follow(from, edge.target, &mut self.iterations);
+        } else if let Some(flow) = &self.layout.flow {
             self.iterations.resize(flow.depth(edge.target) as usize, 0);
             if let Some((headed, count)) = flow.loop_headed_by(edge.target).zip(self.iterations.last_mut()) {
                 *count = if flow.contains(headed, from) { *count + 1 } else { 0 };
@@ -109,6 +115,10 @@ impl<'a> Frame<'a> {
 
     /// Appends how far this call has come, in numbers that only rise as it goes on.
     pub fn write_progress(&self, progress: &mut Vec<u64>) {
+        if let Some(cycles) = &self.layout.cycles {
+            cycles.write_progress(self.block_id, &self.iterations, progress);
+            return progress.push(self.position as u64);
+        }
         let flow = self.layout.flow.as_ref().expect("it is at a call or a cross-lane operation");
         let loops: SmallVec<[Loop; 4]> = flow.loops_around(self.block_id).collect();
         for (&around, &count) in loops.iter().rev().zip(&self.iterations) {

@@ -4,6 +4,7 @@
 //! ends at a barrier or a cross-lane operation, or after many atomic or volatile reads, since the item may be
 //! waiting for another.
 
+mod cycles;
 mod frame;
 mod meetings;
 mod memory;
