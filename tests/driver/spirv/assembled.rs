@@ -45,7 +45,8 @@ fn a_vector_of_one_component_is_a_scalar() {
 
 #[test]
 fn a_constant_may_be_cast_to_lanes_of_another_size() {
-    let declarations = "%bytes = OpSpecConstantOp %char4 Bitcast %minus7\n %zero = OpConstantNull %char4
+    let declarations = "%char4 = OpTypeVector %char 4
+        %bytes = OpSpecConstantOp %char4 Bitcast %minus7\n %zero = OpConstantNull %char4
         %moved = OpSpecConstantOp %char4 VectorShuffle %bytes %zero 1 0 4 4\n %word = OpSpecConstantOp %int Bitcast %moved";
     assert_gives(&framed("", declarations, "PUT %word"), &[0xf9ff]);
 }
