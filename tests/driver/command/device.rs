@@ -36,7 +36,9 @@ fn what_clinfo_says_of_a_stand_in_is_imported_as_that_stand_in() {
     for (imported, original) in [("cards.json:0", "gpu"), ("cards.json:1", "mobile-gpu")] {
         let [imported, original] = [imported, original].map(|name| success(run_in(folder.path(), &["device", name])));
         let differing = imported.lines().zip(original.lines()).filter(|(one, other)| one != other);
-        let unasked = |line: &&str| !line.starts_with("private_memory");
+        // `clinfo` can't tell the first, and a small machine lowers the others.
+        let unasked =
+            |line: &&str| !["private_memory", "global_memory", "allocation"].iter().any(|key| line.starts_with(*key));
         assert_eq!(
             Vec::from_iter(differing.map(|(line, _)| line).filter(unasked)),
             [r#"name = "cranecl imported device""#]
