@@ -171,7 +171,7 @@ fn useful_registers(target: &Target, wide: &Body, divergence: &Divergence) -> u8
     let has_doubles = has(&|each| each.op == Op::Fma && each.ty.is_vector() && each.ty.scalar == Scalar::F64);
     let has_masks =
         target.has_mask_registers && divergence.branches.values().any(|&kind| kind == BranchKind::Divergent);
-    if has(&|each| matches!(each.op, Op::Atomic(..))) || has_shuffles && has_doubles {
+    if has(&|each| matches!(each.op, Op::Atomic(..))) || (has_masks || has_shuffles) && has_doubles {
         1
     } else if has_masks || has_shuffles || has_doubles {
         2
