@@ -52,6 +52,14 @@ fn a_constant_may_be_cast_to_lanes_of_another_size() {
 }
 
 #[test]
+fn three_lanes_and_an_integer_of_their_width_can_be_cast_to_each_other() {
+    let declarations = "%i24 = OpTypeInt 24 0\n %char3 = OpTypeVector %char 3";
+    let body = "%a = OpUConvert %i24 %minus7\n %b = OpBitcast %char3 %a\n %c = OpVectorShuffle %char3 %b %b 1 2 0
+        %d = OpBitcast %i24 %c\n %e = OpUConvert %int %d\n PUT %e";
+    assert_gives(&framed("", declarations, body), &[0xf9_ffff]);
+}
+
+#[test]
 fn aggregates_swap_round_a_loop_whose_blocks_are_out_of_order() {
     let declarations = "%row = OpTypeArray %int %c2\n %record = OpTypeStruct %bool %row\n %yes = OpConstantTrue %bool
         %numbers = OpConstantComposite %row %c3 %c7\n %full = OpConstantComposite %record %yes %numbers

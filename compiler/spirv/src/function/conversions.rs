@@ -63,6 +63,21 @@ impl Translator<'_, '_> {
             return self.resized(mask, result.scalar, CastOp::ZeroExtend);
         }
         let is_odd = |ty: Type| ty.number().is_ok_and(|number| number.is_odd());
+        // Three lanes fill an integer of 24 or 48 bits, which is held in the room of four.
+        let is_triple =
+            |ty: Type| ty.number().is_ok_and(|number| number.ty.lanes == 3 && number.bits >= 8) && !is_odd(ty);
+        let found = self.type_of(value);
+        if is_triple(ty) && !result.is_vector() {
+            let mut lanes = self.lanes(value);
+            lanes.push(self.constant(found.lane(), 0));
+            let padded = self.build(&lanes);
+            return Ok(self.bitcast(padded, result));
+        }
+        if is_triple(site.ty) && !found.is_vector() {
+            let padded = self.bitcast(value, result.with_lanes(4));
+            let lanes = self.lanes(padded);
+            return Ok(self.build(&lanes[..3]));
+        }
         ensure!(ty == site.ty || !is_odd(ty) && !is_odd(site.ty), "it does not take integers of an odd width");
         Ok(self.bitcast(value, result))
     }
