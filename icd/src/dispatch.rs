@@ -1,6 +1,7 @@
 //! The one list of entry points, and the three symbols through which a loader finds them.
 
 use crate::boundary::{Handle, Ignored, RawHandle, entry, release, retain};
+use crate::command_buffer::{self, CommandBuffer, InBuffer};
 use crate::context::{self, Context};
 use crate::enqueue::{self, buffer, image, map, marker, shared};
 use crate::event::{self, Event};
@@ -10,11 +11,14 @@ use crate::platform::{self, Platform};
 use crate::program::{self, Program};
 use crate::queue::{self, Queue};
 use crate::sampler::{self, Sampler};
+use crate::semaphore::{self, Semaphore};
 use crate::{device, unsupported};
 use opencl_sys::cl_function_types::{clGetDeviceInfo_t, clGetKernelInfo_t};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 use std::ffi::{c_char, c_void};
+
+type InQueue = Handle<Queue>;
 
 /// A row has a letter for each of the C function's parameters, how it returns its result, and what implements it.
 /// Letters with no comma between them, such as a length and its pointer, become one argument. The row of an
@@ -136,20 +140,20 @@ pub static TABLE: cl_icd_dispatch = table! {
         clEnqueueWriteBuffer(a, b, c, d, e f, g h i) -> code = buffer::transfer::<CL_COMMAND_WRITE_BUFFER>;
         clEnqueueReadBufferRect(a, b, c, d, e, f, g, h, i, j, k, l m n) -> code = buffer::transfer_rectangle::<CL_COMMAND_READ_BUFFER_RECT>;
         clEnqueueWriteBufferRect(a, b, c, d, e, f, g, h, i, j, k, l m n) -> code = buffer::transfer_rectangle::<CL_COMMAND_WRITE_BUFFER_RECT>;
-        clEnqueueCopyBuffer(a, b, c, d, e, f, g h i) -> code = buffer::copy;
-        clEnqueueCopyBufferRect(a, b, c, d, e, f, g, h, i, j, k l m) -> code = buffer::copy_rectangle;
-        clEnqueueFillBuffer(a, b, c d, e, f, g h i) -> code = buffer::fill;
+        clEnqueueCopyBuffer(a, b, c, d, e, f, g h i) -> code = buffer::copy::<InQueue>;
+        clEnqueueCopyBufferRect(a, b, c, d, e, f, g, h, i, j, k l m) -> code = buffer::copy_rectangle::<InQueue>;
+        clEnqueueFillBuffer(a, b, c d, e, f, g h i) -> code = buffer::fill::<InQueue>;
         clEnqueueReadImage(a, b, c, d, e, f, g, h, i j k) -> code = image::transfer::<CL_COMMAND_READ_IMAGE>;
         clEnqueueWriteImage(a, b, c, d, e, f, g, h, i j k) -> code = image::transfer::<CL_COMMAND_WRITE_IMAGE>;
-        clEnqueueCopyImage(a, b, c, d, e, f, g h i) -> code = image::copy;
-        clEnqueueCopyImageToBuffer(a, b, c, d, e, f, g h i) -> code = image::copy_to_buffer;
-        clEnqueueCopyBufferToImage(a, b, c, d, e, f, g h i) -> code = image::copy_from_buffer;
-        clEnqueueFillImage(a, b, c, d, e, f g h) -> code = image::fill;
+        clEnqueueCopyImage(a, b, c, d, e, f, g h i) -> code = image::copy::<InQueue>;
+        clEnqueueCopyImageToBuffer(a, b, c, d, e, f, g h i) -> code = image::copy_to_buffer::<InQueue>;
+        clEnqueueCopyBufferToImage(a, b, c, d, e, f, g h i) -> code = image::copy_from_buffer::<InQueue>;
+        clEnqueueFillImage(a, b, c, d, e, f g h) -> code = image::fill::<InQueue>;
         clEnqueueMapBuffer(a, b, c, d, e, f, g h i) -> object(z) = map::buffer;
         clEnqueueMapImage(a, b, c, d, e, f, g, h, i j k) -> object(z) = map::image;
         clEnqueueUnmapMemObject(a, b, c, d e f) -> code = map::unmap;
         clEnqueueMigrateMemObjects(a, b c, d, e f g) -> code = map::migrate;
-        clEnqueueNDRangeKernel(a, b, c d e f, g h i) -> code = enqueue::kernel::range;
+        clEnqueueNDRangeKernel(a, b, c d e f, g h i) -> code = enqueue::kernel::range::<InQueue>;
         clEnqueueTask(a, b, c d e) -> code = enqueue::kernel::task;
         clEnqueueNativeKernel(a, b, c d, e f g, h i j) -> code = enqueue::native::launch;
         clEnqueueMarkerWithWaitList(a, b c d) -> code = marker::with_wait_list::<CL_COMMAND_MARKER>;
@@ -162,7 +166,7 @@ pub static TABLE: cl_icd_dispatch = table! {
         clSVMFree(a, b) -> nothing = svm::free;
         clEnqueueSVMFree(a, b c, d, e, f g h) -> code = shared::free;
         clEnqueueSVMMemcpy(a, b, c d e, f g h) -> code = shared::copy::<CL_COMMAND_SVM_MEMCPY>;
-        clEnqueueSVMMemFill(a, b c d e, f g h) -> code = shared::fill::<CL_COMMAND_SVM_MEMFILL>;
+        clEnqueueSVMMemFill(a, b c d e, f g h) -> code = shared::fill::<InQueue, CL_COMMAND_SVM_MEMFILL>;
         clEnqueueSVMMap(a, b, c, d e, f g h) -> code = shared::map;
         clEnqueueSVMUnmap(a, b, c d e) -> code = shared::unmap;
         clEnqueueSVMMigrateMem(a, b c d, e, f g h) -> code = shared::migrate;
@@ -251,10 +255,37 @@ fn outside_the_table(name: &str) -> Option<usize> {
         clGetMemAllocInfoINTEL: clGetMemAllocInfoINTEL_t, (a, b, c, d e f) -> code = usm::info;
         clSetKernelArgMemPointerINTEL: clSetKernelArgMemPointerINTEL_t, (a, b, c) -> code = pointers::set_unified;
         clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_t, (a, b, c d e, f g h) -> code = shared::copy::<CL_COMMAND_MEMCPY_INTEL>;
-        clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t, (a, b c d e, f g h) -> code = shared::fill::<CL_COMMAND_MEMFILL_INTEL>;
+        clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t, (a, b c d e, f g h) -> code = shared::fill::<InQueue, CL_COMMAND_MEMFILL_INTEL>;
         clEnqueueMemsetINTEL: clEnqueueMemsetINTEL_t, (a, b c d, e f g) -> code = shared::set_bytes;
         clEnqueueMigrateMemINTEL: clEnqueueMigrateMemINTEL_t, (a, b c, d, e f g) -> code = shared::migrate_unified;
         clEnqueueMemAdviseINTEL: clEnqueueMemAdviseINTEL_t, (a, b c, d, e f g) -> code = shared::advise;
+        clCreateCommandBufferKHR: clCreateCommandBufferKHR_t, (a b, c) -> object(z) = command_buffer::create;
+        clFinalizeCommandBufferKHR: clFinalizeCommandBufferKHR_t, (a) -> code = command_buffer::finalise;
+        clRetainCommandBufferKHR: clRetainCommandBufferKHR_t, (a) -> code = retain::<CommandBuffer>;
+        clReleaseCommandBufferKHR: clReleaseCommandBufferKHR_t, (a) -> code = release::<CommandBuffer>;
+        clEnqueueCommandBufferKHR: clEnqueueCommandBufferKHR_t, (a b, c, d e f) -> code = command_buffer::enqueue;
+        clGetCommandBufferInfoKHR: clGetCommandBufferInfoKHR_t, (a, b, c d e) -> code = command_buffer::info;
+        clRemapCommandBufferKHR: clRemapCommandBufferKHR_t, (a, b, c d, e f g) -> object(z) = command_buffer::remap::remap;
+        clUpdateMutableCommandsKHR: clUpdateMutableCommandsKHR_t, (a, b c d) -> code = command_buffer::update::update;
+        clGetMutableCommandInfoKHR: clGetMutableCommandInfoKHR_t, (a, b, c d e) -> code = command_buffer::command_info;
+        clCommandBarrierWithWaitListKHR: clCommandBarrierWithWaitListKHR_t, (a b c, d e f g) -> code = marker::record_barrier;
+        clCommandCopyBufferKHR: clCommandCopyBufferKHR_t, (a b c, d, e, f, g, h, i j k l) -> code = buffer::copy::<InBuffer>;
+        clCommandCopyBufferRectKHR: clCommandCopyBufferRectKHR_t, (a b c, d, e, f, g, h, i, j, k, l, m n o p) -> code = buffer::copy_rectangle::<InBuffer>;
+        clCommandFillBufferKHR: clCommandFillBufferKHR_t, (a b c, d, e f, g, h, i j k l) -> code = buffer::fill::<InBuffer>;
+        clCommandCopyImageKHR: clCommandCopyImageKHR_t, (a b c, d, e, f, g, h, i j k l) -> code = image::copy::<InBuffer>;
+        clCommandCopyImageToBufferKHR: clCommandCopyImageToBufferKHR_t, (a b c, d, e, f, g, h, i j k l) -> code = image::copy_to_buffer::<InBuffer>;
+        clCommandCopyBufferToImageKHR: clCommandCopyBufferToImageKHR_t, (a b c, d, e, f, g, h, i j k l) -> code = image::copy_from_buffer::<InBuffer>;
+        clCommandFillImageKHR: clCommandFillImageKHR_t, (a b c, d, e, f, g, h i j k) -> code = image::fill::<InBuffer>;
+        clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_t, (a b c, d, e f g h, i j k l) -> code = enqueue::kernel::range::<InBuffer>;
+        clCommandSVMMemcpyKHR: clCommandSVMMemcpyKHR_t, (a b c, d e f, g h i j) -> code = shared::record_copy;
+        clCommandSVMMemFillKHR: clCommandSVMMemFillKHR_t, (a b c, d e f g, h i j k) -> code = shared::fill::<InBuffer, CL_COMMAND_SVM_MEMFILL>;
+        clCreateSemaphoreWithPropertiesKHR: clCreateSemaphoreWithPropertiesKHR_t, (a, b) -> object(z) = semaphore::create;
+        clRetainSemaphoreKHR: clRetainSemaphoreKHR_t, (a) -> code = retain::<Semaphore>;
+        clReleaseSemaphoreKHR: clReleaseSemaphoreKHR_t, (a) -> code = release::<Semaphore>;
+        clGetSemaphoreInfoKHR: clGetSemaphoreInfoKHR_t, (a, b, c d e) -> code = semaphore::info;
+        clGetSemaphoreHandleForTypeKHR: clGetSemaphoreHandleForTypeKHR_t, (a, b, c, d e f) -> code = semaphore::export;
+        clEnqueueSignalSemaphoresKHR: clEnqueueSignalSemaphoresKHR_t, (a, b c, d, e f g) -> code = semaphore::enqueue::<CL_COMMAND_SEMAPHORE_SIGNAL_KHR>;
+        clEnqueueWaitSemaphoresKHR: clEnqueueWaitSemaphoresKHR_t, (a, b c, d, e f g) -> code = semaphore::enqueue::<CL_COMMAND_SEMAPHORE_WAIT_KHR>;
     }
 }
 

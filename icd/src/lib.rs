@@ -8,6 +8,7 @@
 
 #[allow(unsafe_code, reason = "it takes the application's pointers")]
 mod boundary;
+mod command_buffer;
 mod context;
 mod device;
 #[allow(unsafe_code, reason = "it defines the C functions")]
@@ -20,4 +21,5 @@ mod platform;
 mod program;
 mod queue;
 mod sampler;
+mod semaphore;
 mod unsupported;

@@ -2,8 +2,9 @@
 
 use crate::boundary::*;
 use crate::device::{self, Device};
-use cranecl_runtime as runtime;
+use crate::{command_buffer, semaphore};
 use cranecl_runtime::compiler::ir::ApiVersion;
+use cranecl_runtime::{self as runtime, ApiExtension};
 use opencl_sys::*;
 use std::sync::LazyLock;
 
@@ -48,6 +49,10 @@ pub fn info(platform: Handle<Platform>, query: cl_uint, reply: Reply) -> Result<
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => reply.names_with_versions(&extensions()),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => reply.ulong(if has_timers() { TIMER_RESOLUTION_NANOSECONDS } else { 0 }),
         CL_PLATFORM_ICD_SUFFIX_KHR => reply.text("CRANECL"),
+        CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR if has(ApiExtension::MultiDeviceBuffer) => {
+            reply.ulong(command_buffer::PLATFORM_CAPABILITIES)
+        }
+        CL_PLATFORM_SEMAPHORE_TYPES_KHR if has(ApiExtension::Semaphore) => reply.list(&semaphore::TYPES),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
 }
@@ -60,6 +65,10 @@ pub fn version() -> ApiVersion {
 /// They are the platform's, so every device must have them.
 pub fn has_timers() -> bool {
     PLATFORM.devices.iter().all(|device| device.profile().has_timers)
+}
+
+pub fn has(extension: ApiExtension) -> bool {
+    PLATFORM.devices.iter().all(|device| device.profile().has(extension))
 }
 
 pub fn version_text(version: ApiVersion) -> String {

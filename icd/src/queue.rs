@@ -4,7 +4,7 @@ use crate::boundary::*;
 use crate::context::Context;
 use crate::device::{self, Device};
 use bitflags::bitflags;
-use cranecl_runtime::{self as runtime, QueueMode};
+use cranecl_runtime::{self as runtime, ApiExtension, Hint, QueueHints, QueueMode};
 use opencl_sys::*;
 use std::sync::Arc;
 
@@ -50,6 +50,17 @@ fn to_bits(mode: QueueMode) -> cl_command_queue_properties {
     flags.bits()
 }
 
+/// Priorities and throttles have the same three values.
+fn to_hint(value: Option<cl_queue_properties>, is_supported: bool) -> Result<Hint> {
+    match value.map(cl_uint::try_from) {
+        None => Ok(Hint::Medium),
+        Some(Ok(CL_QUEUE_PRIORITY_LOW_KHR)) if is_supported => Ok(Hint::Low),
+        Some(Ok(CL_QUEUE_PRIORITY_MED_KHR)) if is_supported => Ok(Hint::Medium),
+        Some(Ok(CL_QUEUE_PRIORITY_HIGH_KHR)) if is_supported => Ok(Hint::High),
+        Some(_) => Err(Error(CL_INVALID_VALUE)),
+    }
+}
+
 pub fn create(context: Handle<Context>, device: Handle<Device>, bits: cl_bitfield) -> Result<Ref<Queue>> {
     new(context, device, || Ok((to_mode(bits)?, Vec::new())))
 }
@@ -61,7 +72,8 @@ pub fn create_with_properties(
 ) -> Result<Ref<Queue>> {
     new(context, device, || {
         let known = [CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE].map(u64::from);
-        let properties = properties.pairs(&known).ok_or(CL_INVALID_VALUE)?;
+        let properties = properties.pairs(&[known, [CL_QUEUE_PRIORITY_KHR, CL_QUEUE_THROTTLE_KHR]].concat());
+        let properties = properties.ok_or(CL_INVALID_VALUE)?;
         let [bits, size] = known.map(|name| property(&properties, name));
         let bits = bits.unwrap_or(0);
         if bits & CL_QUEUE_ON_DEVICE != 0 {
@@ -82,7 +94,12 @@ fn new(
     device::find_among(&context.devices, &device)?;
     let (mode, properties) = properties()?;
     ensure(to_bits(mode) & !QueueFlags::of(&device).bits() == 0, CL_INVALID_QUEUE_PROPERTIES)?;
-    let core = runtime::Queue::new(context.core.clone(), device.core.clone(), mode);
+    let hint = |name, extension| to_hint(property(&properties, name), device.profile().has(extension));
+    let hints = QueueHints {
+        priority: hint(CL_QUEUE_PRIORITY_KHR, ApiExtension::PriorityHints)?,
+        throttle: hint(CL_QUEUE_THROTTLE_KHR, ApiExtension::ThrottleHints)?,
+    };
+    let core = runtime::Queue::with_hints(context.core.clone(), device.core.clone(), mode, hints);
     Ok(Object::new(Queue { core, context, device, properties }))
 }
 

@@ -114,13 +114,18 @@ impl Event {
     }
 
     pub fn user() -> Arc<Self> {
+        Self::gate("user event")
+    }
+
+    /// An event that is set rather than run, with what the timeline calls it.
+    pub(crate) fn gate(title: &str) -> Arc<Self> {
         Self::new(
             None,
             Stage::Submitted,
             None,
             None,
             check::is_on(Kind::Api).then(Stamp::of_user_event),
-            Span::of_user_event(),
+            Span::of_user_event(title),
         )
     }
 
@@ -299,7 +304,8 @@ impl Event {
             drop(command);
             return self.finish(Err(Failure::Prerequisite));
         }
-        let outcome = command.run(place.queue.device(), || drop(self.advance(Ok(Stage::Running))));
+        let outcome = command.run(place.queue.device(), &|| drop(self.advance(Ok(Stage::Running))));
+        drop(command);
         if let Err(error) = &outcome {
             place.queue.report_fault(error);
         }
@@ -320,10 +326,22 @@ impl Event {
         }
     }
 
-    /// Sets the status and tells those who asked. If the status is final, gives the events that waited for it.
+    /// For an event that stands for several commands and waits for them: the first of those is starting.
+    pub(crate) fn start_early(&self) {
+        [Stage::Submitted, Stage::Running].into_iter().for_each(|stage| drop(self.publish(Ok(stage))));
+    }
+
     fn advance(&self, status: Status) -> SmallVec<[Arc<Self>; 1]> {
         self.span().inspect(|span| span.advance(&status));
+        self.publish(status)
+    }
+
+    /// Sets the status and tells those who asked. If the status is final, gives the events that waited for it.
+    fn publish(&self, status: Status) -> SmallVec<[Arc<Self>; 1]> {
         let mut state = lock(&self.state);
+        if matches!((&status, &state.status), (Ok(stage), Ok(reached)) if stage <= reached) {
+            return SmallVec::new();
+        }
         if let (Some(times), Ok(stage)) = (&mut state.times, &status) {
             *match stage {
                 Stage::Queued => &mut times.queued,

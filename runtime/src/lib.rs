@@ -21,12 +21,13 @@ mod program;
 mod queue;
 #[allow(unsafe_code, reason = "it writes through a mapping")]
 mod records;
+mod semaphore;
 mod settings;
 mod spirv;
 mod trace;
 
 pub use argument::ArgumentValue;
-pub use command::Command;
+pub use command::{Command, Recordable, Recording};
 pub use context::Context;
 pub use cranecl_compiler as compiler;
 pub use device::{
@@ -42,5 +43,6 @@ pub use memory::{
 pub use os::clock_nanoseconds;
 pub use process::{PerProcess, lock};
 pub use program::{Build, BuildStatus, Origin, Program};
-pub use queue::{Ordering, Queue, QueueMode};
+pub use queue::{Hint, Ordering, Queue, QueueHints, QueueMode};
+pub use semaphore::Semaphore;
 pub use spirv::Spirv;

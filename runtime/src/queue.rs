@@ -1,5 +1,7 @@
 //! Command queues. A queue only adds edges to the graph of events, and holds those that are ready.
 
+mod replay;
+
 use crate::check::{self, QueueOrder};
 use crate::event::Place;
 use crate::executor::{self, Lot, ReadyList, Shuffled};
@@ -14,6 +16,22 @@ use std::sync::{Arc, Mutex, Weak};
 pub struct QueueMode {
     pub out_of_order: bool,
     pub profiling: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hint {
+    Low,
+    #[default]
+    Medium,
+    High,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QueueHints {
+    /// A free thread takes a ready command from the queue that has the highest.
+    pub priority: Hint,
+    /// If it is low, each command uses half of the device's threads.
+    pub throttle: Hint,
 }
 
 /// How a command is ordered among the others of an out-of-order queue, besides by its wait list.
@@ -31,6 +49,13 @@ pub struct Queue {
 }
 
 type Events = SmallVec<[Weak<Event>; 2]>;
+
+/// A command that has its place in a queue, and is yet to be linked to those that it waits for.
+struct Appended {
+    event: Arc<Event>,
+    /// The commands of its queue that it must follow.
+    earlier: Events,
+}
 
 #[derive(Default)]
 struct State {
@@ -52,13 +77,18 @@ struct State {
 
 impl Queue {
     pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
+        Self::with_hints(context, device, mode, QueueHints::default())
+    }
+
+    pub fn with_hints(context: Arc<Context>, device: Arc<Device>, mode: QueueMode, hints: QueueHints) -> Arc<Self> {
+        let device = if hints.throttle == Hint::Low { device.part(device.compute_units().div_ceil(2)) } else { device };
         let state = State {
             mode,
             order: check::is_on(Kind::Api).then(QueueOrder::default),
             trace: QueueTrace::new(),
             ..State::default()
         };
-        Arc::new(Self { context, device, ready: Arc::default(), state: Mutex::new(state) })
+        Arc::new(Self { context, device, ready: ReadyList::new(hints.priority), state: Mutex::new(state) })
     }
 
     pub fn context(&self) -> &Arc<Context> {
@@ -101,9 +131,23 @@ impl Queue {
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
-        let (warm_up, is_brief) = (command.warm_up(&self.device), command.as_brief_launch().is_some());
+        let (warm_up, is_brief) = (command.warm_up(&self.device), command.is_brief());
         Shuffled::get().into_iter().for_each(Shuffled::note_enqueued);
-        let (event, earlier) = self.append(title, command, wait_list.clone(), ordering);
+        let mut state = lock(&self.state);
+        let ordering = state.ordering(ordering);
+        let appended = self.append(&mut state, title, command, wait_list.clone(), ordering);
+        drop(state);
+        self.link(appended, wait_list, is_brief, warm_up)
+    }
+
+    /// Lets the command start once those that it waits for have finished. No queue's lock may be held.
+    fn link<'a>(
+        &self,
+        Appended { event, earlier }: Appended,
+        wait_list: impl IntoIterator<Item = &'a Arc<Event>>,
+        is_brief: bool,
+        warm_up: Option<impl FnOnce() + Send + 'static>,
+    ) -> Arc<Event> {
         self.context.shared().note_command(&event);
         let mut failed = false;
         for prerequisite in wait_list {
@@ -130,29 +174,30 @@ impl Queue {
     /// For a command with no wait list, whose event nobody wants. A brief launch that finds the queue idle runs here
     /// and never gets an event. Any other command is given back.
     pub fn run_in_passing(&self, command: Command) -> Option<Command> {
-        let Some(launch) = command.as_brief_launch() else { return Some(command) };
+        if !command.is_brief() {
+            return Some(command);
+        }
         let mut state = lock(&self.state);
         if state.order.is_some() || state.trace.is_some() || !state.is_idle() {
             return Some(command);
         }
         // The lock keeps other threads' commands back. It goes before any callback can be called.
-        let outcome = launch.run(&self.device, || {});
+        let outcome = command.run(&self.device, &|| {});
         drop(state);
         outcome.unwrap_or_else(|error| self.report_fault(&error));
         None
     }
 
-    /// Gives the command its event, and the commands of this queue that it must follow.
+    /// Gives the command its event. `ordering` holds whatever the queue's mode is.
     fn append<'a>(
         self: &Arc<Self>,
+        state: &mut State,
         title: &'static str,
         command: Command,
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
-    ) -> (Arc<Event>, Events) {
-        let mut state = lock(&self.state);
-        let follows_all = ordering.follows_all || !state.mode.out_of_order;
-        let precedes_all = ordering.precedes_all || !state.mode.out_of_order;
+    ) -> Appended {
+        let Ordering { follows_all, precedes_all } = ordering;
         let own_order = state.mode.out_of_order.then_some(ordering);
         let span = state
             .trace
@@ -185,7 +230,7 @@ impl Queue {
         if precedes_all {
             state.barrier = Arc::downgrade(&event);
         }
-        (event, earlier)
+        Appended { event, earlier }
     }
 
     pub fn flush(&self) {
@@ -225,6 +270,11 @@ impl Queue {
 }
 
 impl State {
+    /// That of a command which asks for this one.
+    fn ordering(&self, asked: Ordering) -> Ordering {
+        if self.mode.out_of_order { asked } else { Ordering { follows_all: true, precedes_all: true } }
+    }
+
     /// Whether every command so far has completed.
     fn is_idle(&mut self) -> bool {
         let is_complete = |event: Arc<Event>| event.status() == Ok(Stage::Complete);

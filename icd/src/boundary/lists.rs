@@ -17,6 +17,11 @@ from_c! {
         after: List { start: start as *const Handle<T>, count },
         made: Out(made as *mut RawHandle),
     };
+    <> (cl_uint, *const cl_uint, *mut cl_uint, *mut *mut c_void) => SyncPoints, |(count, start, made, command)| SyncPoints {
+        after: List { start, count },
+        made: Out(made),
+        command: Out(command as *mut RawHandle),
+    };
     <> (usize, *const c_void) => Bytes, |(length, start)| Bytes { start: Address(start as usize), length };
     <> (*const c_void, usize) => Bytes, |(start, length)| Bytes { start: Address(start as usize), length };
     <> (*mut c_void, usize) => Bytes, |(start, length)| Bytes { start: Address(start as usize), length };
@@ -128,6 +133,13 @@ impl<T: Copy> Room<T> {
 pub struct Links<T> {
     pub after: List<Handle<T>>,
     pub made: Out<RawHandle>,
+}
+
+/// The sync points that a recorded command waits for, and room for its own and for its handle.
+pub struct SyncPoints {
+    pub after: List<cl_uint>,
+    pub made: Out<cl_uint>,
+    pub command: Out<RawHandle>,
 }
 
 /// Bytes to be read during the call.

@@ -11,6 +11,6 @@ mod reply;
 pub(crate) use entry::{entry, guard, returning};
 pub use error::{Error, Result, ensure};
 pub use handle::{Handle, Kind, Object, RawHandle, Ref, release, retain};
-pub use lists::{Bytes, Links, List, Room, Span};
-pub use pointers::{Address, FromC, Ignored, In, Notify, Out, Properties, Text, UserData, notify, property};
+pub use lists::{Bytes, Links, List, Room, Span, SyncPoints};
+pub use pointers::{Address, FromC, Ignored, In, Notify, Out, Properties, Recorded, Text, UserData, notify, property};
 pub use reply::{NameVersion, Reply};

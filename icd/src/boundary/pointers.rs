@@ -39,10 +39,22 @@ from_c! {
     <C, T> *const C => In<T>, |value| In(value as *const T);
     <C, T> *mut C => Out<T>, |value| Out(value as *mut T);
     <C, T> *const C => Properties<T>, |value| Properties(value as *const T);
+    <B: Kind, Q: Kind> (*mut c_void, *mut c_void, *const u64) => Recorded<B, Q>, |(buffer, queue, properties)| Recorded {
+        buffer: Handle::new(buffer as usize),
+        queue: Handle::new(queue as usize),
+        properties: Properties(properties),
+    };
     <> *const c_char => Text, Text;
     <> *const c_void => Address, |value| Address(value as usize);
     <> *mut c_void => Address, |value| Address(value as usize);
     <> *mut c_void => UserData, |value| UserData(value as usize);
+}
+
+/// Where a command is to be recorded, and how.
+pub struct Recorded<B, Q> {
+    pub buffer: Handle<B>,
+    pub queue: Handle<Q>,
+    pub properties: Properties<u64>,
 }
 
 /// An argument that is not looked at.
@@ -50,6 +62,7 @@ pub struct Ignored<C>(PhantomData<C>);
 
 /// One value to be read. It need not be aligned.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct In<T>(*const T);
 
 impl<T: Copy> In<T> {

@@ -3,7 +3,7 @@
 
 use super::Device;
 use crate::boundary::*;
-use crate::platform;
+use crate::{command_buffer, platform, semaphore};
 use cranecl_runtime::compiler::ir::{Feature, SUB_GROUP_SIZES};
 use cranecl_runtime::{ApiExtension, ImageType, Sharing};
 use opencl_sys::*;
@@ -183,7 +183,8 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_LUID_VALID_KHR if has_uuid => reply.flag(false),
         CL_DEVICE_LUID_KHR if has_uuid => reply.value([0_u8; CL_LUID_SIZE_KHR]),
         CL_DEVICE_NODE_MASK_KHR if has_uuid => reply.uint(0),
-        _ => Err(Error(CL_INVALID_VALUE)),
+        CL_DEVICE_SEMAPHORE_TYPES_KHR if profile.has(ApiExtension::Semaphore) => reply.list(&semaphore::TYPES),
+        _ => command_buffer::device_info(device, query, reply),
     }
 }
 
@@ -217,6 +218,10 @@ pub fn extensions(device: &Device) -> Vec<NameVersion> {
     });
     let of_api = device.profile().extensions.iter().map(|extension| match extension {
         ApiExtension::BufferDeviceAddress => (extension.name(), make_version(1, 0, 2)),
+        ApiExtension::CommandBuffer => (extension.name(), make_version(0, 9, 8)),
+        ApiExtension::MutableDispatch => (extension.name(), make_version(0, 9, 5)),
+        ApiExtension::MultiDeviceBuffer => (extension.name(), make_version(0, 9, 2)),
+        ApiExtension::Semaphore => (extension.name(), make_version(1, 0, 1)),
         ApiExtension::ImageRequirementsInfo => (extension.name(), make_version(0, 5, 0)),
         ApiExtension::UnifiedSharedMemory => (extension.name(), make_version(1, 2, 0)),
         _ => (extension.name(), FIRST),

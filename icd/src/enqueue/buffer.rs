@@ -1,6 +1,6 @@
 //! Reading, writing, copying and filling buffers.
 
-use super::{Events, Submission, Transfer, Triple, mutable, triple};
+use super::{Events, Submission, Target, Transfer, Triple, mutable, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
@@ -57,14 +57,14 @@ fn pitches(extent: Extent, row: usize, layer: usize) -> Result<Pitches> {
         .ok_or(CL_INVALID_VALUE)?)
 }
 
-pub fn copy(
-    queue: Handle<Queue>,
+pub fn copy<T: Target>(
+    queue: T,
     source: Handle<Memory>,
     target: Handle<Memory>,
     source_offset: usize,
     target_offset: usize,
     bytes: usize,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let source = submission.buffer(source)?.core.span(source_offset, bytes);
@@ -72,8 +72,8 @@ pub fn copy(
     submission.copy(CL_COMMAND_COPY_BUFFER, source, target)
 }
 
-pub fn copy_rectangle(
-    queue: Handle<Queue>,
+pub fn copy_rectangle<T: Target>(
+    queue: T,
     source: Handle<Memory>,
     target: Handle<Memory>,
     source_origin: Triple,
@@ -83,7 +83,7 @@ pub fn copy_rectangle(
     source_layer: usize,
     target_row: usize,
     target_layer: usize,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let (source, target, extent) = (submission.buffer(source)?, submission.buffer(target)?, extent(size)?);
@@ -94,13 +94,13 @@ pub fn copy_rectangle(
     submission.copy(CL_COMMAND_COPY_BUFFER_RECT, source, target)
 }
 
-pub fn fill(
-    queue: Handle<Queue>,
+pub fn fill<T: Target>(
+    queue: T,
     buffer: Handle<Memory>,
     pattern: Bytes,
     offset: usize,
     bytes: usize,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let target = mutable(&*submission.buffer(buffer)?)?.core.span(offset, bytes).ok_or(CL_INVALID_VALUE)?;

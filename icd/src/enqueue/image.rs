@@ -1,6 +1,6 @@
 //! Reading, writing, copying and filling images.
 
-use super::{Events, Submission, Transfer, Triple, mutable, triple};
+use super::{Events, Submission, Target, Transfer, Triple, mutable, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
@@ -39,14 +39,14 @@ pub fn transfer<const COMMAND: cl_command_type>(
     submission.transfer(Transfer::new(COMMAND, blocking), &memory, Some(region), host)
 }
 
-pub fn copy(
-    queue: Handle<Queue>,
+pub fn copy<T: Target>(
+    queue: T,
     source: Handle<Memory>,
     target: Handle<Memory>,
     source_origin: Triple,
     target_origin: Triple,
     size: Triple,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let ((source, from), (target, to)) = (submission.image(source)?, submission.image(target)?);
@@ -69,14 +69,14 @@ fn pixels_and_bytes(
     Ok((Some(pixels), bytes))
 }
 
-pub fn copy_to_buffer(
-    queue: Handle<Queue>,
+pub fn copy_to_buffer<T: Target>(
+    queue: T,
     image: Handle<Memory>,
     buffer: Handle<Memory>,
     origin: Triple,
     size: Triple,
     offset: usize,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
@@ -84,14 +84,14 @@ pub fn copy_to_buffer(
     submission.copy(CL_COMMAND_COPY_IMAGE_TO_BUFFER, pixels, bytes)
 }
 
-pub fn copy_from_buffer(
-    queue: Handle<Queue>,
+pub fn copy_from_buffer<T: Target>(
+    queue: T,
     buffer: Handle<Memory>,
     image: Handle<Memory>,
     offset: usize,
     origin: Triple,
     size: Triple,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let (pixels, bytes) = pixels_and_bytes(&submission, (image, origin, size), (buffer, offset))?;
@@ -100,13 +100,13 @@ pub fn copy_from_buffer(
 }
 
 #[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
-pub fn fill(
-    queue: Handle<Queue>,
+pub fn fill<T: Target>(
+    queue: T,
     image: Handle<Memory>,
     colour: Address,
     origin: Triple,
     size: Triple,
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::new(queue, events)?;
     let (memory, image) = submission.image(image)?;

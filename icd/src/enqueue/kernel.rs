@@ -1,18 +1,19 @@
 //! Launching kernels.
 
-use super::{Events, Submission};
+use super::{Events, Sink, Submission, Target};
 use crate::boundary::*;
+use crate::device::Device;
 use crate::kernel::Kernel;
 use crate::queue::Queue;
 use cranecl_runtime::compiler::ir::{DeviceDescription, NdRange};
 use cranecl_runtime::{ApiExtension, compiler};
 use opencl_sys::*;
 
-pub fn range(
-    queue: Handle<Queue>,
+pub fn range<T: Target>(
+    queue: T,
     kernel: Handle<Kernel>,
     (offset, global, local): (List<usize>, List<usize>, List<usize>),
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     launch(Submission::new(queue, events)?, CL_COMMAND_NDRANGE_KERNEL, kernel, || Request::new(offset, global, local))
 }
@@ -31,15 +32,15 @@ fn launch(
 ) -> Result<()> {
     let (kernel, queue) = (kernel.get()?, &submission.queue);
     ensure(kernel.program.context == queue.context, CL_INVALID_CONTEXT)?;
-    let device = &queue.device.core;
-    let range = request()?.check(kernel.core.compiled_for(device)?, device.description())?;
-    if device.profile().is_stand_in {
-        kernel.core.memory_arguments().iter().try_for_each(|memory| queue.device.admit(memory))?;
-    }
-    let command = kernel.core.launch(device, range)?;
-    let command = match submission.event.is_null() && submission.wait_list.is_empty() {
-        true => queue.core.run_in_passing(command),
-        false => Some(command),
+    let request = request()?;
+    let waits = match submission.sink {
+        Sink::Queue(ref waits) => waits,
+        Sink::Buffer(recorder) => return recorder.add_launch(kernel, request),
+    };
+    let command = kernel.core.launch(&queue.device.core, request.admit(&kernel, &queue.device)?)?;
+    let command = match waits.wants_event() || waits.list().next().is_some() {
+        true => Some(command),
+        false => queue.core.run_in_passing(command),
     };
     command.map_or(Ok(()), |command| submission.submit(command_type, command))
 }
@@ -64,23 +65,38 @@ pub fn suggest_local_size(
 }
 
 /// A range as the application asked for it.
-struct Request {
-    dimensions: u32,
-    offset: [u64; 3],
-    global: [u64; 3],
-    local: Option<[u64; 3]>,
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub dimensions: u32,
+    pub offset: [u64; 3],
+    pub global: [u64; 3],
+    pub local: Option<[u64; 3]>,
 }
 
 impl Request {
     fn new(offset: List<usize>, global: List<usize>, local: List<usize>) -> Result<Self> {
         let dimensions = global.count();
         ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
+        Ok(Self { dimensions, offset: [0; 3], global: [0; 3], local: None }.with(offset, global, local))
+    }
+
+    /// A null list changes nothing.
+    pub fn with(self, offset: List<usize>, global: List<usize>, local: List<usize>) -> Self {
         let read = |sizes: List<usize>, unused| {
             let mut given = sizes.iter();
             (!sizes.is_null()).then(|| std::array::from_fn(|_| given.next().map_or(unused, |size| size as u64)))
         };
-        let (offset, global) = (read(offset, 0).unwrap_or([0; 3]), read(global, 1).unwrap_or([0; 3]));
-        Ok(Self { dimensions, offset, global, local: read(local, 1) })
+        let (offset, global) = (read(offset, 0).unwrap_or(self.offset), read(global, 1).unwrap_or(self.global));
+        Self { offset, global, local: read(local, 1).or(self.local), ..self }
+    }
+
+    /// [`Self::check`], which also sees that the device can use the kernel's memory objects.
+    pub fn admit(self, kernel: &Kernel, device: &Device) -> Result<Option<NdRange>> {
+        let range = self.check(kernel.core.compiled_for(&device.core)?, device.core.description())?;
+        if device.profile().is_stand_in {
+            kernel.core.memory_arguments().iter().try_for_each(|memory| device.admit(memory))?;
+        }
+        Ok(range)
     }
 
     /// Gives `None` for a range with no work-items, which is not an error.

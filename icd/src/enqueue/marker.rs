@@ -2,6 +2,7 @@
 
 use super::{Events, Submission};
 use crate::boundary::*;
+use crate::command_buffer::InBuffer;
 use crate::event::{self, Event};
 use crate::queue::Queue;
 use cranecl_runtime::{Command, Ordering};
@@ -10,6 +11,11 @@ use opencl_sys::*;
 pub fn with_wait_list<const COMMAND: cl_command_type>(queue: Handle<Queue>, events: Events) -> Result<()> {
     let ordering = Ordering { follows_all: events.after.count() == 0, precedes_all: COMMAND == CL_COMMAND_BARRIER };
     Submission { ordering, ..Submission::new(queue, events)? }.submit(COMMAND, Command::nothing())
+}
+
+pub fn record_barrier(buffer: InBuffer, points: SyncPoints) -> Result<()> {
+    let ordering = Ordering { follows_all: points.after.count() == 0, precedes_all: true };
+    Submission { ordering, ..Submission::new(buffer, points)? }.submit(CL_COMMAND_BARRIER, Command::nothing())
 }
 
 pub fn marker(queue: Handle<Queue>, event: Out<RawHandle>) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The `clEnqueue*` calls, and what they all share.
+//! The `clEnqueue*` calls, and what they all share. Those that take any [`Target`] are the `clCommand*KHR` calls too.
 
 pub mod buffer;
 pub mod image;
@@ -7,35 +7,84 @@ pub mod map;
 pub mod marker;
 pub mod native;
 pub mod shared;
-mod titles;
+pub mod titles;
 
 use crate::boundary::*;
+use crate::command_buffer::Recorder;
 use crate::event::{self, Event};
 use crate::memory::{Access, Memory};
 use crate::queue::Queue;
-use cranecl_runtime::{Command, Image, Ordering, Region};
+use cranecl_runtime::{self as runtime, Command, Image, Ordering, Region};
 use opencl_sys::*;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 pub type Events = Links<Event>;
 
-/// A command's queue, wait list and event, checked.
+/// A command's wait list and the room for its event, checked.
+pub struct Waits {
+    list: SmallVec<[Ref<Event>; 4]>,
+    event: Out<RawHandle>,
+}
+
+impl Waits {
+    pub fn new(queue: &Queue, events: Events) -> Result<Self> {
+        let list = match events.after.count() == 0 && events.after.is_null() {
+            true => SmallVec::new(),
+            false => event::list(events.after).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?,
+        };
+        ensure(list.iter().all(|event| event.context == queue.context), CL_INVALID_CONTEXT)?;
+        Ok(Self { list, event: events.made })
+    }
+
+    pub fn list(&self) -> impl Iterator<Item = &Arc<runtime::Event>> + Clone {
+        self.list.iter().map(|event| &event.core)
+    }
+
+    pub fn wants_event(&self) -> bool {
+        !self.event.is_null()
+    }
+
+    pub fn give(self, queue: Ref<Queue>, core: Arc<runtime::Event>, command_type: cl_command_type) {
+        if self.wants_event() {
+            let context = queue.context.clone();
+            self.event.set(Object::new(Event { core, context, queue: Some(queue), command_type }).handle());
+        }
+    }
+}
+
+/// Where the application sends a command: to a queue, or to a command buffer.
+pub trait Target {
+    /// What the command waits for, and room for what names it.
+    type Links;
+
+    fn open(self, links: Self::Links) -> Result<(Ref<Queue>, Sink)>;
+}
+
+impl Target for Handle<Queue> {
+    type Links = Events;
+
+    fn open(self, events: Events) -> Result<(Ref<Queue>, Sink)> {
+        let queue = self.get()?;
+        Waits::new(&queue, events).map(|waits| (queue, Sink::Queue(waits)))
+    }
+}
+
+pub enum Sink {
+    Queue(Waits),
+    Buffer(Box<Recorder>),
+}
+
+/// Where a command goes, checked.
 struct Submission {
     queue: Ref<Queue>,
-    wait_list: SmallVec<[Ref<Event>; 4]>,
-    event: Out<RawHandle>,
+    sink: Sink,
     ordering: Ordering,
 }
 
 impl Submission {
-    fn new(queue: Handle<Queue>, events: Events) -> Result<Self> {
-        let queue = queue.get()?;
-        let wait_list = match events.after.count() == 0 && events.after.is_null() {
-            true => SmallVec::new(),
-            false => event::list(events.after).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?,
-        };
-        ensure(wait_list.iter().all(|event| event.context == queue.context), CL_INVALID_CONTEXT)?;
-        Ok(Self { queue, wait_list, event: events.made, ordering: Ordering::default() })
+    fn new<T: Target>(target: T, links: T::Links) -> Result<Self> {
+        target.open(links).map(|(queue, sink)| Self { queue, sink, ordering: Ordering::default() })
     }
 
     fn own(&self, memory: Ref<Memory>) -> Result<Ref<Memory>> {
@@ -66,22 +115,18 @@ impl Submission {
     }
 
     fn submit_and_wait_if(self, blocking: bool, command_type: cl_command_type, command: Command) -> Result<()> {
-        let Self { queue, wait_list, event, ordering } = self;
-        let core = queue.core.enqueue_as(
-            titles::of(command_type),
-            command,
-            wait_list.iter().map(|event| &event.core),
-            ordering,
-        );
+        let Self { queue, sink, ordering } = self;
+        let waits = match sink {
+            Sink::Queue(waits) => waits,
+            Sink::Buffer(recorder) => return recorder.add(command_type, command, ordering),
+        };
+        let core = queue.core.enqueue_as(titles::of(command_type), command, waits.list(), ordering);
         if blocking {
             let outcome = core.wait();
             queue.core.take_fault()?;
             ensure(outcome.is_ok(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)?;
         }
-        if !event.is_null() {
-            let context = queue.context.clone();
-            event.set(Object::new(Event { core, context, queue: Some(queue), command_type }).handle());
-        }
+        waits.give(queue, core, command_type);
         Ok(())
     }
 

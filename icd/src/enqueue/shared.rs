@@ -1,8 +1,9 @@
 //! Commands on memory that is named by its address: shared virtual memory, and `cl_intel_unified_shared_memory`.
 
 use super::map::{MapFlags, MigrationFlags};
-use super::{Events, Submission};
+use super::{Events, Submission, Target};
 use crate::boundary::*;
+use crate::command_buffer::InBuffer;
 use crate::memory::svm;
 use crate::queue::Queue;
 use cranecl_runtime::{ApiExtension, Command, SharedAllocation, SharedKind, Sharing};
@@ -13,7 +14,7 @@ type FreeCallback = Option<unsafe extern "C" fn(cl_command_queue, cl_uint, *mut 
 
 impl Submission {
     /// Checks that the queue's device has the feature that this type of command belongs to.
-    fn of_shared(command_type: cl_command_type, queue: Handle<Queue>, events: Events) -> Result<Self> {
+    fn of_shared<T: Target>(command_type: cl_command_type, queue: T, events: T::Links) -> Result<Self> {
         let submission = Self::new(queue, events)?;
         let profile = submission.queue.device.profile();
         let is_supported = match command_type {
@@ -27,6 +28,12 @@ impl Submission {
         self.queue.context.core.shared().allocation_at(pointer.0)
     }
 
+    fn copy_shared(self, blocking: bool, command_type: cl_command_type, (target, source): (Span, Span)) -> Result<()> {
+        let (source, target) = (self.host(source.region())?, self.host(target.region())?);
+        ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP)?;
+        self.submit_and_wait_if(blocking, command_type, Command::copy(source, target))
+    }
+
     /// For a command that only takes its place in the order.
     fn hold(self, command_type: cl_command_type, pointer: Address) -> Result<()> {
         let held = Vec::from_iter(self.allocation_at(pointer).map(|allocation| allocation.memory));
@@ -37,19 +44,20 @@ impl Submission {
 pub fn copy<const COMMAND: cl_command_type>(
     queue: Handle<Queue>,
     blocking: bool,
-    (target, source): (Span, Span),
+    spans: (Span, Span),
     events: Events,
 ) -> Result<()> {
-    let submission = Submission::of_shared(COMMAND, queue, events)?;
-    let (source, target) = (submission.host(source.region())?, submission.host(target.region())?);
-    ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP)?;
-    submission.submit_and_wait_if(blocking, COMMAND, Command::copy(source, target))
+    Submission::of_shared(COMMAND, queue, events)?.copy_shared(blocking, COMMAND, spans)
 }
 
-pub fn fill<const COMMAND: cl_command_type>(
-    queue: Handle<Queue>,
+pub fn record_copy(buffer: InBuffer, spans: (Span, Span), points: SyncPoints) -> Result<()> {
+    Submission::of_shared(CL_COMMAND_SVM_MEMCPY, buffer, points)?.copy_shared(false, CL_COMMAND_SVM_MEMCPY, spans)
+}
+
+pub fn fill<T: Target, const COMMAND: cl_command_type>(
+    queue: T,
     (target, pattern): (Span, Bytes),
-    events: Events,
+    events: T::Links,
 ) -> Result<()> {
     let submission = Submission::of_shared(COMMAND, queue, events)?;
     let pattern = super::pattern(pattern, [target.address().0, target.length()])?;

@@ -25,11 +25,15 @@ pub(super) fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&KernelParam>
 }
 
 pub fn set(kernel: Handle<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
-    let (kernel, size) = (kernel.get()?, value.length());
+    set_in(&*kernel.get()?, index, value)
+}
+
+pub fn set_in(kernel: &Kernel, index: cl_uint, value: Bytes) -> Result<()> {
+    let size = value.length();
     let own = |context| ensure(kernel.program.context == context, CL_INVALID_CONTEXT);
     let memory_value =
         |memory: Ref<Memory>| own(memory.context.clone()).map(|()| ArgumentValue::Memory(Arc::downgrade(&memory.core)));
-    let parameter = parameter(&kernel, index)?;
+    let parameter = parameter(kernel, index)?;
     let value = match parameter.kind {
         ParamKind::Value { bytes } | ParamKind::Aggregate { bytes, .. } => {
             ensure(!value.address().is_null(), CL_INVALID_ARG_VALUE)?;

@@ -11,6 +11,7 @@ use cranecl_runtime as runtime;
 use cranecl_runtime::compiler::{Listing, host};
 use opencl_sys::*;
 
+#[derive(Clone)]
 pub struct Kernel {
     pub core: runtime::Kernel,
     pub program: Ref<Program>,
@@ -49,8 +50,7 @@ pub fn create_all(program: Handle<Program>, list: Room<RawHandle>) -> Result<()>
 }
 
 pub fn clone(kernel: Handle<Kernel>) -> Result<Ref<Kernel>> {
-    let kernel = kernel.get()?;
-    Ok(Object::new(Kernel { core: kernel.core.clone(), program: kernel.program.clone() }))
+    Ok(Object::new(Kernel::clone(&*kernel.get()?)))
 }
 
 pub fn info(kernel: Handle<Kernel>, query: cl_uint, reply: Reply) -> Result<()> {

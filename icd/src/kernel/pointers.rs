@@ -19,21 +19,20 @@ fn require(kernel: &Kernel, set: PointerSet) -> Result<()> {
 }
 
 pub fn set_virtual(kernel: Handle<Kernel>, index: cl_uint, pointer: Address) -> Result<()> {
-    set(kernel, PointerSet::Virtual, index, pointer.0)
+    set(&*kernel.get()?, PointerSet::Virtual, index, pointer.0)
 }
 
 pub fn set_unified(kernel: Handle<Kernel>, index: cl_uint, pointer: Address) -> Result<()> {
-    set(kernel, PointerSet::Unified, index, pointer.0)
+    set(&*kernel.get()?, PointerSet::Unified, index, pointer.0)
 }
 
 pub fn set_into_buffer(kernel: Handle<Kernel>, index: cl_uint, address: cl_mem_device_address_ext) -> Result<()> {
-    set(kernel, PointerSet::OfBuffers, index, address as usize)
+    set(&*kernel.get()?, PointerSet::OfBuffers, index, address as usize)
 }
 
-fn set(kernel: Handle<Kernel>, set: PointerSet, index: cl_uint, address: usize) -> Result<()> {
-    let kernel = kernel.get()?;
-    require(&kernel, set)?;
-    match (parameter(&kernel, index)?.kind, set) {
+pub fn set(kernel: &Kernel, set: PointerSet, index: cl_uint, address: usize) -> Result<()> {
+    require(kernel, set)?;
+    match (parameter(kernel, index)?.kind, set) {
         (ParamKind::Pointer(AddressSpace::Global), _) => {}
         (_, PointerSet::OfBuffers) => return Err(Error(CL_INVALID_ARG_INDEX)),
         (kind, _) => ensure(kind == ParamKind::Pointer(AddressSpace::Constant), CL_INVALID_ARG_VALUE)?,
@@ -44,13 +43,16 @@ fn set(kernel: Handle<Kernel>, set: PointerSet, index: cl_uint, address: usize) 
 
 /// `clSetKernelExecInfo`.
 pub fn set_indirect(kernel: Handle<Kernel>, name: cl_uint, value: Bytes) -> Result<()> {
-    let kernel = kernel.get()?;
+    set_indirect_in(&*kernel.get()?, name, value)
+}
+
+pub fn set_indirect_in(kernel: &Kernel, name: cl_uint, value: Bytes) -> Result<()> {
     let flag = || match value.get() {
         Some(bytes) if bytes.len() == size_of::<cl_bool>() => Ok(bytes.iter().any(|&byte| byte != 0)),
         _ => Err(Error(CL_INVALID_VALUE)),
     };
     let set_list = |set| {
-        require(&kernel, set)?;
+        require(kernel, set)?;
         kernel.core.set_indirect_pointers(set, value.words().ok_or(CL_INVALID_VALUE)?);
         Ok(())
     };

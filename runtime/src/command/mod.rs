@@ -2,17 +2,21 @@
 
 #[allow(unsafe_code, reason = "it calls generated code")]
 mod launch;
+mod recording;
 #[allow(unsafe_code, reason = "it moves device memory")]
 mod transfer;
 
 pub(crate) use launch::{KernelLaunch, Reach, Shuffle};
+pub(crate) use recording::Part;
+pub use recording::{Recordable, Recording};
 
 use crate::check::Touch;
 use crate::device::Place;
 use crate::memory::Use;
-use crate::{Device, Error, MapIntent, Memory, Region, SharedAllocation};
+use crate::{Device, Error, MapIntent, Memory, Region, SharedAllocation, lock};
+use recording::Stretch;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Boxed, as it is handed on several times before it runs.
 pub struct Command(Box<Action>);
@@ -35,7 +39,9 @@ enum Action {
         pattern: Vec<u8>,
     },
     Launch(KernelLaunch),
-    Call(NativeKernel, Vec<Arc<Memory>>),
+    /// Unlike the others, it can be run only once.
+    Call(Mutex<Option<NativeKernel>>, Vec<Arc<Memory>>),
+    Replay(Stretch),
 }
 
 impl Command {
@@ -90,7 +96,7 @@ impl Command {
 
     /// The function gets the addresses that the buffers have on the device.
     pub fn native_kernel(function: impl FnOnce(&[usize]) + Send + 'static, buffers: Vec<Arc<Memory>>) -> Self {
-        Self(Box::new(Action::Call(Box::new(function), buffers)))
+        Self(Box::new(Action::Call(Mutex::new(Some(Box::new(function))), buffers)))
     }
 
     pub(crate) fn may_use(&self, allocation: &SharedAllocation) -> bool {
@@ -107,6 +113,7 @@ impl Command {
             Action::Launch(launch) => {
                 launch.may_use_any(allocation.kind) || launch.objects().any(|memory| is_in_it(memory.addresses()))
             }
+            Action::Replay(stretch) => stretch.commands().any(|command| command.may_use(allocation)),
             Action::Nothing => false,
         }
     }
@@ -119,7 +126,8 @@ impl Command {
             Action::Fill { target, .. } | Action::MapToReplace(target) => vec![touch(target, true)],
             Action::Map(region, intent) => vec![touch(region, *intent == MapIntent::Write)],
             Action::Launch(launch) => launch.touches(),
-            Action::Nothing | Action::Hold(_) | Action::Unmap(..) | Action::Call(..) => Vec::new(),
+            // While anything is checked, recorded commands are enqueued one by one.
+            Action::Nothing | Action::Hold(_) | Action::Unmap(..) | Action::Call(..) | Action::Replay(_) => Vec::new(),
         }
     }
 
@@ -140,36 +148,38 @@ impl Command {
         self.as_launch().is_none().then(|| self.touches().first().map(|touch| touch.region.bytes()))?
     }
 
-    /// The launch, if it is certain to be over before another thread could have been given it.
-    pub(crate) fn as_brief_launch(&self) -> Option<&KernelLaunch> {
+    /// Whether it launches kernels, and is certain to be over before another thread could have been given it.
+    pub(crate) fn is_brief(&self) -> bool {
         match &*self.0 {
-            Action::Launch(launch) if launch.is_brief() => Some(launch),
-            _ => None,
+            Action::Launch(launch) => launch.is_brief(),
+            Action::Replay(stretch) => stretch.is_brief(),
+            _ => false,
         }
     }
 
     /// Runs the command at once, outside any queue.
     pub fn run_now(self, device: &Device) -> Result<(), Error> {
-        self.run(device, || {})
+        self.run(device, &|| {})
     }
 
     /// Calls `started` when preparations are over and the work itself begins.
-    pub(crate) fn run(self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
-        if let Action::Launch(launch) = &*self.0 {
-            return launch.run(device, started);
+    pub(crate) fn run(&self, device: &Device, started: &dyn Fn()) -> Result<(), Error> {
+        match &*self.0 {
+            Action::Launch(launch) => return launch.run(device, started),
+            Action::Replay(stretch) => return stretch.run(device, started),
+            _ => started(),
         }
-        started();
-        match *self.0 {
+        match &*self.0 {
             Action::Copy { source, target } => {
                 source.bring(device.place(), Use::Read);
                 target.bring(device.place(), Use::Replace);
-                target.note_written(Some(&source));
-                return transfer::copy(&source, &target, device);
+                target.note_written(Some(source));
+                return transfer::copy(source, target, device);
             }
             Action::Fill { target, pattern } => {
                 target.bring(device.place(), Use::Replace);
                 target.note_written(None);
-                return transfer::fill(&target, &pattern, device);
+                return transfer::fill(target, pattern, device);
             }
             Action::Map(region, MapIntent::Read) => region.bring(Place::HOST, Use::Read),
             // The host's own writes can't be seen, so all that it may write counts as written. The device keeps its
@@ -184,10 +194,10 @@ impl Command {
             Action::Call(function, buffers) => {
                 buffers.iter().for_each(|buffer| buffer.whole().note_written(None));
                 buffers.iter().for_each(|buffer| buffer.bring_to(device));
+                let function = lock(function).take().ok_or(Error::NotAllowed)?;
                 function(&Vec::from_iter(buffers.iter().map(|buffer| buffer.address_on(device))));
             }
-            Action::Hold(memory) => drop(memory),
-            Action::Nothing | Action::Unmap(..) | Action::Launch(_) => {}
+            Action::Nothing | Action::Hold(_) | Action::Unmap(..) | Action::Launch(_) | Action::Replay(_) => {}
         }
         Ok(())
     }

@@ -29,8 +29,9 @@ const BRINGS: [(&str, &str); 5] = [
     ("cl_khr_int64_extended_atomics", "cl_khr_int64_base_atomics"),
 ];
 /// What the names that contain the first part need.
-const NEEDS: [(&str, &str); 15] = [
+const NEEDS: &[(&str, &str)] = &[
     ("image", "__opencl_c_images"),
+    ("cl_khr_command_buffer_", "cl_khr_command_buffer"),
     ("fp64", "cl_khr_fp64"),
     ("fp16", "cl_khr_fp16"),
     ("cl_khr_subgroup_", "__opencl_c_subgroups"),

@@ -182,4 +182,10 @@ extensions! {
     SpirvLinkOnce "cl_khr_spirv_linkonce_odr"
     SpirvNoIntegerWrap "cl_khr_spirv_no_integer_wrap_decoration"
     SpirvIntelSubGroups "cl_intel_spirv_subgroups"
+    CommandBuffer "cl_khr_command_buffer"
+    MutableDispatch "cl_khr_command_buffer_mutable_dispatch"
+    MultiDeviceBuffer "cl_khr_command_buffer_multi_device"
+    Semaphore "cl_khr_semaphore"
+    PriorityHints "cl_khr_priority_hints"
+    ThrottleHints "cl_khr_throttle_hints"
 }

@@ -1,9 +1,9 @@
 //! The commands of one queue that wait only for a thread.
 
 use super::scheduler;
-use crate::Event;
 use crate::event::Place;
 use crate::process::{Generation, lock};
+use crate::{Event, Hint};
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
@@ -14,6 +14,7 @@ const UNLISTED: u32 = 0;
 /// The scheduler's timer reads only the atomics, so an idle queue's lock is never held across a `fork`.
 #[derive(Default)]
 pub struct ReadyList {
+    pub(super) priority: Hint,
     events: Mutex<VecDeque<Arc<Event>>>,
     length: AtomicUsize,
     /// No command has been taken since the timer last looked.
@@ -23,6 +24,10 @@ pub struct ReadyList {
 }
 
 impl ReadyList {
+    pub fn new(priority: Hint) -> Arc<Self> {
+        Arc::new(Self { priority, ..Self::default() })
+    }
+
     pub fn len(&self) -> usize {
         self.length.load(SeqCst)
     }

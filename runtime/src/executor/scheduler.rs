@@ -23,7 +23,7 @@ struct Scheduler {
 
 #[derive(Default)]
 struct State {
-    /// Every list that is not empty, and some that lately were not.
+    /// Every list that is not empty, and some that lately were not, by falling priority.
     lists: VecDeque<Arc<ReadyList>>,
     runners: usize,
     /// A runner is on its way. It will start the next if there is work for one.
@@ -42,7 +42,7 @@ enum Timer {
 pub(super) fn list(list: Arc<ReadyList>) {
     let scheduler = SCHEDULER.get();
     let mut state = lock(&scheduler.state);
-    state.lists.push_back(list);
+    state.add(list);
     let timer = std::mem::replace(&mut state.timer, Timer::Ticking);
     drop(state);
     match timer {
@@ -78,12 +78,16 @@ impl State {
         !self.runner_starting && self.lists.iter().any(|list| !list.is_empty()) && self.runners < Machine::threads()
     }
 
-    /// Takes a command from each list in turn.
+    fn add(&mut self, list: Arc<ReadyList>) {
+        self.lists.insert(self.lists.partition_point(|other| other.priority >= list.priority), list);
+    }
+
+    /// Takes a command from each list of the highest priority in turn.
     fn take(&mut self) -> Option<Arc<Event>> {
         while let Some(list) = self.lists.pop_front() {
             let event = list.take();
             if event.is_some() || list.stays_listed() {
-                self.lists.push_back(list);
+                self.add(list);
             }
             if event.is_some() {
                 return event;

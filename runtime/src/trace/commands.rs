@@ -82,12 +82,12 @@ impl QueueTrace {
 
 impl Span {
     /// It lasts from its making until it is set.
-    pub fn of_user_event() -> Option<Box<Self>> {
+    pub fn of_user_event(title: &str) -> Option<Box<Self>> {
         let now = is_on().then(clock_nanoseconds)?;
         Some(Box::new(Self {
             track: Track::UserEvents,
             category: "event",
-            name: "user event".into(),
+            name: title.into(),
             details: json!({}),
             prerequisites: Vec::new(),
             end: End::default(),

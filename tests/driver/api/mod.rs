@@ -4,6 +4,7 @@
 pub mod calls;
 
 mod buffers;
+mod command_buffers;
 mod devices;
 mod events;
 mod extensions;
@@ -14,6 +15,8 @@ mod images;
 mod launches;
 mod model;
 mod programs;
+pub mod recording;
+mod semaphores;
 mod settings;
 mod svm;
 mod usm;

@@ -2,6 +2,7 @@
 
 mod api;
 mod kernels;
+mod recorded;
 mod reports;
 mod shared;
 mod shared_commands;

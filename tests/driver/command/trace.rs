@@ -123,3 +123,30 @@ fn the_variable_adds_to_a_trace_and_spares_any_other_file() {
     assert_eq!((complaints, Trace::read(&trace).named("barrier").len()), ([0, 0, 1], 2));
     assert_eq!(std::fs::read(other).unwrap(), b"my own notes");
 }
+
+#[test]
+fn replays_and_semaphores_are_traced_command_by_command() {
+    use crate::api::recording::{APPEND, Recording, Semaphore};
+    let file = tempfile::tempdir().unwrap();
+    let file = file.path().join("trace.json");
+    success(in_own_process(&[("CRANECL_TRACE", file.to_str().unwrap())], || {
+        let s = &Session::new();
+        let (kernel, data, semaphore) =
+            (s.kernel(APPEND), s.zeros::<i32>(1), Semaphore::new(s, &Semaphore::BINARY).unwrap());
+        let recording = Recording::new(s, &[s.queue], 0).unwrap();
+        recording.fill(null_mut(), data.handle, 1, &[]).unwrap();
+        recording.append(null_mut(), kernel.handle, data.handle, 2, &[]);
+        recording.run();
+        recording.replay(&[], &[]).unwrap();
+        semaphore.signal(s.queue, &[]).unwrap();
+        finished(semaphore.wait(new_queue(s, 0), &[]));
+    }));
+    let trace = Trace::read(&file);
+    let arrows = [
+        ("start of command buffer", "fill buffer"),
+        ("fill buffer", "k"),
+        ("k", "end of command buffer"),
+        ("signal semaphores", "wait for semaphores"),
+    ];
+    assert_eq!((trace.arrows(), trace.named("k").len()), (arrows.into(), 2));
+}

@@ -118,7 +118,7 @@ fn a_map_of_an_image_leaves_the_gaps_between_its_rows() {
 }
 
 /// A context with both of the platform's devices, and a queue on each.
-fn open_both(s: &Session) -> (cl_context, [cl_command_queue; 2]) {
+pub fn open_both(s: &Session) -> (cl_context, [cl_command_queue; 2]) {
     let context = create!(clCreateContextFromType(null(), CL_DEVICE_TYPE_ALL, None, null_mut())).unwrap();
     let devices: [cl_device_id; 2] =
         query!(cl_device_id, clGetContextInfo(context, CL_CONTEXT_DEVICES)).try_into().unwrap();
@@ -126,7 +126,7 @@ fn open_both(s: &Session) -> (cl_context, [cl_command_queue; 2]) {
     (context, devices.map(|device| create!(clCreateCommandQueue(context, device, 0)).unwrap()))
 }
 
-fn kernel_in(context: cl_context, source: &str) -> cl_kernel {
+pub fn kernel_in(context: cl_context, source: &str) -> cl_kernel {
     let program = create!(clCreateProgramWithSource(context, 1, &mut source.as_ptr().cast(), &source.len())).unwrap();
     ok(cl!(clBuildProgram(program, 0, null(), null(), None, null_mut())));
     create!(clCreateKernel(program, c"k".as_ptr())).unwrap()

@@ -2,6 +2,7 @@
 
 mod limits;
 mod memory;
+mod recorded;
 mod shuffle;
 
 use crate::api::calls::*;
