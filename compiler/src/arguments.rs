@@ -33,7 +33,8 @@ impl Argument<'_> {
             Self::Image(image) => image
                 .layer_pitch
                 .max(image.row_pitch.saturating_mul(image.height.into()))
-                .saturating_mul(image.layers.into()),
+                .saturating_mul(image.layers.into())
+                .saturating_mul(image.levels().into()),
             Self::Bytes(_) | Self::Sampler(_) => 0,
         }
     }

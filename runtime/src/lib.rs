@@ -37,8 +37,8 @@ pub use error::Error;
 pub use event::{Event, Failure, Stage, Status, Times};
 pub use kernel::{Kernel, PointerSet};
 pub use memory::{
-    ChannelOrder, ChannelType, Contents, Extent, Image, ImageFormat, ImageType, MapIntent, Memory, Pitches, Region,
-    SharedAllocation, SharedKind, SharedMemory,
+    ChannelOrder, ChannelType, Contents, Extent, Image, ImageFormat, ImageType, MapIntent, Memory, Mipmap, Pitches,
+    Region, SharedAllocation, SharedKind, SharedMemory,
 };
 pub use os::clock_nanoseconds;
 pub use process::{PerProcess, lock};

@@ -20,6 +20,7 @@
 #include "image/format.cl"
 #include "image/sampler.cl"
 #include "image/access.cl"
+#include "image/levels.cl"
 #include "group/collective.cl"
 #include "group/sub_group.cl"
 #include "group/vote.cl"

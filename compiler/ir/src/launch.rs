@@ -30,7 +30,8 @@ impl NdRange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct ImageDescriptor {
-    /// `cl_channel_order << 16 | cl_channel_type`.
+    /// `cl_channel_order << 16 | cl_channel_type`. Four bits that no order uses count the levels after the first, so
+    /// code is specialised on those too.
     pub format: u32,
     pub width: u32,
     pub height: u32,
@@ -43,7 +44,17 @@ pub struct ImageDescriptor {
     pub pixels: u64,
 }
 
-/// A `sampler_t`: the values of the `CLK_*` constants, or-ed together.
+impl ImageDescriptor {
+    pub const LEVELS_SHIFT: u32 = 24;
+    pub const LEVELS_MASK: u32 = 15;
+
+    /// Its sizes and pitches are the first level's. Where there are more, each has no gaps and follows the one before.
+    pub fn levels(&self) -> u32 {
+        (self.format >> Self::LEVELS_SHIFT & Self::LEVELS_MASK) + 1
+    }
+}
+
+/// A `sampler_t`: the values of the `CLK_*` constants, or-ed together. The API can also say how it chooses levels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SamplerBits(pub u32);
 
@@ -56,4 +67,11 @@ impl SamplerBits {
     pub const ADDRESS_MIRRORED_REPEAT: u32 = 8;
     pub const FILTER_NEAREST: u32 = 0x10;
     pub const FILTER_LINEAR: u32 = 0x20;
+    pub const MIP_FILTER_LINEAR: u32 = 0x40;
+
+    /// Limits the level of detail. Each limit takes 12 bits, in 256ths of a level, that are zero if it limits nothing.
+    pub fn with_levels_between(self, least: f32, most: f32) -> Self {
+        let [least, most] = [least, most].map(|level| ((level * 256.0).round() as u32).min(0xfff));
+        Self(self.0 | least << 8 | (0xfff - most) << 20)
+    }
 }

@@ -12,9 +12,9 @@ pub enum Role {
     Product24 {
         is_signed: bool,
     },
-    /// `(image, coordinate)` or `(image, sampler, coordinate)`.
+    /// `(image, coordinate)` or `(image, sampler, coordinate)`. A level of detail or two gradients may follow.
     ReadImage(ImageKind),
-    /// `(image, coordinate, colour)`.
+    /// `(image, coordinate, colour)` or `(image, coordinate, level, colour)`.
     WriteImage(ImageKind),
     /// The whole sub-group reads or writes a block of an image.
     ImageBlock,

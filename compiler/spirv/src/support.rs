@@ -24,6 +24,7 @@ const SUPPORTED: &[Row] = &[
     (Some(Feature::GenericAddressSpace), &[GenericPointer], &[]),
     (Some(Feature::Images), &[ImageBasic, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer], &[]),
     (Some(Feature::ReadWriteImages), &[ImageReadWrite], &[]),
+    (Some(Feature::MipmapImageWrites), &[ImageMipmap], &[]),
     (Some(Feature::SubGroups), &[Groups, SubgroupDispatch, GroupNonUniform], &[]),
     (Some(Feature::SubGroupNonUniformVote), &[GroupNonUniformVote], &[]),
     (Some(Feature::SubGroupBallot), &[GroupNonUniformBallot], &[]),

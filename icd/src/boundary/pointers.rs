@@ -66,6 +66,12 @@ pub struct Ignored<C>(PhantomData<C>);
 pub struct In<T>(*const T);
 
 impl<T: Copy> In<T> {
+    /// # Safety
+    /// The application must have given a `U` there.
+    pub unsafe fn cast<U>(self) -> In<U> {
+        In(self.0.cast())
+    }
+
     pub fn get(self) -> Option<T> {
         // SAFETY: the application gave a value.
         (!self.0.is_null()).then(|| unsafe { self.0.read_unaligned() })

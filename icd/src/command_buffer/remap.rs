@@ -1,6 +1,6 @@
 //! `clRemapCommandBufferKHR`: a copy of a command buffer for other queues, whose devices must allow its commands.
 
-use super::dispatch::{Dispatch, MutableCommand};
+use super::dispatch::MutableCommand;
 use super::{CommandBuffer, Entry, State, queue_list};
 use crate::boundary::*;
 use crate::device::Device;
@@ -55,7 +55,7 @@ pub fn remap(
 impl State {
     fn take_over(&mut self, old: &Self, step: usize, queue: usize, device: &Device) -> Result<()> {
         let Entry { command_type, ref dispatch, .. } = old.entries[step];
-        let mut dispatch = dispatch.as_deref().map(Dispatch::clone);
+        let mut dispatch = dispatch.as_deref().cloned();
         let work = match &mut dispatch {
             Some(dispatch) => dispatch.work_on(device)?,
             None => old.recording.step(step).1.cloned(),

@@ -47,7 +47,8 @@ impl Device {
                 CL_MISALIGNED_SUB_BUFFER_OFFSET,
             );
         };
-        ensure(self.supports(Feature::Images), CL_INVALID_OPERATION)?;
+        let has_levels = memory.as_mipmap().is_some_and(runtime::Mipmap::has_several_levels);
+        ensure(self.supports(if has_levels { Feature::MipmapImage } else { Feature::Images }), CL_INVALID_OPERATION)?;
         let fits = image.size.into_iter().zip(profile.images.of(image.image_type)).all(|(size, most)| size <= most);
         ensure(fits, CL_INVALID_IMAGE_SIZE)
     }

@@ -4,11 +4,28 @@ use super::{Events, Submission, Target, Transfer, Triple, mutable, triple};
 use crate::boundary::*;
 use crate::memory::Memory;
 use crate::queue::Queue;
-use cranecl_runtime::{ChannelOrder, Command, ImageType, Region};
+use cranecl_runtime::{ChannelOrder, Command, Image, ImageType, Region};
 use opencl_sys::*;
 
-pub(super) fn pixels(image: &Memory, origin: Triple, size: Triple) -> Result<Region> {
-    Ok(image.core.pixels(triple(origin)?, triple(size)?).ok_or(CL_INVALID_VALUE)?)
+fn pixels(image: &Memory, origin: Triple, size: Triple) -> Result<Region> {
+    pixels_and_level(image, origin, size).map(|(pixels, _)| pixels)
+}
+
+/// In an image of several levels, the number after the origin's last coordinate says which.
+#[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
+pub(super) fn pixels_and_level(image: &Memory, origin: Triple, size: Triple) -> Result<(Region, Image)> {
+    let (mipmap, mut start) = (image.core.as_mipmap().ok_or(CL_INVALID_MEM_OBJECT)?, triple(origin)?);
+    let number = match mipmap.first().image_type {
+        _ if !mipmap.has_several_levels() => 0,
+        ImageType::Line | ImageType::LineOfBuffer => std::mem::take(&mut start[1]),
+        ImageType::LineArray | ImageType::Plane => std::mem::take(&mut start[2]),
+        ImageType::PlaneArray | ImageType::Volume => {
+            // SAFETY: for such an image the application gives four numbers.
+            unsafe { origin.cast::<[usize; 4]>() }.get().unwrap_or_default()[3]
+        }
+    };
+    let (level, _) = mipmap.level(number).ok_or(CL_INVALID_MIP_LEVEL)?;
+    Ok((image.core.pixels_of_level(number, start, triple(size)?).ok_or(CL_INVALID_VALUE)?, level))
 }
 
 #[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]

@@ -67,9 +67,9 @@ pub fn image(
     events: Events,
 ) -> Result<RawHandle> {
     let submission = Submission::new(queue, events)?;
-    let (memory, image) = submission.image(image)?;
-    let (region, has_layers) = (image::pixels(&memory, origin, size)?, image.image_type.has_layers());
-    let flags = MapFlags::allowed_by(flags, &memory)?;
+    let (memory, _) = submission.image(image)?;
+    let (region, image) = image::pixels_and_level(&memory, origin, size)?;
+    let (flags, has_layers) = (MapFlags::allowed_by(flags, &memory)?, image.image_type.has_layers());
     ensure(!(row_pitch.is_null() || has_layers && layer_pitch.is_null()), CL_INVALID_VALUE)?;
     row_pitch.set(image.pitches.row);
     layer_pitch.set(if has_layers { image.pitches.layer } else { 0 });

@@ -36,9 +36,10 @@ pub fn supported(context: &Context, flags: Flags, image_type: ImageType) -> impl
     let has_depth =
         context.supports(Feature::DepthImages) && matches!(image_type, ImageType::Plane | ImageType::PlaneArray);
     let has_images = context.require_images().is_ok();
+    let has_srgb = !flags.kernel_may(Access::Write) || context.supports(Feature::SrgbImageWrites);
     ImageFormat::all().filter(move |format| match format.order {
         ChannelOrder::Depth => has_depth,
-        order => has_images && !(order.is_srgb() && flags.kernel_may(Access::Write)),
+        order => has_images && (has_srgb || !order.is_srgb()),
     })
 }
 

@@ -5,7 +5,7 @@ use crate::boundary::*;
 use crate::context::Context;
 use cranecl_runtime::compiler::ir::Feature;
 use cranecl_runtime::{
-    self as runtime, ApiExtension, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Pitches,
+    self as runtime, ApiExtension, ChannelOrder, Command, Contents, Image, ImageFormat, ImageType, Mipmap, Pitches,
 };
 use opencl_sys::*;
 
@@ -32,13 +32,14 @@ pub(super) struct Description {
     size: [usize; 3],
     /// As given: zero stands for the least.
     pitches: Pitches,
+    levels: cl_uint,
     parent: Option<Ref<Memory>>,
 }
 
 impl Description {
     /// It leaves the parent out.
     pub fn shape_from_c(given: cl_image_desc) -> Option<Self> {
-        let image_type = type_of(given.image_type).filter(|_| given.num_mip_levels == 0 && given.num_samples == 0)?;
+        let image_type = type_of(given.image_type).filter(|_| given.num_samples == 0)?;
         let height = if image_type.has_height() { given.image_height } else { 1 };
         let (layers, layer) = match image_type {
             ImageType::Volume => (given.image_depth, given.image_slice_pitch),
@@ -46,7 +47,13 @@ impl Description {
             _ => (1, 0),
         };
         let pitches = Pitches { row: given.image_row_pitch, layer };
-        Some(Self { image_type, size: [given.image_width, height, layers], pitches, parent: None })
+        Some(Self {
+            image_type,
+            size: [given.image_width, height, layers],
+            pitches,
+            levels: given.num_mip_levels,
+            parent: None,
+        })
     }
 
     fn from_c(given: cl_image_desc) -> Option<Self> {
@@ -72,6 +79,13 @@ impl Description {
         let pitches = Image::extent(format, self.size).pitches(self.pitches.row, self.pitches.layer)?;
         let is_whole = pitches.row.is_multiple_of(format.pixel_bytes()) && pitches.layer.is_multiple_of(pitches.row);
         is_whole.then_some(Image { image_type: self.image_type, format, size: self.size, pitches })
+    }
+
+    pub fn with_levels(&self, context: &Context, first: Image) -> Result<Mipmap> {
+        let is_of_buffer = self.parent.as_ref().is_some_and(|parent| parent.core.as_image().is_none());
+        let is_allowed =
+            self.levels == 0 || context.supports(Feature::MipmapImage) && (self.levels == 1 || !is_of_buffer);
+        Ok(Mipmap::new(first, self.levels).filter(|_| is_allowed).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?)
     }
 }
 
@@ -112,7 +126,7 @@ pub fn create_2d(
     host: Address,
 ) -> Result<Ref<Memory>> {
     let (size, pitches) = ([width, height, 1], Pitches { row, layer: 0 });
-    let description = Description { image_type: ImageType::Plane, size, pitches, parent: None };
+    let description = Description { image_type: ImageType::Plane, size, pitches, levels: 0, parent: None };
     new(context.get()?, Properties::none(), flags, format, Some(description), host, CL_INVALID_IMAGE_SIZE)
 }
 
@@ -129,7 +143,8 @@ pub fn create_3d(
 ) -> Result<Ref<Memory>> {
     let (size, pitches) = ([width, height, depth], Pitches { row, layer });
     // Unlike `clCreateImage`, this call refuses a depth of 1.
-    let description = (depth > 1).then_some(Description { image_type: ImageType::Volume, size, pitches, parent: None });
+    let description =
+        (depth > 1).then_some(Description { image_type: ImageType::Volume, size, pitches, levels: 0, parent: None });
     new(context.get()?, Properties::none(), flags, format, description, host, CL_INVALID_IMAGE_SIZE)
 }
 
@@ -160,19 +175,21 @@ fn new(
     let core = match &description.parent {
         Some(parent) => {
             ensure(parent.context == context, CL_INVALID_IMAGE_DESCRIPTOR)?;
-            let image = layout_within(parent, &description, format)?;
-            runtime::Memory::image(context.core.clone(), image, Contents::Part(parent.core.clone(), 0))?
+            let image = description.with_levels(&context, layout_within(parent, &description, format)?)?;
+            runtime::Memory::mipmap(context.core.clone(), image, Contents::Part(parent.core.clone(), 0))?
         }
         None => {
             ensure(!host.is_null() || description.pitches == Pitches { row: 0, layer: 0 }, bad_description)?;
-            allocate(&context, flags, description.layout(format).ok_or(bad_description)?, host)?
+            ensure(host.is_null() || description.levels <= 1, bad_description)?;
+            let image = description.with_levels(&context, description.layout(format).ok_or(bad_description)?)?;
+            allocate(&context, flags, image, host)?
         }
     };
     Ok(Object::new(Memory { core, parent: description.parent, context, flags: inherited, properties }))
 }
 
 #[expect(unsafe_code, reason = "only it knows how far a pointer reaches")]
-fn allocate(context: &Context, flags: Flags, image: Image, host: Address) -> Result<std::sync::Arc<runtime::Memory>> {
+fn allocate(context: &Context, flags: Flags, image: Mipmap, host: Address) -> Result<std::sync::Arc<runtime::Memory>> {
     let bytes = image.bytes().ok_or(CL_INVALID_IMAGE_SIZE)?;
     ensure(context.can_allocate(bytes), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
     let adopt = |region| context.core.shared().adopt(region);
@@ -181,11 +198,11 @@ fn allocate(context: &Context, flags: Flags, image: Image, host: Address) -> Res
         true => Contents::Host(unsafe { host.span(bytes) }.and_then(adopt).ok_or(CL_INVALID_HOST_PTR)?),
         false => Contents::Fresh,
     };
-    let core = runtime::Memory::image(context.core.clone(), image, contents)?;
+    let core = runtime::Memory::mipmap(context.core.clone(), image, contents)?;
     if flags.contains(Flags::COPY_HOST_PTR) {
         let target = core.whole();
         // SAFETY: the application gave the image that it described, and it is copied at once.
-        let source = unsafe { host.region([0; 3], target.extent(), image.pitches) };
+        let source = unsafe { host.region([0; 3], target.extent(), image.first().pitches) };
         Command::copy(source.and_then(adopt).ok_or(CL_INVALID_HOST_PTR)?, target).run_now(&context.devices[0].core)?;
     }
     Ok(core)
@@ -193,8 +210,10 @@ fn allocate(context: &Context, flags: Flags, image: Image, host: Address) -> Res
 
 /// The layout of an image that shares the bytes of a buffer or of another image.
 fn layout_within(parent: &Memory, description: &Description, format: ImageFormat) -> Result<Image> {
-    if let Some(&other) = parent.core.as_image() {
-        let is_alike = (other.image_type, other.size) == (description.image_type, description.size);
+    if let Some(mipmap) = parent.core.as_mipmap() {
+        let (other, levels) = (*mipmap.first(), mipmap.stated_levels().max(1));
+        let is_alike = (other.image_type, other.size, levels)
+            == (description.image_type, description.size, description.levels.max(1));
         ensure(is_alike && [0, other.pitches.row].contains(&description.pitches.row), CL_INVALID_IMAGE_DESCRIPTOR)?;
         let view = |format: ImageFormat| (stored_order(format.order), format.channel_type);
         ensure(view(format) == view(other.format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
@@ -239,7 +258,8 @@ pub fn info(image: Handle<Memory>, query: cl_uint, reply: Reply) -> Result<()> {
             let buffer = memory.parent.as_ref().filter(|parent| parent.core.as_image().is_none());
             reply.value(buffer.map_or(RawHandle::NULL, |buffer| buffer.handle()))
         }
-        CL_IMAGE_NUM_MIP_LEVELS | CL_IMAGE_NUM_SAMPLES => reply.uint(0),
+        CL_IMAGE_NUM_MIP_LEVELS => reply.uint(memory.core.as_mipmap().map_or(0, Mipmap::stated_levels)),
+        CL_IMAGE_NUM_SAMPLES => reply.uint(0),
         _ => Err(Error(CL_INVALID_VALUE)),
     }
 }

@@ -43,7 +43,8 @@ pub fn info(
         }
         CL_IMAGE_REQUIREMENTS_SIZE_EXT => {
             let (image, format) = image()?.zip(format).ok_or(CL_INVALID_VALUE)?;
-            reply.size(image.layout(format).and_then(|image| image.bytes()).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?)
+            let mipmap = image.with_levels(&context, image.layout(format).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?)?;
+            reply.size(mipmap.bytes().ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?)
         }
         CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT => reply.uint(limit(0, |_| true)?),
         CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT => reply.uint(limit(1, ImageType::has_height)?),

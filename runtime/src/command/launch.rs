@@ -78,7 +78,7 @@ impl Reach {
 /// What the compiler needs to know of a memory object.
 fn describe(memory: &Memory, device: &Device) -> Argument<'static> {
     let address = memory.address_on(device);
-    match memory.as_image() {
+    match memory.as_mipmap() {
         Some(image) => Argument::Image(image.descriptor(address)),
         None => Argument::Watched(Buffer { address, ..memory.as_checked_buffer() }),
     }

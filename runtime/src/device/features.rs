@@ -32,6 +32,7 @@ const BRINGS: [(&str, &str); 5] = [
 const NEEDS: &[(&str, &str)] = &[
     ("image", "__opencl_c_images"),
     ("cl_khr_command_buffer_", "cl_khr_command_buffer"),
+    ("mipmap_image_writes", "cl_khr_mipmap_image"),
     ("fp64", "cl_khr_fp64"),
     ("fp16", "cl_khr_fp16"),
     ("cl_khr_subgroup_", "__opencl_c_subgroups"),

@@ -102,7 +102,7 @@ pub struct ImageFormat {
 }
 
 impl ImageFormat {
-    /// Those that kernels can read. They can write all but the sRGB ones.
+    /// Those that kernels can read and write.
     pub fn all() -> impl Iterator<Item = Self> {
         let pairs = ORDERS.into_iter().flat_map(|order| TYPES.map(|channel_type| Self { order, channel_type }));
         pairs.filter(|&Self { order, channel_type }| match order {

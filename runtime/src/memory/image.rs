@@ -75,15 +75,74 @@ impl Image {
         }
     }
 
+    /// The next level of a mipmap. Only a 3D image loses layers.
+    fn halved(&self) -> Option<Self> {
+        let [width, height, depth] = self.size.map(|size| (size / 2).max(1));
+        let size = [width, height, if self.image_type == ImageType::Volume { depth } else { self.size[2] }];
+        Some(Self { size, pitches: Self::extent(self.format, size).packed()?, ..*self })
+    }
+}
+
+/// An image with its smaller levels, if any. Each follows the one before it in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mipmap {
+    first: Image,
+    /// As the application gave it: zero stands for one.
+    count: u32,
+}
+
+impl From<Image> for Mipmap {
+    fn from(first: Image) -> Self {
+        Self { first, count: 0 }
+    }
+}
+
+impl Mipmap {
+    /// `None` beyond 16 levels, which is one more than the largest image needs to come down to a pixel.
+    pub fn new(first: Image, count: u32) -> Option<Self> {
+        (count <= ImageDescriptor::LEVELS_MASK + 1).then_some(Self { first, count })
+    }
+
+    pub fn first(&self) -> &Image {
+        &self.first
+    }
+
+    pub fn stated_levels(&self) -> u32 {
+        self.count
+    }
+
+    pub fn has_several_levels(&self) -> bool {
+        self.count > 1
+    }
+
+    fn levels(&self) -> impl Iterator<Item = Image> {
+        std::iter::successors(Some(self.first), Image::halved).take(self.count.max(1) as usize)
+    }
+
+    fn bytes_before(&self, level: usize) -> Option<usize> {
+        self.levels().take(level).try_fold(0_usize, |sum, image| sum.checked_add(image.bytes()?))
+    }
+
+    pub fn bytes(&self) -> Option<usize> {
+        self.bytes_before(usize::MAX)
+    }
+
+    /// With the offset of its first pixel.
+    pub fn level(&self, number: usize) -> Option<(Image, usize)> {
+        self.levels().nth(number).zip(self.bytes_before(number))
+    }
+
     pub(crate) fn descriptor(&self, address: usize) -> ImageDescriptor {
-        let [width, height, layers] = self.size.map(|size| size as u32);
+        let Image { format, size, pitches, .. } = self.first;
+        let [width, height, layers] = size.map(|size| size as u32);
+        let levels = self.count.saturating_sub(1) << ImageDescriptor::LEVELS_SHIFT;
         ImageDescriptor {
-            format: (self.format.order as u32) << 16 | self.format.channel_type as u32,
+            format: levels | (format.order as u32) << 16 | format.channel_type as u32,
             width,
             height,
             layers,
-            row_pitch: self.pitches.row as u64,
-            layer_pitch: self.pitches.layer as u64,
+            row_pitch: pitches.row as u64,
+            layer_pitch: pitches.layer as u64,
             pixels: address as u64,
         }
     }

@@ -14,7 +14,7 @@ mod watch;
 
 pub(crate) use copies::Use;
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
-pub use image::{Image, ImageType};
+pub use image::{Image, ImageType, Mipmap};
 pub(crate) use region::Rows;
 pub use region::{Extent, Pitches, Region};
 pub use shared::{SharedAllocation, SharedKind, SharedMemory};
@@ -89,7 +89,7 @@ pub struct Memory {
     context: Option<Arc<Context>>,
     address: usize,
     bytes: usize,
-    image: Option<Image>,
+    image: Option<Mipmap>,
     mappings: Mutex<Vec<Mapping>>,
     access: BufferAccess,
     /// Absent unless it is checked. An object shares it with those made from it.
@@ -115,13 +115,18 @@ impl Memory {
 
     /// Fails with [`Error::NotAllowed`] if the contents are too small.
     pub fn image(context: Arc<Context>, image: Image, contents: Contents) -> Result<Arc<Self>, Error> {
+        Self::mipmap(context, image.into(), contents)
+    }
+
+    /// The same, with any number of levels.
+    pub fn mipmap(context: Arc<Context>, image: Mipmap, contents: Contents) -> Result<Arc<Self>, Error> {
         Self::new(context, image.bytes().ok_or(Error::Allocation)?, Some(image), contents, BufferAccess::ReadWrite)
     }
 
     fn new(
         context: Arc<Context>,
         bytes: usize,
-        image: Option<Image>,
+        image: Option<Mipmap>,
         contents: Contents,
         access: BufferAccess,
     ) -> Result<Arc<Self>, Error> {
@@ -151,7 +156,7 @@ impl Memory {
         addresses: Range<usize>,
         owner: Owner,
         residence: Residence,
-        image: Option<Image>,
+        image: Option<Mipmap>,
         access: BufferAccess,
     ) -> Result<Arc<Self>, Error> {
         let (address, bytes) = (addresses.start, addresses.len());
@@ -207,13 +212,19 @@ impl Memory {
         }
     }
 
+    /// Its first level.
     pub fn as_image(&self) -> Option<&Image> {
+        self.as_mipmap().map(Mipmap::first)
+    }
+
+    /// Any image is one, if only of one level.
+    pub fn as_mipmap(&self) -> Option<&Mipmap> {
         self.image.as_ref()
     }
 
     /// All of a buffer's bytes, or all of an image's pixels.
     pub fn whole(self: &Arc<Self>) -> Region {
-        let region = match self.image {
+        let region = match self.image.filter(|image| !image.has_several_levels()).map(|image| *image.first()) {
             Some(image) => self.region([0; 3], Image::extent(image.format, image.size), image.pitches),
             None => self.span(0, self.bytes),
         };
@@ -234,7 +245,11 @@ impl Memory {
 
     /// Some pixels of an image. `None` if there are none or they are out of bounds.
     pub fn pixels(self: &Arc<Self>, origin: [usize; 3], size: [usize; 3]) -> Option<Region> {
-        let image = self.image.as_ref()?;
+        self.pixels_of_level(0, origin, size)
+    }
+
+    pub fn pixels_of_level(self: &Arc<Self>, level: usize, origin: [usize; 3], size: [usize; 3]) -> Option<Region> {
+        let (image, offset) = self.image?.level(level)?;
         let (limits, pitches) = image.grid();
         let fits = |axis: usize| size[axis] > 0 && size[axis] <= limits[axis].saturating_sub(origin[axis]);
         if !(0..3).all(fits) {
@@ -242,7 +257,7 @@ impl Memory {
         }
         let pixel = image.format.pixel_bytes();
         let extent = Extent { bytes: size[0] * pixel, rows: size[1], layers: size[2] };
-        self.region([origin[0] * pixel, origin[1], origin[2]], extent, pitches)
+        self.region([offset + origin[0] * pixel, origin[1], origin[2]], extent, pitches)
     }
 
     pub fn on_drop(&self, callback: impl FnOnce() + Send + 'static) {

@@ -4,11 +4,11 @@ use super::calls::*;
 
 const BYTES: (u32, u32) = (CL_R, CL_UNSIGNED_INT8);
 
-fn format((image_channel_order, image_channel_data_type): (u32, u32)) -> cl_image_format {
+pub fn format((image_channel_order, image_channel_data_type): (u32, u32)) -> cl_image_format {
     cl_image_format { image_channel_order, image_channel_data_type }
 }
 
-fn shape(image_type: u32, [image_width, image_height, layers]: [usize; 3]) -> cl_image_desc {
+pub fn shape(image_type: u32, [image_width, image_height, layers]: [usize; 3]) -> cl_image_desc {
     cl_image_desc {
         image_type,
         image_width,
@@ -23,7 +23,7 @@ fn shape(image_type: u32, [image_width, image_height, layers]: [usize; 3]) -> cl
     }
 }
 
-fn new_image(s: &Session, flags: u64, pair: (u32, u32), shape: cl_image_desc) -> Result<cl_mem, cl_int> {
+pub fn new_image(s: &Session, flags: u64, pair: (u32, u32), shape: cl_image_desc) -> Result<cl_mem, cl_int> {
     create!(clCreateImage(s.context, flags, &format(pair), &shape, null_mut()))
 }
 
@@ -121,11 +121,10 @@ fn bad_formats_shapes_and_copies_are_refused() {
     for (pair, shape, code) in [
         ((CL_RGB, CL_FLOAT), square, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
         ((CL_RGB, CL_UNORM_SHORT_565), square, CL_IMAGE_FORMAT_NOT_SUPPORTED),
-        ((CL_sRGBA, CL_UNORM_INT8), square, CL_IMAGE_FORMAT_NOT_SUPPORTED),
         (BYTES, cl_image_desc { image_width: 0, ..square }, CL_INVALID_IMAGE_SIZE),
         (BYTES, cl_image_desc { image_height: usize::MAX, ..square }, CL_INVALID_IMAGE_SIZE),
         (BYTES, cl_image_desc { image_row_pitch: 4, ..square }, CL_INVALID_IMAGE_DESCRIPTOR),
-        (BYTES, cl_image_desc { num_mip_levels: 2, ..square }, CL_INVALID_IMAGE_DESCRIPTOR),
+        (BYTES, cl_image_desc { num_mip_levels: 17, ..square }, CL_INVALID_IMAGE_DESCRIPTOR),
         (BYTES, cl_image_desc { image_type: CL_MEM_OBJECT_BUFFER, ..square }, CL_INVALID_IMAGE_DESCRIPTOR),
     ] {
         assert_eq!(new_image(&s, 0, pair, shape), Err(code));
@@ -140,7 +139,7 @@ fn bad_formats_shapes_and_copies_are_refused() {
 #[test]
 fn every_listed_format_can_be_made() {
     let s = Session::new();
-    for (flags, srgb_formats) in [(CL_MEM_READ_ONLY, 2), (CL_MEM_WRITE_ONLY, 0)] {
+    for flags in [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY] {
         let (mut list, mut count) = ([format((0, 0)); 200], 0);
         ok(cl!(clGetSupportedImageFormats(
             s.context,
@@ -152,7 +151,7 @@ fn every_listed_format_can_be_made() {
         )));
         let pairs =
             list[..count as usize].iter().map(|format| (format.image_channel_order, format.image_channel_data_type));
-        assert_eq!(pairs.clone().filter(|pair| [CL_sRGBA, CL_sBGRA].contains(&pair.0)).count(), srgb_formats);
+        assert_eq!(pairs.clone().filter(|pair| [CL_sRGBA, CL_sBGRA].contains(&pair.0)).count(), 2);
         for pair in pairs {
             ok(cl!(clReleaseMemObject(new_image(&s, flags, pair, shape(CL_MEM_OBJECT_IMAGE2D, [1; 3])).unwrap())));
         }
@@ -189,5 +188,5 @@ fn sampler_properties_have_defaults_and_are_checked() {
         [1, CL_ADDRESS_CLAMP, CL_FILTER_LINEAR]
     );
     assert_eq!(sampler(&[CL_SAMPLER_FILTER_MODE, CL_ADDRESS_CLAMP, 0]), Err(CL_INVALID_VALUE));
-    assert_eq!(sampler(&[CL_SAMPLER_LOD_MIN, 1, 0]), Err(CL_INVALID_VALUE));
+    assert_eq!(sampler(&[CL_SAMPLER_LOD_MIN, f32::NAN.to_bits(), 0]), Err(CL_INVALID_VALUE));
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod kernels;
+mod mipmaps;
 mod recorded;
 mod reports;
 mod shared;

@@ -5,6 +5,7 @@ mod assembled;
 mod checks;
 mod compiled;
 mod fuzz;
+mod mipmaps;
 mod refusals;
 
 use crate::api::calls::*;

@@ -4,8 +4,10 @@
 // A pixel is read as up to four words, which are cut into channels in the order of memory. The channels are converted
 // and filtered, and only then put in the order red, green, blue, alpha. Writing goes the other way.
 
-static uint channel_order(uint format) { return format >> 16; }
+static uint channel_order(uint format) { return format >> 16 & 0xf0ff; }
 static uint channel_type(uint format) { return format & 0xffff; }
+static int last_level(uint format) { return format >> 24 & 15; }
+static bool is_srgb(uint format) { return channel_order(format) == CLK_sRGBA || channel_order(format) == CLK_sBGRA; }
 
 static int channel_bytes(uint format) {
     switch (channel_type(format)) {
@@ -77,13 +79,18 @@ LANEWISE float __linear_from_srgb(float encoded) {
                   base * base * fused(excess, srgb_quotient(excess), 1));
 }
 
+LANEWISE float __srgb_from_linear(float linear) {
+    float power = native_powr(choose(linear < 1, linear, 1), (float)(1 / 2.4));
+    return choose(linear >= 0.0031308f, fused(power, 1.055f, -0.055f), linear * 12.92f);
+}
+
 static float4 float_channels(uint format, uint4 words) {
     uint4 bits = unsigned_channels(format, words);
     switch (channel_type(format)) {
     case CLK_UNORM_INT8:
     case CLK_UNORM_INT16: {
         float4 channels = convert_float4(as_int4(bits)) * (1.0f / greatest_unsigned(format));
-        if (channel_order(format) == CLK_sRGBA || channel_order(format) == CLK_sBGRA)
+        if (is_srgb(format))
             channels.xyz = __linear_from_srgb(channels.xyz);
         return channels;
     }
@@ -107,6 +114,8 @@ static uint4 channels_from_floats(uint format, float4 values) {
     case CLK_UNORM_INT8:
     case CLK_UNORM_INT16: {
         float most = greatest_unsigned(format);
+        if (is_srgb(format))
+            values.xyz = __srgb_from_linear(values.xyz);
         return __normalised_integer(values * most, 0.0f, most);
     }
     case CLK_SNORM_INT8:
@@ -139,7 +148,7 @@ static uint4 in_memory_order(uint format, uint4 colour) {
     switch (channel_order(format)) {
     case CLK_A: return colour.wwww;
     case CLK_RA: return colour.xwww;
-    case CLK_BGRA: return colour.zyxw;
+    case CLK_BGRA: case CLK_sBGRA: return colour.zyxw;
     case CLK_ARGB: return colour.wxyz;
     case CLK_ABGR: return colour.wzyx;
     default: return colour;

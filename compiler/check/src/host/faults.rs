@@ -81,12 +81,18 @@ impl Worker<'_> {
     }
 
     pub(super) fn outside_image(&mut self, code: Code, item: u64, image: (u64, ImageDescriptor), at: [u64; 3]) {
-        let (address, ImageDescriptor { width, height, layers, .. }) = image;
+        let (address, descriptor @ ImageDescriptor { width, height, layers, .. }) = image;
         self.accuse(code, item, Kind::Memory, |checker| {
             let (verb, [x, y, z]) =
                 (if code.hook == Hook::ImageRead { "read" } else { "write" }, at.map(|bits| bits as i32));
             let image = checker.objects.title(checker.images.get(&address).copied().unwrap_or_default());
-            format!("out-of-bounds {verb} at ({x}, {y}, {z}) of {image}, an image of {width} x {height} x {layers}")
+            let size = format!("an image of {width} x {height} x {layers}");
+            match ((at[0] >> 32) as i32, descriptor.levels() - 1) {
+                (0, 0) => format!("out-of-bounds {verb} at ({x}, {y}, {z}) of {image}, {size}"),
+                (level, last) => format!(
+                    "out-of-bounds {verb} at ({x}, {y}, {z}) in level {level} of {image}, {size} whose last level is {last}"
+                ),
+            }
         });
     }
 

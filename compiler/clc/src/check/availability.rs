@@ -11,7 +11,7 @@ const PIPES: &str = "pipes (__opencl_c_pipes)";
 pub const DEVICE_ENQUEUE: &str = "device-side enqueue (__opencl_c_device_enqueue)";
 
 /// Names from parts of the language that the front end doesn't have. A `*` stands for any text.
-const ABSENT_NAMES: [(&str, &str); 9] = [
+const ABSENT_NAMES: &[(&str, &str)] = &[
     (PIPES, "pipe reserve_id_t *read_pipe *write_pipe is_valid_reserve_id get_pipe_* CLK_NULL_RESERVE_ID"),
     (
         DEVICE_ENQUEUE,
@@ -20,7 +20,6 @@ const ABSENT_NAMES: [(&str, &str); 9] = [
          kernel_enqueue_flags_t clk_profiling_info CLK_ENQUEUE_* CLK_NULL_QUEUE CLK_NULL_EVENT CLK_SUCCESS",
     ),
     ("cl_khr_gl_msaa_sharing", "image2d_msaa_* image2d_array_msaa_* get_image_num_samples"),
-    ("cl_khr_mipmap_image", "get_image_num_mip_levels"),
     ("cl_khr_subgroup_named_barrier", "named_barrier_*"),
     ("cl_khr_work_group_uniform_arithmetic", "work_group_*_mul work_group_*_and work_group_*_or work_group_*_xor"),
     ("an extension of Intel's", "intel_*"),

@@ -5,7 +5,9 @@ use super::{Operand, Sign, Site, Translator};
 use crate::error::{Result, unsupported};
 use crate::types::Type;
 use crate::words::{Instruction, Opcode};
-use cranecl_ir::{BinaryOp, CastOp, Condition, Emit, ImageKind, Scalar, Value, Values};
+use cranecl_ir::{
+    self as ir, BinaryOp, CastOp, Condition, Emit, ImageAccess, ImageKind, SamplerBits, Scalar, Value, Values,
+};
 use spirv::{ImageChannelDataType, ImageOperands};
 
 /// SPIR-V counts from zero what OpenCL counts from these.
@@ -31,14 +33,16 @@ fn sizes(kind: ImageKind) -> &'static [&'static str] {
     }
 }
 
-/// The sign that the image operands give to integer texels. An image has one level, so `Lod` says nothing.
-fn stated_sign(operands: &mut Instruction) -> Result<Option<Sign>> {
-    let mask = ImageOperands::from_bits_retain(operands.optional_word().unwrap_or(0));
-    let known =
-        ImageOperands::LOD | ImageOperands::NONTEMPORAL | ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND;
-    ensure!(known.contains(mask), "the image operands {:#x} are not supported", mask.difference(known));
-    let signs = [(ImageOperands::SIGN_EXTEND, Sign::Signed), (ImageOperands::ZERO_EXTEND, Sign::Unsigned)];
-    Ok(signs.into_iter().find(|&(bit, _)| mask.contains(bit)).map(|(_, sign)| sign))
+fn is_array(kind: ImageKind) -> bool {
+    sizes(kind).ends_with(&["array_size"])
+}
+
+/// What the image operands of a read or a write say.
+struct Options {
+    /// Of integer texels.
+    sign: Option<Sign>,
+    /// A level of detail, two gradients, or nothing for the first level.
+    details: Vec<Value>,
 }
 
 impl Translator<'_, '_> {
@@ -65,10 +69,12 @@ impl Translator<'_, '_> {
             Opcode::ImageRead => return self.next(operands).and_then(|image| self.read_image(site, image, None)),
             Opcode::ImageQuerySize | Opcode::ImageQuerySizeLod => {
                 let image = self.next(operands)?;
-                let lanes = sizes(kind_of(image)?).iter().map(|size| self.query(image, size, site.ty));
+                let level = if site.op == Opcode::ImageQuerySizeLod { self.level(operands)? } else { None };
+                let lanes = sizes(kind_of(image)?).iter().map(|size| self.size_in_level(image, size, level, site.ty));
                 let lanes = lanes.collect::<Result<Values>>()?;
                 return Ok(self.build(&lanes));
             }
+            Opcode::ImageQueryLevels => ("num_mip_levels", 0),
             Opcode::ImageQueryFormat => ("channel_data_type", FIRST_CHANNEL_TYPE),
             Opcode::ImageQueryOrder => ("channel_order", FIRST_CHANNEL_ORDER),
             _ => return unsupported(),
@@ -82,14 +88,59 @@ impl Translator<'_, '_> {
         self.resized(answer, ty.number()?.ty.scalar, CastOp::ZeroExtend)
     }
 
-    /// OpenCL C has four components where three are used.
-    fn coordinate(&mut self, image: Operand, operands: &mut Instruction) -> Result<Argument> {
-        let (given, used) = (self.number(operands)?, sizes(kind_of(image)?).len());
+    fn size_in_level(&mut self, image: Operand, property: &str, level: Option<Value>, ty: Type) -> Result<Value> {
+        let size = self.query(image, property, ty)?;
+        let Some(level) = level.filter(|_| property != "array_size") else { return Ok(size) };
+        let level = self.resized(level, self.type_of(size).scalar, CastOp::ZeroExtend)?;
+        let halved = self.binary(BinaryOp::LShr, size, level);
+        Ok(self.binary_constant(BinaryOp::UMax, halved, 1))
+    }
+
+    /// Absent if it is a constant zero, which is how a module says that it wants no mipmap.
+    fn level(&mut self, operands: &mut Instruction) -> Result<Option<Value>> {
+        let level = self.number(operands)?;
+        ensure!(!self.type_of(level).is_vector(), "a level of detail is a scalar");
+        Ok((self.body().constant(level) != Some(0)).then_some(level))
+    }
+
+    /// Of which `used` components count. OpenCL C has four where three are used.
+    fn components(&mut self, used: usize, operands: &mut Instruction) -> Result<Value> {
+        let given = self.number(operands)?;
         let mut lanes = self.lanes(given);
         ensure!(lanes.len() >= used, "the coordinate has too few components");
         lanes.truncate(used);
         lanes.resize(used.next_power_of_two(), self.constant(self.type_of(given).lane(), 0));
-        Ok(Argument::Number(self.build(&lanes), Sign::Signed))
+        Ok(self.build(&lanes))
+    }
+
+    fn coordinate(&mut self, image: Operand, operands: &mut Instruction) -> Result<Argument> {
+        Ok(Argument::Number(self.components(sizes(kind_of(image)?).len(), operands)?, Sign::Signed))
+    }
+
+    fn options(&mut self, kind: ImageKind, operands: &mut Instruction) -> Result<Options> {
+        let mask = ImageOperands::from_bits_retain(operands.optional_word().unwrap_or(0));
+        let signs = [(ImageOperands::SIGN_EXTEND, Sign::Signed), (ImageOperands::ZERO_EXTEND, Sign::Unsigned)];
+        let known = ImageOperands::LOD | ImageOperands::GRAD | ImageOperands::NONTEMPORAL | signs[0].0 | signs[1].0;
+        ensure!(known.contains(mask), "the image operands {:#x} are not supported", mask.difference(known));
+        let mut details = Vec::new();
+        if mask.contains(ImageOperands::LOD) {
+            details.extend(self.level(operands)?);
+        }
+        if mask.contains(ImageOperands::GRAD) {
+            let axes = sizes(kind).len() - usize::from(is_array(kind));
+            details.extend([self.components(axes, operands)?, self.components(axes, operands)?]);
+        }
+        Ok(Options { sign: signs.into_iter().find(|&(bit, _)| mask.contains(bit)).map(|(_, sign)| sign), details })
+    }
+
+    /// The library's functions on levels take and give no `half`, and read at no integer coordinates.
+    fn as_floats(&mut self, value: Value) -> Value {
+        let ty = self.type_of(value);
+        match ty.scalar {
+            Scalar::F16 => self.cast(CastOp::FloatResize, ty.with_scalar(Scalar::F32), value),
+            scalar if scalar.is_integer() => self.cast(CastOp::SignedToFloat, ty.with_scalar(Scalar::F32), value),
+            _ => value,
+        }
     }
 
     /// Gives `access` the end of its function's name, and the texel's sign. With none stated, the format decides.
@@ -97,14 +148,14 @@ impl Translator<'_, '_> {
         &mut self,
         image: Operand,
         texel: Scalar,
-        operands: &mut Instruction,
+        sign: Option<Sign>,
         mut access: impl FnMut(&mut Self, &str, Sign) -> Result<Value>,
     ) -> Result<Value> {
         let mut of_integers = |this: &mut Self, is_signed| match is_signed {
             true => access(this, "i", Sign::Signed),
             false => access(this, "ui", Sign::Unsigned),
         };
-        match (texel, stated_sign(operands)?) {
+        match (texel, sign) {
             (Scalar::F32, _) => access(self, "f", Sign::Signed),
             (Scalar::F16, _) => access(self, "h", Sign::Signed),
             (_, Some(sign)) => of_integers(self, sign == Sign::Signed),
@@ -118,24 +169,41 @@ impl Translator<'_, '_> {
     }
 
     fn read_image(&mut self, site: &mut Site, image: Operand, sampler: Option<Operand>) -> Result<Value> {
-        let ty = site.ty.number()?.ty;
+        let (ty, kind) = (site.ty.number()?.ty, kind_of(image)?);
+        let coordinate = self.components(sizes(kind).len(), &mut site.operands)?;
+        let Options { sign, details } = self.options(kind, &mut site.operands)?;
+        let (mut image, mut sampler, mut numbers) = (image, sampler.map(|sampler| sampler.value), vec![coordinate]);
+        let is_widened = !details.is_empty() && ty.scalar == Scalar::F16;
+        if !details.is_empty() {
+            image.ty = Type::Image(kind, ImageAccess::ReadOnly);
+            sampler = sampler.or_else(|| Some(self.constant(ir::Type::I32, SamplerBits::FILTER_NEAREST.into())));
+            numbers = numbers.into_iter().chain(details).map(|number| self.as_floats(number)).collect();
+        }
         let mut arguments = vec![Argument::image(image)?];
-        arguments.extend(sampler.map(|sampler| Argument::Other(sampler.value, "sampler_t".into())));
-        arguments.push(self.coordinate(image, &mut site.operands)?);
-        let texel = self.by_texel(image, ty.scalar, &mut site.operands, |this, suffix, _| {
-            this.library(&format!("read_image{suffix}"), &arguments)
-        })?;
-        Ok(if is_depth(kind_of(image)?) { self.splat(texel, ty.lanes) } else { texel })
+        arguments.extend(sampler.map(|sampler| Argument::Other(sampler, "sampler_t".into())));
+        arguments.extend(numbers.into_iter().map(|number| Argument::Number(number, Sign::Signed)));
+        let mut texel =
+            self.by_texel(image, if is_widened { Scalar::F32 } else { ty.scalar }, sign, |this, suffix, _| {
+                this.library(&format!("read_image{suffix}"), &arguments)
+            })?;
+        if is_widened {
+            texel = self.cast(CastOp::FloatResize, self.type_of(texel).with_scalar(Scalar::F16), texel);
+        }
+        Ok(if is_depth(kind) { self.splat(texel, ty.lanes) } else { texel })
     }
 
     pub(super) fn write_image(&mut self, mut operands: Instruction) -> Result<()> {
         let image = self.next(&mut operands)?;
         let (coordinate, texel) = (self.coordinate(image, &mut operands)?, self.number(&mut operands)?);
+        let Options { sign, details } = self.options(kind_of(image)?, &mut operands)?;
         let texel = if is_depth(kind_of(image)?) { self.extract(texel, 0) } else { texel };
+        let is_widened = !details.is_empty() && self.type_of(texel).scalar == Scalar::F16;
+        let texel = if is_widened { self.as_floats(texel) } else { texel };
+        let mut place = vec![Argument::image(image)?, coordinate];
+        place.extend(details.into_iter().map(|level| Argument::Number(level, Sign::Signed)));
         let write = |this: &mut Self, suffix: &str, sign| {
-            let arguments = [Argument::image(image)?, coordinate.clone(), Argument::Number(texel, sign)];
-            this.library(&format!("write_image{suffix}"), &arguments)
+            this.library(&format!("write_image{suffix}"), &[&place[..], &[Argument::Number(texel, sign)]].concat())
         };
-        self.by_texel(image, self.type_of(texel).scalar, &mut operands, write).map(drop)
+        self.by_texel(image, self.type_of(texel).scalar, sign, write).map(drop)
     }
 }
