@@ -131,20 +131,33 @@ impl Queue {
         wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
         ordering: Ordering,
     ) -> Arc<Event> {
+        let mut list = SmallVec::<[_; 4]>::new();
+        wait_list.into_iter().for_each(|event| list.push(event));
+        self.enqueue_after(title, command, &list, ordering)
+    }
+
+    /// It is not generic, which would copy all that checks and the timeline do for each caller.
+    fn enqueue_after(
+        self: &Arc<Self>,
+        title: &'static str,
+        command: Command,
+        wait_list: &[&Arc<Event>],
+        ordering: Ordering,
+    ) -> Arc<Event> {
         let (warm_up, is_brief) = (command.warm_up(&self.device), command.is_brief());
         Shuffled::get().into_iter().for_each(Shuffled::note_enqueued);
         let mut state = lock(&self.state);
         let ordering = state.ordering(ordering);
-        let appended = self.append(&mut state, title, command, wait_list.clone(), ordering);
+        let appended = self.append(&mut state, title, command, wait_list, ordering);
         drop(state);
         self.link(appended, wait_list, is_brief, warm_up)
     }
 
     /// Lets the command start once those that it waits for have finished. No queue's lock may be held.
-    fn link<'a>(
+    fn link(
         &self,
         Appended { event, earlier }: Appended,
-        wait_list: impl IntoIterator<Item = &'a Arc<Event>>,
+        wait_list: &[&Arc<Event>],
         is_brief: bool,
         warm_up: Option<impl FnOnce() + Send + 'static>,
     ) -> Arc<Event> {
@@ -189,12 +202,12 @@ impl Queue {
     }
 
     /// Gives the command its event. `ordering` holds whatever the queue's mode is.
-    fn append<'a>(
+    fn append(
         self: &Arc<Self>,
         state: &mut State,
         title: &'static str,
         command: Command,
-        wait_list: impl IntoIterator<Item = &'a Arc<Event>> + Clone,
+        wait_list: &[&Arc<Event>],
         ordering: Ordering,
     ) -> Appended {
         let Ordering { follows_all, precedes_all } = ordering;
@@ -202,11 +215,11 @@ impl Queue {
         let span = state
             .trace
             .as_mut()
-            .map(|trace| trace.admit((title, &command), &self.device, wait_list.clone().into_iter(), own_order));
+            .map(|trace| trace.admit((title, &command), &self.device, wait_list.iter().copied(), own_order));
         let stamp = state.order.as_mut().map(|order| {
             order.admit(
                 &command.touches(),
-                wait_list.into_iter().filter_map(|event| event.stamp()),
+                wait_list.iter().filter_map(|event| event.stamp()),
                 Ordering { follows_all, precedes_all },
             )
         });

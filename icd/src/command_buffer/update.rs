@@ -6,8 +6,6 @@ use crate::boundary::*;
 use crate::kernel::{argument, pointers};
 use cranecl_runtime::{PointerSet, lock};
 use opencl_sys::*;
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 type Config = cl_mutable_dispatch_config_khr;
@@ -26,21 +24,19 @@ pub fn update(
 
 /// Gives up if another thread has changed one of the commands meanwhile.
 fn try_update(buffer: &Ref<CommandBuffer>, configs: &[Config]) -> Result<bool> {
-    let mut drafts = BTreeMap::new();
-    for config in configs {
-        let step = Handle::<MutableCommand>::new(config.command as usize).get()?.step_in(buffer);
-        let (_, draft) = match drafts.entry(step.ok_or(MutableCommand::INVALID)?) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(room) => {
-                let old = lock(&buffer.state).entries[*room.key()].dispatch.clone().ok_or(MutableCommand::INVALID)?;
-                room.insert((old.clone(), Dispatch::clone(&old)))
-            }
-        };
-        apply(config, draft)?;
-    }
+    let step = |config: &Config| Handle::<MutableCommand>::new(config.command as usize).get().ok()?.step_in(buffer);
+    let order = configs.iter().enumerate().map(|(index, config)| Some((step(config)?, index)));
+    let mut order: Vec<_> = order.collect::<Option<_>>().ok_or(MutableCommand::INVALID)?;
+    order.sort_unstable();
     let mut changes = Vec::new();
-    for (step, (old, mut draft)) in drafts {
-        let (queue, _) = lock(&buffer.state).recording.step(step);
+    // A command is judged once all its changes are made.
+    for own in order.chunk_by(|(a, _), (b, _)| a == b) {
+        let (step, state) = (own[0].0, lock(&buffer.state));
+        let (queue, old) = (state.recording.step(step).0, state.entries[step].dispatch.clone());
+        drop(state);
+        let old = old.ok_or(MutableCommand::INVALID)?;
+        let mut draft = Dispatch::clone(&old);
+        own.iter().try_for_each(|&(_, index)| apply(&configs[index], &mut draft))?;
         let work = draft.work_on(&buffer.queues[queue].device)?;
         changes.push((step, queue, old, Some(Arc::new(draft)), work));
     }

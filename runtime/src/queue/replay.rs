@@ -38,9 +38,13 @@ impl Recording {
     }
 }
 
+fn borrowed(events: &[Arc<Event>]) -> SmallVec<[&Arc<Event>; 4]> {
+    events.iter().collect()
+}
+
 fn enqueue_parts(parts: Vec<Part>, queues: &[&Arc<Queue>], wait_list: &[&Arc<Event>]) -> Arc<Event> {
     let mut distinct = queues.to_vec();
-    distinct.sort_by_key(|queue| Arc::as_ptr(queue));
+    distinct.sort_unstable_by_key(|queue| Arc::as_ptr(queue));
     distinct.dedup_by_key(|queue| Arc::as_ptr(queue));
     let others = || distinct.iter().copied().filter(|queue| !Arc::ptr_eq(queue, queues[0]));
     if let Some(shuffled) = Shuffled::get() {
@@ -53,7 +57,7 @@ fn enqueue_parts(parts: Vec<Part>, queues: &[&Arc<Queue>], wait_list: &[&Arc<Eve
         let state = &mut states[distinct.partition_point(|other| Arc::as_ptr(other) < Arc::as_ptr(queue))];
         let ordering = if is_part { Ordering::default() } else { state.ordering(Ordering::default()) };
         let is_brief = command.is_brief();
-        let appended = Queue::append(queue, state, title, command, &after, ordering);
+        let appended = Queue::append(queue, state, title, command, &borrowed(&after), ordering);
         let event = appended.event.clone();
         commands.push((queue, appended, after, is_brief));
         event
@@ -82,7 +86,7 @@ fn enqueue_parts(parts: Vec<Part>, queues: &[&Arc<Queue>], wait_list: &[&Arc<Eve
 
     drop(states);
     for (queue, appended, after, is_brief) in commands {
-        queue.link(appended, &after, is_brief, None::<fn()>);
+        queue.link(appended, &borrowed(&after), is_brief, None::<fn()>);
     }
     end
 }
