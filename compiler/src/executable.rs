@@ -1,5 +1,6 @@
 //! A linked program: its constant data and its kernels.
 
+use crate::enqueue::Blocks;
 use crate::host::Denormals;
 use crate::{Counters, Header, Kernel, Registrar};
 use cranecl_check::{Catalogue, Kinds, instrument};
@@ -80,7 +81,17 @@ pub struct Executable {
 impl Executable {
     /// Takes a module in which everything that a kernel reaches is defined, with no recursion. Machine code is made
     /// later, at launch. The error is text for the build log.
-    pub fn new(mut module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
+    pub fn new(module: Module, device: &DeviceDescription, settings: CodegenSettings) -> Result<Self, String> {
+        Self::with_debugging(module, device, settings, false)
+    }
+
+    /// A program that `is_debugged` is told why it could not enqueue.
+    pub(crate) fn with_debugging(
+        mut module: Module,
+        device: &DeviceDescription,
+        settings: CodegenSettings,
+        is_debugged: bool,
+    ) -> Result<Self, String> {
         if let Backend::X86 { extension, .. } = settings.backend
             && !extension.is_on_host()
         {
@@ -117,11 +128,11 @@ impl Executable {
         });
         let functions = shared.program.module().functions.iter().take(own_functions);
         let defined = functions.filter(|(_, function)| function.body.is_some());
-        let (mut kernels, mut errors) = (Vec::new(), String::new());
+        let (mut kernels, mut blocks, mut errors) = (Vec::new(), Vec::new(), String::new());
         for (id, info) in defined.filter_map(|(id, function)| Some((id, function.kernel.clone()?))) {
             let kernel = Kernel::new(shared.clone(), id, info);
             errors.extend(broken_limits(&shared.program, id, &kernel, device));
-            kernels.push(Arc::new(kernel));
+            if kernel.info.block.is_some() { &mut blocks } else { &mut kernels }.push(kernel);
         }
         if !errors.is_empty() {
             return Err(errors);
@@ -129,7 +140,14 @@ impl Executable {
         if let Some(register) = settings.coverage {
             shared.counters.get_or_init(|| register(&coverage));
         }
-        Ok(Self { kernels, variable_bytes })
+        if kernels.iter().any(Kernel::enqueues) {
+            let blocks = Arc::new(Blocks::new(blocks, device, is_debugged));
+            kernels
+                .iter_mut()
+                .filter(|kernel| kernel.enqueues())
+                .for_each(|kernel| kernel.blocks = Some(blocks.clone()));
+        }
+        Ok(Self { kernels: kernels.into_iter().map(Arc::new).collect(), variable_bytes })
     }
 
     /// The size of the program-scope variables. They live in the executable, so programs can't share one that has any.

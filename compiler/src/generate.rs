@@ -66,7 +66,7 @@ fn attempt(
     let request = Request {
         addresses: kernel.shared.constants.addresses(),
         print: output::print,
-        host: Some(cranecl_check::host_function),
+        host: Some(kernel.host_function()),
         wants_listing: goal == Goal::ListedCode,
     };
     let machine =

@@ -4,7 +4,7 @@ use crate::arguments::ArgumentBlock;
 use crate::output::Output;
 use crate::workspace::Thread;
 use crate::{Kernel, LaunchError};
-use cranecl_check::{Checker, host_function};
+use cranecl_check::Checker;
 use cranecl_ir::{AddressSpace, Interpreter, NdRange, ParamKind, Trap};
 
 /// # Safety
@@ -49,7 +49,7 @@ pub(crate) unsafe fn run_groups(
         .with_local_memory(arena - block.local_bytes..locals_end + 1)
         .printing_to(&sink)
         .counting_in(thread.counters)
-        .calling(host_function);
+        .calling(kernel.host_function());
     let mut worker = checker.map(Checker::worker);
     for group in groups {
         // SAFETY: the caller keeps the arguments' memory alive, and the local memory is this thread's.

@@ -2,13 +2,14 @@
 
 use crate::arguments::ArgumentBlock;
 use crate::checked::with_extras;
+use crate::enqueue::{self, Blocks};
 use crate::executable::Shared;
 use crate::launch::{Engine, Engines};
 use crate::plan::Plan;
 use crate::variants::{Variant, Variants};
 use crate::{Argument, Backend, Launch, LaunchError};
 use cranecl_check::Kind;
-use cranecl_ir::{AddressSpace, FunctionId, KernelInfo, Linkage, NdRange, ParamKind, Type};
+use cranecl_ir::{AddressSpace, FunctionId, HostFunction, KernelInfo, Linkage, NdRange, ParamKind, Type};
 use cranecl_passes::abi::ArgumentLayout;
 use cranecl_passes::{Effort, Summary};
 use std::sync::{Arc, OnceLock};
@@ -39,6 +40,8 @@ pub struct Kernel {
     pub(crate) function: FunctionId,
     pub(crate) layout: ArgumentLayout,
     pub(crate) variants: Variants,
+    /// Absent unless the host launches it and it enqueues.
+    pub(crate) blocks: Option<Arc<Blocks>>,
     weight: OnceLock<Weight>,
 }
 
@@ -74,6 +77,7 @@ impl Kernel {
             original,
             function,
             variants: Variants::default(),
+            blocks: None,
             weight: OnceLock::new(),
         }
     }
@@ -81,6 +85,20 @@ impl Kernel {
     /// The size of all sub-groups but a group's last. It does not depend on the host or the launch.
     pub fn sub_group_size(&self) -> u8 {
         self.shared.program.sub_group_size(self.original)
+    }
+
+    /// Whether it calls a function of device-side enqueue, so that its launches need an [`enqueue::Enqueuer`].
+    pub fn enqueues(&self) -> bool {
+        self.shared.program.summary(self.original).calls_host
+    }
+
+    /// Absent unless the host launches it and it [`Self::enqueues`].
+    pub fn blocks(&self) -> Option<&Arc<Blocks>> {
+        self.blocks.as_ref()
+    }
+
+    pub(crate) fn host_function(&self) -> HostFunction {
+        if self.enqueues() { enqueue::host_function } else { cranecl_check::host_function }
     }
 
     pub(crate) fn summary(&self) -> &Summary {
@@ -125,9 +143,12 @@ impl Kernel {
     }
 
     /// The most time that a launch should take, whatever its data. It is known only once the kernel has been prepared,
-    /// and not for one with loops.
+    /// and not for one with loops or children.
     pub fn longest_time(&self, range: &NdRange) -> Option<Duration> {
-        self.weight.get().filter(|weight| weight.is_free_of_loops).map(|weight| weight.running_time(range.global))
+        self.weight
+            .get()
+            .filter(|weight| weight.is_free_of_loops && self.blocks.is_none())
+            .map(|weight| weight.running_time(range.global))
     }
 
     /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`. Any more

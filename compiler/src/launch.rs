@@ -1,6 +1,7 @@
 //! One run of a kernel over a range, as tasks that any threads may share out.
 
 use crate::arguments::ArgumentBlock;
+use crate::enqueue::{Enqueuer, serving};
 use crate::host::DefaultFloatMode;
 use crate::output::Output;
 use crate::plan::Plan;
@@ -51,6 +52,7 @@ pub struct Launch {
     estimate: Duration,
     output: Output,
     checker: Option<Box<Checker>>,
+    enqueuer: Option<Box<dyn Enqueuer>>,
 }
 
 impl Launch {
@@ -70,7 +72,13 @@ impl Launch {
             arguments,
             estimate,
             checker,
+            enqueuer: None,
         }
+    }
+
+    /// Without one, a kernel that [`Kernel::enqueues`] is refused whatever it asks.
+    pub fn set_enqueuer(&mut self, enqueuer: Box<dyn Enqueuer>) {
+        self.enqueuer = Some(enqueuer);
     }
 
     pub fn kernel(&self) -> &Kernel {
@@ -97,11 +105,21 @@ impl Launch {
     /// The arguments' buffers and images must be alive. The kernel can do whatever its source says.
     pub unsafe fn run(&self, tasks: Range<u64>, workspace: &mut Workspace) -> Result<(), LaunchError> {
         // SAFETY: the caller's promise is all that this needs.
-        let mut run = |counters: &[Cell<u64>]| unsafe { self.run_parts(tasks.clone(), Thread { workspace, counters }) };
+        let mut run =
+            |counters: &[Cell<u64>]| unsafe { self.run_served(tasks.clone(), Thread { workspace, counters }) };
         let Some(counters) = self.kernel.shared.counters.get() else { return run(&[]) };
         let mut result = Ok(());
         counters.lend(&mut |counters| result = run(counters));
         result
+    }
+
+    unsafe fn run_served(&self, tasks: Range<u64>, thread: Thread) -> Result<(), LaunchError> {
+        // SAFETY: as for `run`.
+        let run = || unsafe { self.run_parts(tasks, thread) };
+        match &self.enqueuer {
+            Some(enqueuer) => serving(&**enqueuer, run),
+            None => run(),
+        }
     }
 
     unsafe fn run_parts(&self, mut tasks: Range<u64>, mut thread: Thread) -> Result<(), LaunchError> {

@@ -5,6 +5,7 @@ mod binary;
 mod checked;
 mod counters;
 mod denormals;
+pub mod enqueue;
 mod executable;
 mod generate;
 pub mod host;

@@ -228,7 +228,9 @@ impl Job<'_> {
         let may_flush =
             |unit: &Unit| Options::parse(unit.input.options(), Stage::Compile).is_ok_and(|o| o.denormals_are_zero);
         codegen.denormals = if units.iter().all(may_flush) { Denormals::MayBeFlushed } else { Denormals::Kept };
-        let executable = Executable::new(module, device, codegen).map_err(|message| self.fail(message))?;
+        let is_debugged = units.iter().any(|unit| unit.input.options().split_whitespace().any(|word| word == "-g"));
+        let executable =
+            Executable::with_debugging(module, device, codegen, is_debugged).map_err(|message| self.fail(message))?;
         if let Some(kernel) = executable.kernels().first().filter(|_| !codegen.checks.is_empty()) {
             kernel.shared.texts.get_or_init(|| units.iter().flat_map(texts_of).collect());
         }

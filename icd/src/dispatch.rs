@@ -12,7 +12,7 @@ use crate::program::{self, Program};
 use crate::queue::{self, Queue};
 use crate::sampler::{self, Sampler};
 use crate::semaphore::{self, Semaphore};
-use crate::{device, unsupported};
+use crate::{device, device_queue, unsupported};
 use opencl_sys::cl_function_types::{clGetDeviceInfo_t, clGetKernelInfo_t};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
@@ -73,15 +73,18 @@ pub static TABLE: cl_icd_dispatch = table! {
         clGetContextInfo(a, b, c d e) -> code = context::info;
         clSetContextDestructorCallback(a, b, c) -> code = context::on_destruction;
         clCreateCommandQueue(a, b, c) -> object(z) = queue::create;
-        clCreateCommandQueueWithProperties(a, b, c) -> object(z) = queue::create_with_properties;
-        clRetainCommandQueue(a) -> code = retain::<Queue>;
-        clReleaseCommandQueue(a) -> code = queue::release;
-        clGetCommandQueueInfo(a, b, c d e) -> code = queue::info;
+        clCreateCommandQueueWithProperties(a, b, c) -> object(z) = device_queue::create;
+        clRetainCommandQueue(a) -> code = device_queue::retain;
+        clReleaseCommandQueue(a) -> code = device_queue::release;
+        clGetCommandQueueInfo(a, b, c d e) -> code = device_queue::info;
+        clSetDefaultDeviceCommandQueue(a, b, c) -> code = device_queue::set_default;
         clSetCommandQueueProperty(a, b, c, d) -> code = queue::set_property;
         clFlush(a) -> code = queue::flush;
         clFinish(a) -> code = queue::finish;
         // Memory objects and samplers.
         clCreateBuffer(a, b, c d) -> object(z) = memory::create_buffer;
+        clCreatePipe(a, b, c, d, e) -> object(z) = memory::pipe::create;
+        clGetPipeInfo(a, b, c d e) -> code = memory::pipe::info;
         clCreateBufferWithProperties(a, b, c, d e) -> object(z) = memory::create_buffer_with_properties;
         clCreateSubBuffer(a, b, c, d) -> object(z) = memory::create_sub_buffer;
         clCreateImage(a, b, c, d, e) -> object(z) = memory::image::create;
@@ -172,10 +175,7 @@ pub static TABLE: cl_icd_dispatch = table! {
         clEnqueueSVMMigrateMem(a, b c d, e, f g h) -> code = shared::migrate;
     }
     unsupported {
-        // Pipes, queues on the device and programs' destructors.
-        clCreatePipe(a b c d e) -> object(z) = Context, CL_INVALID_OPERATION;
-        clGetPipeInfo(a b c d e) -> code = Memory, CL_INVALID_MEM_OBJECT;
-        clSetDefaultDeviceCommandQueue(a b c) -> code = Context, CL_INVALID_OPERATION;
+        // Programs' destructors.
         clSetProgramReleaseCallback(a b c) -> code = Program, CL_INVALID_OPERATION;
         // Sharing with OpenGL and EGL.
         clCreateFromGLBuffer(a b c) -> object(z) = Context, CL_INVALID_CONTEXT;

@@ -90,12 +90,14 @@ pub fn info(event: Handle<Event>, query: cl_uint, reply: Reply) -> Result<()> {
 }
 
 pub fn profiling_info(event: Handle<Event>, query: cl_uint, reply: Reply) -> Result<()> {
-    let times = event.get()?.core.times().ok_or(CL_PROFILING_INFO_NOT_AVAILABLE)?;
+    let event = event.get()?;
+    let times = event.core.times().ok_or(CL_PROFILING_INFO_NOT_AVAILABLE)?;
     reply.ulong(match query {
         CL_PROFILING_COMMAND_QUEUED => times.queued,
         CL_PROFILING_COMMAND_SUBMIT => times.submitted,
         CL_PROFILING_COMMAND_START => times.started,
-        CL_PROFILING_COMMAND_END | CL_PROFILING_COMMAND_COMPLETE => times.ended,
+        CL_PROFILING_COMMAND_END => event.core.own_end().unwrap_or(times.ended),
+        CL_PROFILING_COMMAND_COMPLETE => times.ended,
         _ => return Err(Error(CL_INVALID_VALUE)),
     })
 }

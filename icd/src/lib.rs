@@ -11,6 +11,7 @@ mod boundary;
 mod command_buffer;
 mod context;
 mod device;
+mod device_queue;
 #[allow(unsafe_code, reason = "it defines the C functions")]
 mod dispatch;
 mod enqueue;

@@ -3,6 +3,7 @@
 use crate::boundary::*;
 use crate::context::Context;
 use crate::device::{self, Device};
+use crate::device_queue;
 use bitflags::bitflags;
 use cranecl_runtime::{self as runtime, ApiExtension, Hint, QueueHints, QueueMode};
 use opencl_sys::*;
@@ -76,10 +77,6 @@ pub fn create_with_properties(
         let properties = properties.ok_or(CL_INVALID_VALUE)?;
         let [bits, size] = known.map(|name| property(&properties, name));
         let bits = bits.unwrap_or(0);
-        if bits & CL_QUEUE_ON_DEVICE != 0 {
-            let mode = to_mode(bits & !(CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT))?;
-            return Err(Error(if mode.out_of_order { CL_INVALID_QUEUE_PROPERTIES } else { CL_INVALID_VALUE }));
-        }
         ensure(size.is_none(), CL_INVALID_VALUE)?;
         Ok((to_mode(bits)?, properties))
     })
@@ -116,7 +113,7 @@ pub fn info(queue: Handle<Queue>, query: cl_uint, reply: Reply) -> Result<()> {
         CL_QUEUE_REFERENCE_COUNT => reply.uint(queue.references()),
         CL_QUEUE_PROPERTIES => reply.ulong(to_bits(queue.core.mode())),
         CL_QUEUE_PROPERTIES_ARRAY => reply.list(&queue.properties),
-        CL_QUEUE_DEVICE_DEFAULT => reply.value(RawHandle::NULL),
+        CL_QUEUE_DEVICE_DEFAULT => reply.value(device_queue::default_handle(&queue.context, &queue.device)),
         // Only a queue on a device has a size.
         CL_QUEUE_SIZE => Err(Error(CL_INVALID_COMMAND_QUEUE)),
         _ => Err(Error(CL_INVALID_VALUE)),

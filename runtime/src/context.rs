@@ -1,11 +1,12 @@
 //! Contexts. Every queue, memory object and program keeps its context alive.
 
+use crate::children::DeviceSide;
 use crate::device::{Charge, Place};
 use crate::log::Level;
 use crate::process::lock;
 use crate::{Device, Error, SharedMemory};
 use std::fmt::Display;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 type Observer = Box<dyn Fn(&str) + Send + Sync>;
 
@@ -15,6 +16,7 @@ pub struct Context {
     /// Of the devices that have memory of their own.
     places: Vec<Place>,
     shared: SharedMemory,
+    device_side: OnceLock<Box<DeviceSide>>,
     destructors: Destructors,
 }
 
@@ -35,6 +37,7 @@ impl Context {
             devices,
             places,
             shared: SharedMemory::default(),
+            device_side: OnceLock::new(),
             destructors: Destructors::default(),
         })
     }
@@ -53,6 +56,10 @@ impl Context {
 
     pub fn shared(&self) -> &SharedMemory {
         &self.shared
+    }
+
+    pub(crate) fn device_side(&self) -> &DeviceSide {
+        self.device_side.get_or_init(Box::default)
     }
 
     pub fn on_drop(&self, callback: impl FnOnce() + Send + 'static) {

@@ -25,6 +25,8 @@ pub enum Error {
     Build(BuildError),
     /// The command was unfinished when the process forked, so it is the parent's.
     Forked,
+    /// A command that the kernel enqueued failed, for this reason.
+    Child(&'static str),
     /// A fault of the driver's.
     Internal(String),
 }
@@ -53,6 +55,7 @@ impl fmt::Display for Error {
             Self::Build(BuildError::InvalidOptions) => "invalid options",
             Self::Build(BuildError::Failed) => "the build failed",
             Self::Forked => "the command was enqueued before the process forked",
+            Self::Child(reason) => reason,
             Self::Internal(message) => return write!(formatter, "internal error: {message}"),
         })
     }

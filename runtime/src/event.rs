@@ -10,6 +10,7 @@ use crate::trace::Span;
 use crate::{Command, Error, Queue, SharedAllocation, clock_nanoseconds};
 use cranecl_compiler::check::Kind;
 use smallvec::SmallVec;
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
 
@@ -79,6 +80,8 @@ struct State {
     has_sleepers: bool,
     /// Absent unless the queue profiles.
     times: Option<Times>,
+    /// See [`Event::own_end`].
+    own_end: Option<NonZeroU64>,
 }
 
 fn is_final(status: &Status) -> bool {
@@ -101,6 +104,7 @@ impl Event {
             callbacks: Vec::new(),
             has_sleepers: false,
             times,
+            own_end: None,
         };
         Arc::new(Self {
             place,
@@ -195,6 +199,11 @@ impl Event {
     /// Of a command that completed on a queue that profiles.
     pub fn times(&self) -> Option<Times> {
         (self.status() == Ok(Stage::Complete)).then(|| lock(&self.state).times).flatten().inspect(|_| self.observe())
+    }
+
+    /// Of a kernel that enqueues: when its own work-items ended. [`Times::ended`] includes its children.
+    pub fn own_end(&self) -> Option<u64> {
+        lock(&self.state).own_end.map(u64::from)
     }
 
     /// Has `callback` called on the callback thread once the event has reached `stage` or failed.
@@ -305,6 +314,9 @@ impl Event {
             return self.finish(Err(Failure::Prerequisite));
         }
         let outcome = command.run(place.queue.device(), &|| drop(self.advance(Ok(Stage::Running))));
+        if let Some(time) = command.as_launch().and_then(|launch| launch.own_end()) {
+            lock(&self.state).own_end = Some(time);
+        }
         drop(command);
         if let Err(error) = &outcome {
             place.queue.report_fault(error);

@@ -1,6 +1,7 @@
 //! Kernel objects: a kernel of a program, and the arguments for its next launch.
 
 use crate::argument::{ArgumentValue, Target, Value};
+use crate::children::{Inheritance, Queues};
 use crate::command::{KernelLaunch, Reach, Shuffle};
 use crate::executor::Lot;
 use crate::process::lock;
@@ -138,7 +139,13 @@ impl Kernel {
         }
         let Some(range) = range else { return Ok(Command::nothing()) };
         let is_first = !code.was_enqueued.load(Ordering::Relaxed) && !code.was_enqueued.swap(true, Ordering::Relaxed);
-        let reach = self.follow_pointers(&mut arguments, indirect);
+        let inheritance = code.kernel.blocks().map(|blocks| Inheritance {
+            blocks: blocks.clone(),
+            queues: Queues::of(self.ticket.context(), device),
+            device: device.clone(),
+            ended: 0.into(),
+        });
+        let reach = self.follow_pointers(&mut arguments, indirect, inheritance);
         let shuffle =
             Lot::draw().map(|lot| Shuffle { lot, has_stalled: code.has_stalled.get_or_init(Arc::default).clone() });
         let (code, test) = (code.kernel.clone(), crate::check::Test::current());
@@ -150,6 +157,7 @@ impl Kernel {
         &self,
         arguments: &mut [Value<Arc<Memory>>],
         indirect: Option<Box<Indirect>>,
+        inheritance: Option<Inheritance>,
     ) -> Option<Box<Reach>> {
         let context = self.ticket.context();
         let (shared, mut is_unbounded) = (context.shared(), false);
@@ -159,13 +167,13 @@ impl Kernel {
                 is_unbounded |= target.is_none();
             }
         }
-        if !is_unbounded && indirect.is_none() && shared.largest_bytes() == 0 {
+        if !is_unbounded && indirect.is_none() && inheritance.is_none() && shared.largest_bytes() == 0 {
             return None;
         }
         let Indirect { pointers, kinds, system } = *indirect.unwrap_or_default();
         let named = Vec::from_iter(pointers.iter().filter_map(|&(_, address)| Some(shared.object_at(address)?.0)));
         is_unbounded |= system || named.len() < pointers.len();
-        Some(Box::new(Reach { context: context.clone(), named, kinds, is_unbounded }))
+        Some(Box::new(Reach { context: context.clone(), named, kinds, is_unbounded, inheritance }))
     }
 }
 

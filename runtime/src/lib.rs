@@ -4,6 +4,7 @@
 
 mod argument;
 pub mod check;
+mod children;
 mod command;
 mod context;
 mod coverage;
@@ -27,6 +28,7 @@ mod spirv;
 mod trace;
 
 pub use argument::ArgumentValue;
+pub use children::DeviceQueue;
 pub use command::{Command, Recordable, Recording};
 pub use context::Context;
 pub use cranecl_compiler as compiler;
@@ -37,8 +39,8 @@ pub use error::Error;
 pub use event::{Event, Failure, Stage, Status, Times};
 pub use kernel::{Kernel, PointerSet};
 pub use memory::{
-    ChannelOrder, ChannelType, Contents, Extent, Image, ImageFormat, ImageType, MapIntent, Memory, Mipmap, Pitches,
-    Region, SharedAllocation, SharedKind, SharedMemory,
+    ChannelOrder, ChannelType, Contents, Extent, Image, ImageFormat, ImageType, MapIntent, Memory, Mipmap, Pipe,
+    Pitches, Region, SharedAllocation, SharedKind, SharedMemory,
 };
 pub use os::clock_nanoseconds;
 pub use process::{PerProcess, lock};

@@ -12,7 +12,11 @@ mod checks;
 mod clients;
 #[cfg(unix)]
 mod command;
+#[cfg(unix)]
+mod enqueue;
 mod kernels;
+#[cfg(unix)]
+mod pipes;
 #[cfg(unix)]
 mod spirv;
 #[cfg(unix)]

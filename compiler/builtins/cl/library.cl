@@ -27,4 +27,6 @@
 #include "group/shuffle.cl"
 #include "group/arithmetic.cl"
 #include "group/block.cl"
+#include "pipe.cl"
+#include "enqueue.cl"
 #include "clang.cl"

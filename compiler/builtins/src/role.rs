@@ -37,6 +37,8 @@ pub fn of(symbol: &str) -> Option<Role> {
         "intel_sub_group_shuffle_up" => Role::Shuffle(SourceLane::CyclicBelow),
         "intel_sub_group_shuffle_down" | "sub_group_rotate" => Role::Shuffle(SourceLane::CyclicAbove),
         "work_group_barrier" => return None,
+        // Their barriers do order memory: one work-item reserves and commits for all.
+        _ if name.ends_with("_pipe") => return None,
         _ if name.starts_with("work_group_") => Role::WorkGroupCollective,
         _ if name.starts_with("intel_sub_group_block_") => Role::SubGroupCollective,
         _ => return atomic(name.strip_prefix("atomic_")?),

@@ -29,3 +29,4 @@ pub const CONSTANT_BYTES: Limit = Limit { value: 256 << 20, what: "the size in b
 pub const REPEATED_VALUES: Limit = Limit { value: 1 << 22, what: "the number of values in ranges of initialisers" };
 pub const ALIGNMENT: Limit = Limit { value: 4096, what: "the alignment in bytes" };
 pub const OVERLOADS: Limit = Limit { value: 4096, what: "the number of overloads of one name" };
+pub const BLOCK_NESTING: Limit = Limit { value: 256, what: "the nesting depth of blocks" };

@@ -100,6 +100,12 @@ pub enum Kind {
     Primitive(Primitive, List),
     /// The format and the arguments.
     Printf(List),
+    /// A block, by the function that it has become. Only the checker has a use for it.
+    Block(FunctionId),
+    /// The address that names the kernel of an enqueued block.
+    BlockTag(FunctionId),
+    /// Evaluates the second if the first is not zero. This is no branch of the source's.
+    When(NodeId, NodeId),
     /// A statement expression, and its value.
     Statements(SequenceId, Option<NodeId>),
 }
@@ -144,6 +150,7 @@ pub enum Primitive {
     InSpace(ir::AddressSpace),
     CrossLane(ir::CrossLane, ir::Attendance),
     Clock,
+    EnqueueCall,
 }
 
 pub enum Statement {
@@ -199,6 +206,8 @@ pub struct Local {
 pub struct Body {
     /// The parameters come first.
     pub locals: PrimaryMap<LocalId, Local>,
+    /// Of a block: the variables that its last parameters stand for.
+    pub captures: Vec<LocalId>,
     pub statements: Vec<Statement>,
     /// Statements within expressions.
     pub sequences: PrimaryMap<SequenceId, Vec<Statement>>,
@@ -220,6 +229,13 @@ pub struct Function {
     pub gate: Gate,
     pub kernel: Option<Box<KernelInfo>>,
     pub body: Option<Box<Body>>,
+}
+
+impl Function {
+    /// Whether it is the kernel that was made for an enqueued block.
+    pub fn starts_block(&self) -> bool {
+        self.kernel.as_ref().is_some_and(|info| info.block.is_some())
+    }
 }
 
 /// A variable in the global, constant or local address space, or a string literal.

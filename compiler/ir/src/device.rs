@@ -74,6 +74,8 @@ impl DeviceDescription {
                 Feature::GenericAddressSpace,
                 Feature::ProgramScopeVariables,
                 Feature::WorkGroupCollectives,
+                Feature::Pipes,
+                Feature::DeviceEnqueue,
                 Feature::SubGroups,
                 Feature::SubGroupExtendedTypes,
                 Feature::SubGroupShuffle,

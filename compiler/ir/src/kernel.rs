@@ -1,6 +1,6 @@
 //! What the host may ask about a kernel, and how its arguments are passed.
 
-use crate::AddressSpace;
+use crate::{AddressSpace, Global, GlobalId, Initialiser, Linkage, Module};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,34 @@ pub struct KernelInfo {
     pub allows_non_uniform_groups: bool,
     /// As `CL_KERNEL_ATTRIBUTES` gives them.
     pub attributes: String,
+    /// Present if kernels enqueue it, and the host does not know it.
+    pub block: Option<BlockInfo>,
+}
+
+/// The first operand of an [`crate::Op::Host`] that serves device-side enqueue, and not the checks.
+pub const ENQUEUE_CALL: u64 = u64::MAX;
+
+/// A block as a kernel. Its first parameters are what it captures, and the rest are pointers to local memory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BlockInfo {
+    /// Code names the block by this constant's address.
+    pub tag: GlobalId,
+    /// Where each capture is, in the bytes that the enqueuing kernel hands over.
+    pub offsets: Vec<u32>,
+}
+
+impl Module {
+    /// For [`BlockInfo::tag`].
+    pub fn add_tag(&mut self, name: &str) -> GlobalId {
+        self.globals.push(Global {
+            name: name.into(),
+            linkage: Linkage::Internal,
+            space: AddressSpace::Constant,
+            bytes: 1,
+            align: 1,
+            initialiser: Some(Initialiser::default()),
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +54,16 @@ pub struct KernelParam {
     pub is_const: bool,
     pub is_restrict: bool,
     pub is_volatile: bool,
+    /// What the host gives for it, if not what its kind says.
+    pub handle: Option<HandleKind>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum HandleKind {
+    /// The function gets a global pointer to the pipe's memory.
+    Pipe(ImageAccess),
+    /// The function gets an `I64`.
+    Queue,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -186,6 +186,7 @@ fn renumber(
     }
     for function in module.functions.values_mut() {
         relocate(&mut function.location);
+        function.kernel.iter_mut().flat_map(|info| &mut info.block).for_each(|block| block.tag = global_id(block.tag));
         let Some(body) = &mut function.body else { continue };
         body.blocks.values_mut().for_each(|block| relocate(&mut block.location));
         for instruction in body.values.values_mut() {

@@ -15,6 +15,7 @@ pub struct Summary {
     /// Whether it could wait for another work-item, through an atomic or volatile read.
     pub may_wait: bool,
     pub reads_images: bool,
+    pub calls_host: bool,
     pub local_variables: BTreeSet<GlobalId>,
     /// Along the deepest chain of calls.
     pub private_bytes: u64,
@@ -41,6 +42,7 @@ pub fn summarise(module: &Module) -> SecondaryMap<FunctionId, Summary> {
                 Op::Atomic(..) => summary.may_wait = true,
                 Op::Load(access) | Op::Copy(_, access) if access.volatile => summary.may_wait = true,
                 Op::ImageFormat => summary.reads_images = true,
+                Op::Host(_) => summary.calls_host = true,
                 Op::GlobalAddress(global) if module.globals[global].space == AddressSpace::Local => {
                     summary.local_variables.insert(global);
                 }
@@ -68,6 +70,7 @@ impl Summary {
         self.knows_group_size |= callee.knows_group_size;
         self.may_wait |= callee.may_wait;
         self.reads_images |= callee.reads_images;
+        self.calls_host |= callee.calls_host;
         self.local_variables.extend(&callee.local_variables);
         self.private_bytes = self.private_bytes.max(callee.private_bytes);
         self.call_depth = self.call_depth.max(callee.call_depth + 1);

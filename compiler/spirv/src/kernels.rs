@@ -6,7 +6,9 @@ use crate::symbols::{Parameter, declaration};
 use crate::types::Type;
 use crate::unit::Unit;
 use crate::words::{Id, Instruction, Opcode};
-use cranecl_ir::{self as ir, AddressSpace, Function, KernelInfo, KernelParam, Linkage, ParamKind, Scalar, Signature};
+use cranecl_ir::{
+    self as ir, AddressSpace, Function, HandleKind, KernelInfo, KernelParam, Linkage, ParamKind, Scalar, Signature,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{ExecutionMode, ExecutionModel};
 use std::rc::Rc;
@@ -54,7 +56,14 @@ impl Unit<'_> {
     }
 
     fn add_kernel(&mut self, name: &str, id: Id) -> Result<()> {
-        let (definition, callee) = (self.definition(id)?, self.function(id)?);
+        let definition = self.definition(id)?;
+        // Producers list the code of enqueued blocks too. It gets a kernel where it is enqueued.
+        if self.may_enqueue
+            && definition.params.first().is_some_and(|first| first.ty.space().ok() == Some(AddressSpace::Generic))
+        {
+            return Ok(());
+        }
+        let callee = self.function(id)?;
         ensure!(definition.result == Type::Void, "a kernel must return void");
         let describe = |(index, &param)| {
             self.kernel_parameter(index, param).map_err(|error| error.within(format_args!("parameter {index}")))
@@ -96,9 +105,11 @@ impl Unit<'_> {
             }
             Type::Image(kind, access) => ParamKind::Image(kind, access),
             Type::Sampler => ParamKind::Sampler,
+            Type::Pipe(_) => ParamKind::Pointer(AddressSpace::Global),
+            Type::Queue => ParamKind::Value { bytes: 8 },
             _ => bail!("the host can't pass a value of this type"),
         };
-        let (decorations, is_pointer) = (self.annotations.of(id), matches!(kind, ParamKind::Pointer(_)));
+        let (decorations, is_pointer) = (self.annotations.of(id), matches!(passed, Type::Pointer(..)) && !is_by_value);
         Ok(KernelParam {
             name: Some(self.name(id)).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("arg{index}")),
             type_name: if is_pointer { type_name(self.types.pointee(ty)?) + "*" } else { type_name(passed) },
@@ -106,6 +117,10 @@ impl Unit<'_> {
             is_const: is_pointer && decorations.is_unwritten || kind == ParamKind::Pointer(AddressSpace::Constant),
             is_restrict: is_pointer && decorations.is_restrict,
             is_volatile: is_pointer && decorations.is_volatile,
+            handle: match ty {
+                Type::Pipe(access) => Some(HandleKind::Pipe(access)),
+                _ => (ty == Type::Queue).then_some(HandleKind::Queue),
+            },
         })
     }
 
@@ -137,11 +152,12 @@ impl Unit<'_> {
 }
 
 /// A module's integers have no sign, and its structures need no name.
-fn type_name(ty: Type) -> String {
+pub fn type_name(ty: Type) -> String {
     match ty {
         Type::Number(number) => spell_number(number.ty, Sign::Signed),
         Type::Image(kind, _) => spell_image(kind).into(),
         Type::Sampler => "sampler_t".into(),
+        Type::Queue => "queue_t".into(),
         Type::Aggregate(_) => "struct".into(),
         Type::Pointer(..) => "void*".into(),
         _ => "void".into(),

@@ -22,6 +22,8 @@ const SUPPORTED: &[Row] = &[
     (Some(Feature::Fp64), &[Float64], &[]),
     (Some(Feature::Int64BaseAtomics), &[Int64Atomics], &[]),
     (Some(Feature::GenericAddressSpace), &[GenericPointer], &[]),
+    (Some(Feature::Pipes), &[Pipes], &[]),
+    (Some(Feature::DeviceEnqueue), &[DeviceEnqueue], &[]),
     (Some(Feature::Images), &[ImageBasic, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer], &[]),
     (Some(Feature::ReadWriteImages), &[ImageReadWrite], &[]),
     (Some(Feature::MipmapImageWrites), &[ImageMipmap], &[]),

@@ -50,6 +50,10 @@ pub enum Type {
     Sampler,
     SampledImage,
     Event,
+    Pipe(ImageAccess),
+    Reservation,
+    Queue,
+    DeviceEvent,
     /// It has no values.
     Opaque,
 }
@@ -79,7 +83,8 @@ impl Type {
             Self::Aggregate(_) => ir::Type::pointer(AddressSpace::Private),
             Self::Image(..) => ir::Type::pointer(AddressSpace::Constant),
             Self::Sampler => ir::Type::I32,
-            Self::Event => ir::Type::I64,
+            Self::Pipe(_) => ir::Type::pointer(AddressSpace::Global),
+            Self::Event | Self::Reservation | Self::Queue | Self::DeviceEvent => ir::Type::I64,
             Self::Void | Self::SampledImage | Self::Opaque => bail!("there can be no value of this type here"),
         })
     }
@@ -126,6 +131,10 @@ impl Types {
         self.by_id.get(&id).copied().ok_or_else(|| error!("{id} is no type"))
     }
 
+    pub fn has_images(&self) -> bool {
+        self.by_id.values().any(|ty| matches!(ty, Type::Image(..)))
+    }
+
     pub fn pointee(&self, pointer: Type) -> Result<Type> {
         let Type::Pointer(_, id) = pointer else { bail!("a pointer is needed") };
         self.pointees.get(&id).copied().ok_or_else(|| error!("the pointer type {id} is incomplete"))
@@ -135,7 +144,8 @@ impl Types {
         let bytes = match ty {
             Type::Aggregate(id) => return Ok(self.aggregates[id.0].layout),
             Type::Number(number) => number.stored().bytes().next_power_of_two(),
-            Type::Pointer(..) | Type::Image(..) | Type::Sampler | Type::Event => 8,
+            Type::Pointer(..) | Type::Image(..) | Type::Sampler | Type::Pipe(_) => 8,
+            Type::Event | Type::Reservation | Type::Queue | Type::DeviceEvent => 8,
             Type::Void | Type::SampledImage | Type::Opaque => bail!("a type with a size is needed"),
         };
         Ok(Layout { bytes: bytes.into(), align: bytes })
@@ -183,7 +193,7 @@ impl Types {
         Ok((element, index * self.layout(element)?.bytes))
     }
 
-    fn array(&mut self, element: Type, length: u64) -> Result<Type> {
+    pub fn array(&mut self, element: Type, length: u64) -> Result<Type> {
         let Layout { bytes, align } = self.layout(element)?;
         let layout = Layout { bytes: bytes.saturating_mul(length), align };
         self.intern(Members::Array(element.shape(), length), layout, self.depth(element))
@@ -264,6 +274,14 @@ impl Unit<'_> {
             Opcode::TypeSampler => Type::Sampler,
             Opcode::TypeSampledImage => Type::SampledImage,
             Opcode::TypeEvent => Type::Event,
+            Opcode::TypePipe => {
+                let access = access(&mut instruction)?;
+                ensure!(access != ImageAccess::ReadWrite, "a pipe can't be both read and written");
+                Type::Pipe(access)
+            }
+            Opcode::TypeReserveId => Type::Reservation,
+            Opcode::TypeQueue => Type::Queue,
+            Opcode::TypeDeviceEvent => Type::DeviceEvent,
             Opcode::TypeOpaque | Opcode::TypeFunction => Type::Opaque,
             _ => bail!("this type is not supported"),
         };
@@ -308,10 +326,13 @@ fn image(mut operands: Instruction) -> Result<Type> {
         (Dim::Dim3D, false, false) => ImageKind::Image3d,
         _ => bail!("OpenCL has no such kind of image"),
     };
-    let access = match operands.enumerant(AccessQualifier::from_u32)? {
+    Ok(Type::Image(kind, access(&mut operands)?))
+}
+
+fn access(operands: &mut Instruction) -> Result<ImageAccess> {
+    Ok(match operands.enumerant(AccessQualifier::from_u32)? {
         AccessQualifier::ReadOnly => ImageAccess::ReadOnly,
         AccessQualifier::WriteOnly => ImageAccess::WriteOnly,
         AccessQualifier::ReadWrite => ImageAccess::ReadWrite,
-    };
-    Ok(Type::Image(kind, access))
+    })
 }

@@ -6,7 +6,7 @@ use crate::decorations::Annotations;
 use crate::error::{Result, unsupported};
 use crate::kernels::EntryPoints;
 use crate::symbols::Functions;
-use crate::types::Types;
+use crate::types::{Type, Types};
 use crate::words::{Cursor, Id, Instruction, Opcode};
 use crate::{Input, support};
 use cranecl_ir::{GlobalId, Module};
@@ -29,6 +29,9 @@ pub struct Unit<'a> {
     pub functions: Functions<'a>,
     pub entry_points: EntryPoints<'a>,
     pub uniform_groups: bool,
+    pub may_enqueue: bool,
+    /// The tags of the blocks that have kernels, by their function and the type of their literal.
+    pub block_tags: FxHashMap<(Id, Type), GlobalId>,
     has_memory_model: bool,
 }
 
@@ -47,6 +50,8 @@ impl<'a> Unit<'a> {
             functions: Functions::default(),
             entry_points: EntryPoints::default(),
             uniform_groups: input.uniform_groups,
+            may_enqueue: false,
+            block_tags: FxHashMap::default(),
             has_memory_model: false,
         };
         let (mut cursor, mut position) = (Cursor::new(words), None);
@@ -82,6 +87,7 @@ impl<'a> Unit<'a> {
                     support::accepts_capability(device, capability),
                     "the capability {capability:?} is not supported"
                 );
+                self.may_enqueue |= capability == Capability::DeviceEnqueue;
             }
             Opcode::Extension => {
                 let name = instruction.string()?;

@@ -25,7 +25,7 @@ impl From<runtime::Error> for Error {
         use runtime::compiler::BuildError;
         Self(match error {
             Allocation => CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            OutOfMemory | LocalMemory | OverLimit | Forked | Internal(_) => CL_OUT_OF_RESOURCES,
+            OutOfMemory | LocalMemory | OverLimit | Forked | Child(_) | Internal(_) => CL_OUT_OF_RESOURCES,
             MissingArgument => CL_INVALID_KERNEL_ARGS,
             NotBuilt => CL_INVALID_PROGRAM_EXECUTABLE,
             NoSuchKernel => CL_INVALID_KERNEL_NAME,
@@ -64,7 +64,7 @@ impl fmt::Display for Error {
             CL_INVALID_LINKER_OPTIONS CL_INVALID_DEVICE_PARTITION_COUNT CL_DEVICE_PARTITION_FAILED_EXT
             CL_INVALID_PARTITION_COUNT_EXT CL_INVALID_PARTITION_NAME_EXT CL_INVALID_COMMAND_BUFFER_KHR
             CL_INVALID_SYNC_POINT_WAIT_LIST_KHR CL_INCOMPATIBLE_COMMAND_QUEUE_KHR CL_INVALID_MUTABLE_COMMAND_KHR
-            CL_INVALID_SEMAPHORE_KHR CL_INVALID_MIP_LEVEL
+            CL_INVALID_SEMAPHORE_KHR CL_INVALID_MIP_LEVEL CL_INVALID_PIPE_SIZE CL_INVALID_DEVICE_QUEUE
         }
     }
 }

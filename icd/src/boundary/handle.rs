@@ -233,6 +233,12 @@ impl<T: Kind> Handle<T> {
         Ok(object.and_then(|object| object.downcast().ok()).ok_or(T::INVALID)?)
     }
 
+    /// The object, if it is of another kind that shares this one's calls. No misuse is noted.
+    pub fn peek<Other: Kind>(self) -> Option<Ref<Other>> {
+        let object = lock(&Slot::find(self.0)?.entry).object.as_ref()?.upgrade();
+        object?.downcast().ok()
+    }
+
     /// Like [`Self::get`], for an object that must be the given one.
     pub fn expect(self, object: &Object<T>) -> Result<()> {
         ensure(self.0 == object.handle().0, T::INVALID)

@@ -15,6 +15,7 @@ use crate::enqueue::{Events, Waits};
 use crate::platform::PLATFORM;
 use crate::queue::{Queue, QueueFlags};
 use bitflags::bitflags;
+use cranecl_runtime::compiler::ir::Feature;
 use cranecl_runtime::{ApiExtension, Recording, lock};
 use dispatch::{Dispatch, Fields, MutableCommand};
 use opencl_sys::*;
@@ -167,6 +168,7 @@ pub fn device_info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR => {
             let capabilities = [
                 (true, CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR),
+                (device.supports(Feature::DeviceEnqueue), CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR),
                 (is_mutable, CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR),
                 (has_peers, CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR),
             ];

@@ -3,9 +3,9 @@
 
 use super::Device;
 use crate::boundary::*;
-use crate::{command_buffer, platform, semaphore};
+use crate::{command_buffer, device_queue, platform, semaphore};
 use cranecl_runtime::compiler::ir::{Feature, SUB_GROUP_SIZES};
-use cranecl_runtime::{ApiExtension, ImageType, Sharing};
+use cranecl_runtime::{ApiExtension, DeviceQueue, ImageType, Pipe, Sharing};
 use opencl_sys::*;
 
 /// The version of OpenCL C that brought optional features.
@@ -83,6 +83,7 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
     let image_limit = |image_type, axis: usize| only_if(has(Feature::Images), profile.images.of(image_type)[axis]);
     let (has_uuid, is_unified) =
         (profile.has(ApiExtension::DeviceUuid), profile.has(ApiExtension::UnifiedSharedMemory));
+    let enqueues = has(Feature::DeviceEnqueue);
     let unified_access = |needed| only_if(profile.sharing >= needed, ALL_UNIFIED_ACCESS);
     match query {
         CL_DEVICE_EXTENSIONS => reply.names(&extensions(device)),
@@ -145,6 +146,20 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
             reply.list(&SUB_GROUP_SIZES.map(usize::from))
         }
 
+        CL_DEVICE_PIPE_SUPPORT => reply.flag(has(Feature::Pipes)),
+        CL_DEVICE_MAX_PIPE_ARGS => reply.uint(only_if(has(Feature::Pipes), Pipe::MAX_ARGUMENTS)),
+        CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS => reply.uint(only_if(has(Feature::Pipes), Pipe::MAX_RESERVATIONS)),
+        CL_DEVICE_PIPE_MAX_PACKET_SIZE => reply.uint(only_if(has(Feature::Pipes), Pipe::MAX_PACKET_BYTES)),
+
+        CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
+            reply.ulong(only_if(enqueues, CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT))
+        }
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => reply.ulong(only_if(enqueues, device_queue::MODES)),
+        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE => reply.uint(only_if(enqueues, DeviceQueue::PREFERRED_BYTES)),
+        CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE => reply.uint(only_if(enqueues, DeviceQueue::MAX_BYTES)),
+        CL_DEVICE_MAX_ON_DEVICE_QUEUES => reply.uint(only_if(enqueues, DeviceQueue::MAX_QUEUES)),
+        CL_DEVICE_MAX_ON_DEVICE_EVENTS => reply.uint(only_if(enqueues, DeviceQueue::MAX_EVENTS)),
+
         CL_DEVICE_SVM_CAPABILITIES => reply.ulong(device.sharing_capabilities()),
         CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL if is_unified => reply.ulong(ALL_UNIFIED_ACCESS),
         CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
@@ -186,6 +201,16 @@ pub(super) fn info(device: &Device, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_SEMAPHORE_TYPES_KHR if profile.has(ApiExtension::Semaphore) => reply.list(&semaphore::TYPES),
         _ => command_buffer::device_info(device, query, reply),
     }
+}
+
+/// Whether it has all that OpenCL C 2.0 demands, and 3.0 made optional.
+pub(super) fn has_opencl_c_2_0(device: &Device) -> bool {
+    use Feature::*;
+    let atomics = [AtomicOrderAcqRel, AtomicOrderSeqCst, AtomicScopeDevice, AtomicScopeAllDevices];
+    let others = [Pipes, DeviceEnqueue, GenericAddressSpace, ProgramScopeVariables, WorkGroupCollectives];
+    let images = [ReadWriteImages, Image3dWrites, DepthImages].into_iter().filter(|_| device.supports(Images));
+    atomics.into_iter().chain(others).chain(images).all(|feature| device.supports(feature))
+        && device.core.description().has_non_uniform_groups
 }
 
 fn only_if<T: Default>(condition: bool, value: T) -> T {

@@ -9,8 +9,7 @@ use crate::queue;
 use cranecl_runtime::{DeviceKind, Machine, Memory, MemoryPlace};
 use opencl_sys::*;
 
-/// OpenCL C 2.0 is not among them, as it demands pipes and queues on the device.
-const LANGUAGE_VERSIONS: [(u32, u32); 5] = [(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)];
+const LANGUAGE_VERSIONS: [(u32, u32); 6] = [(1, 0), (1, 1), (1, 2), (2, 0), (3, 0), (3, 1)];
 
 pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> {
     let device = device.get()?;
@@ -32,6 +31,7 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         CL_DEVICE_OPENCL_C_VERSION => reply.text(format!("OpenCL C 1.2 {}", platform::NAME)),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             let versions = LANGUAGE_VERSIONS.into_iter().filter(|&numbers| numbers <= description.version.numbers());
+            let versions = versions.filter(|&numbers| numbers != (2, 0) || features::has_opencl_c_2_0(&device));
             let named = versions.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0)));
             reply.names_with_versions(&Vec::from_iter(named))
         }
@@ -96,17 +96,8 @@ pub fn info(device: Handle<Device>, query: cl_uint, reply: Reply) -> Result<()> 
         // The optional features that no device has.
         CL_DEVICE_BUILT_IN_KERNELS => reply.text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_AFFINITY_DOMAINS_EXT => reply.list::<u8>(&[]),
-        CL_DEVICE_ERROR_CORRECTION_SUPPORT | CL_DEVICE_PIPE_SUPPORT => reply.flag(false),
-        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
-        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
-        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
-        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
-        | CL_DEVICE_MAX_PIPE_ARGS
-        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
-        | CL_DEVICE_PIPE_MAX_PACKET_SIZE => reply.uint(0),
-        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
-        | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => reply.ulong(0),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT => reply.flag(false),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => reply.ulong(0),
         _ => features::info(&device, query, reply),
     }
 }

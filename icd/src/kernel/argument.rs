@@ -2,11 +2,14 @@
 
 use super::Kernel;
 use crate::boundary::*;
+use crate::device_queue::{self, DeviceQueue};
 use crate::memory::{Access, Memory};
 use crate::platform;
 use crate::sampler::Sampler;
 use bitflags::bitflags;
-use cranecl_runtime::compiler::ir::{AddressSpace, ApiVersion, ImageAccess, ImageKind, KernelParam, ParamKind};
+use cranecl_runtime::compiler::ir::{
+    AddressSpace, ApiVersion, HandleKind, ImageAccess, ImageKind, KernelParam, ParamKind,
+};
 use cranecl_runtime::{ArgumentValue, ChannelOrder};
 use opencl_sys::*;
 use smallvec::SmallVec;
@@ -17,6 +20,7 @@ bitflags! {
         const CONST = CL_KERNEL_ARG_TYPE_CONST;
         const RESTRICT = CL_KERNEL_ARG_TYPE_RESTRICT;
         const VOLATILE = CL_KERNEL_ARG_TYPE_VOLATILE;
+        const PIPE = CL_KERNEL_ARG_TYPE_PIPE;
     }
 }
 
@@ -35,6 +39,12 @@ pub fn set_in(kernel: &Kernel, index: cl_uint, value: Bytes) -> Result<()> {
         |memory: Ref<Memory>| own(memory.context.clone()).map(|()| ArgumentValue::Memory(Arc::downgrade(&memory.core)));
     let parameter = parameter(kernel, index)?;
     let value = match parameter.kind {
+        _ if parameter.handle == Some(HandleKind::Queue) => {
+            let queue = handle::<DeviceQueue>(value)?.get().map_err(|_| CL_INVALID_DEVICE_QUEUE)?;
+            ensure(queue.context == kernel.program.context, CL_INVALID_DEVICE_QUEUE)?;
+            ArgumentValue::Bytes(SmallVec::from_slice(&device_queue::id(&queue).0.to_ne_bytes()))
+        }
+        _ if parameter.handle.is_some() => memory_value(handle::<Memory>(value)?.pipe()?.0)?,
         ParamKind::Value { bytes } | ParamKind::Aggregate { bytes, .. } => {
             ensure(!value.address().is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(size == bytes as usize, CL_INVALID_ARG_SIZE)?;
@@ -90,10 +100,12 @@ pub fn info(kernel: Handle<Kernel>, index: cl_uint, query: cl_uint, reply: Reply
             ParamKind::Pointer(AddressSpace::Local) => CL_KERNEL_ARG_ADDRESS_LOCAL,
             _ => CL_KERNEL_ARG_ADDRESS_PRIVATE,
         }),
-        CL_KERNEL_ARG_ACCESS_QUALIFIER => reply.uint(match parameter.kind {
-            ParamKind::Image(_, ImageAccess::ReadOnly) => CL_KERNEL_ARG_ACCESS_READ_ONLY,
-            ParamKind::Image(_, ImageAccess::WriteOnly) => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
-            ParamKind::Image(_, ImageAccess::ReadWrite) => CL_KERNEL_ARG_ACCESS_READ_WRITE,
+        CL_KERNEL_ARG_ACCESS_QUALIFIER => reply.uint(match (parameter.kind, parameter.handle) {
+            (ParamKind::Image(_, access), _) | (_, Some(HandleKind::Pipe(access))) => match access {
+                ImageAccess::ReadOnly => CL_KERNEL_ARG_ACCESS_READ_ONLY,
+                ImageAccess::WriteOnly => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+                ImageAccess::ReadWrite => CL_KERNEL_ARG_ACCESS_READ_WRITE,
+            },
             _ => CL_KERNEL_ARG_ACCESS_NONE,
         }),
         CL_KERNEL_ARG_TYPE_QUALIFIER => {
@@ -101,6 +113,7 @@ pub fn info(kernel: Handle<Kernel>, index: cl_uint, query: cl_uint, reply: Reply
             qualifiers.set(Qualifiers::CONST, parameter.is_const);
             qualifiers.set(Qualifiers::RESTRICT, parameter.is_restrict);
             qualifiers.set(Qualifiers::VOLATILE, parameter.is_volatile);
+            qualifiers.set(Qualifiers::PIPE, matches!(parameter.handle, Some(HandleKind::Pipe(_))));
             reply.ulong(qualifiers.bits().into())
         }
         CL_KERNEL_ARG_TYPE_NAME => reply.text(&parameter.type_name),

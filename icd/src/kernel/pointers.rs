@@ -32,8 +32,9 @@ pub fn set_into_buffer(kernel: Handle<Kernel>, index: cl_uint, address: cl_mem_d
 
 pub fn set(kernel: &Kernel, set: PointerSet, index: cl_uint, address: usize) -> Result<()> {
     require(kernel, set)?;
-    match (parameter(kernel, index)?.kind, set) {
-        (ParamKind::Pointer(AddressSpace::Global), _) => {}
+    let parameter = parameter(kernel, index)?;
+    match (parameter.kind, set) {
+        (ParamKind::Pointer(AddressSpace::Global), _) if parameter.handle.is_none() => {}
         (_, PointerSet::OfBuffers) => return Err(Error(CL_INVALID_ARG_INDEX)),
         (kind, _) => ensure(kind == ParamKind::Pointer(AddressSpace::Constant), CL_INVALID_ARG_VALUE)?,
     }

@@ -61,7 +61,7 @@ impl Description {
         let parent = match shape.image_type {
             ImageType::LineOfBuffer => Some(parent.buffer().ok()?),
             _ if parent.is_null() => None,
-            ImageType::Plane => Some(parent.get().ok()?),
+            ImageType::Plane => Some(parent.get().ok().filter(|parent| parent.core.as_pipe().is_none())?),
             _ => Some(parent.buffer().ok()?),
         };
         Some(Self { parent, ..shape })

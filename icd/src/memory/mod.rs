@@ -3,6 +3,7 @@
 mod flags;
 pub mod format;
 pub mod image;
+pub mod pipe;
 pub mod requirements;
 pub mod svm;
 pub mod usm;
@@ -32,7 +33,7 @@ impl Kind for Memory {
 
 impl Handle<Memory> {
     pub fn buffer(self) -> Result<Ref<Memory>> {
-        Ok(Some(self.get()?).filter(|memory| memory.core.as_image().is_none()).ok_or(CL_INVALID_MEM_OBJECT)?)
+        Ok(Some(self.get()?).filter(|memory| memory.is_buffer()).ok_or(CL_INVALID_MEM_OBJECT)?)
     }
 
     pub fn image(self) -> Result<(Ref<Memory>, runtime::Image)> {
@@ -43,6 +44,10 @@ impl Handle<Memory> {
 }
 
 impl Memory {
+    fn is_buffer(&self) -> bool {
+        self.core.as_image().is_none() && self.core.as_pipe().is_none()
+    }
+
     fn has_device_address(&self) -> bool {
         let buffer = self.parent.as_ref().map_or(self, |parent| parent);
         self.core.as_image().is_none() && asks_for_device_address(&buffer.properties)
@@ -132,6 +137,7 @@ pub fn info(memory: Handle<Memory>, query: cl_uint, reply: Reply) -> Result<()> 
     let memory = memory.get()?;
     let (core, parent) = (&memory.core, memory.parent.as_ref());
     match query {
+        CL_MEM_TYPE if core.as_pipe().is_some() => reply.uint(CL_MEM_OBJECT_PIPE),
         CL_MEM_TYPE => {
             reply.uint(core.as_image().map_or(CL_MEM_OBJECT_BUFFER, |image| image::type_code(image.image_type)))
         }

@@ -2,6 +2,7 @@
 
 use crate::argument::Value;
 use crate::check::{self, Test, Touch};
+use crate::children::{Family, Inheritance};
 use crate::executor::{Lot, Watch, Work, run_shuffled, run_whole, share, with_workspace};
 use crate::log::{self, Level};
 use crate::records::{BuildRecord, Running};
@@ -10,6 +11,7 @@ use cranecl_compiler::check::{Buffer, BufferAccess};
 use cranecl_compiler::ir::NdRange;
 use cranecl_compiler::{self as compiler, Argument, Launch};
 use smallvec::SmallVec;
+use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,7 +27,7 @@ pub(crate) struct KernelLaunch {
     pub test: Option<Test>,
     pub range: NdRange,
     pub arguments: Vec<Value<Arc<Memory>>>,
-    /// Absent unless the application uses pointers.
+    /// Absent unless the application uses pointers, or the kernel enqueues.
     pub reach: Option<Box<Reach>>,
     /// The kernel has not been enqueued before, so it has no machine code.
     pub is_first: bool,
@@ -33,6 +35,7 @@ pub(crate) struct KernelLaunch {
     pub shuffle: Option<Shuffle>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Shuffle {
     pub lot: Lot,
     /// The kernel's: it is set once a group was found waiting for another.
@@ -65,6 +68,8 @@ pub(crate) struct Reach {
     pub kinds: SmallVec<[SharedKind; 3]>,
     /// Whether it has named memory of its own, which may be of any size.
     pub is_unbounded: bool,
+    /// Absent unless the kernel enqueues.
+    pub inheritance: Option<Inheritance>,
 }
 
 impl Reach {
@@ -112,11 +117,55 @@ fn prepare<M>(
         Value::Sampler(bits) => Argument::Sampler(*bits),
     }));
     others.into_iter().for_each(|other| arguments.push(other));
+    prepare_described(code, range, &mut arguments)
+}
+
+pub(crate) fn prepare_described(
+    code: &Arc<compiler::Kernel>,
+    range: NdRange,
+    arguments: &mut [Argument],
+) -> Result<Box<Launch>, Error> {
     let is_restricted = |each: &Argument| matches!(each, Argument::Watched(it) if it.access != BufferAccess::ReadWrite);
     if code.checked().is_some() && arguments.iter().any(is_restricted) && check::allows_access(&code.name) {
         arguments.iter_mut().for_each(allow_all_access);
     }
-    with_workspace(|_| code.prepare(range, &arguments).map(Box::new))
+    with_workspace(|_| code.prepare(range, arguments).map(Box::new))
+}
+
+fn is_brief(code: &compiler::Kernel, range: &NdRange) -> bool {
+    code.longest_time(range).is_some_and(|time| time <= BRIEF)
+}
+
+#[inline]
+pub(crate) fn execute(
+    launch: Box<Launch>,
+    code: &compiler::Kernel,
+    range: NdRange,
+    shuffle: Option<&Shuffle>,
+    device: &Device,
+    started: impl FnOnce(),
+) -> Result<(), Error> {
+    let (name, NdRange { global, local, .. }) = (&code.name, range);
+    Level::Debug.write(format_args!("launch of {name:?}: global size {global:?}, local size {local:?}"));
+    started();
+    let _guards = (Running::start(name), Watch::start(name));
+    match shuffle {
+        Some(shuffle) => shuffle.run(launch, code),
+        None if is_brief(code, &range) => run_whole(launch),
+        None => share(launch, device),
+    }
+}
+
+/// Sees that a launch that could not run does not pass for a success.
+pub(crate) fn explain_failure(name: &str, error: Error) -> Error {
+    let log = &format!("kernel {name:?} could not run: {error}");
+    check::report_failure(log);
+    BuildRecord { step: "launch", ok: false, time: Duration::ZERO, options: "", log, source: b"", unportable: 0 }
+        .write();
+    match error {
+        Error::Internal(message) => Error::Internal(format!("in kernel {name:?}: {message}")),
+        other => other,
+    }
 }
 
 impl KernelLaunch {
@@ -137,18 +186,25 @@ impl KernelLaunch {
         self.arguments.iter().filter_map(Value::memory).chain(self.reach.iter().flat_map(|reach| &reach.named))
     }
 
+    /// Absent unless it enqueues, and has run.
+    pub fn own_end(&self) -> Option<NonZeroU64> {
+        NonZeroU64::new(self.reach.as_ref()?.inheritance.as_ref()?.ended.load(Ordering::Relaxed))
+    }
+
     pub fn may_use_any(&self, kind: SharedKind) -> bool {
         self.reach.as_ref().is_some_and(|reach| reach.kinds.contains(&kind))
     }
 
     pub fn is_brief(&self) -> bool {
-        self.shuffle.is_none() && self.code.longest_time(&self.range).is_some_and(|time| time <= BRIEF)
+        self.shuffle.is_none() && is_brief(&self.code, &self.range)
     }
 
     pub fn touches(&self) -> Vec<Touch> {
         let usage = self.code.checked().map_or(&[][..], |checked| &checked.usage);
         let touches = self.arguments.iter().zip(usage).enumerate().filter_map(|(param, (value, usage))| {
-            let memory = value.memory_used_whole().filter(|_| usage.reads || usage.writes)?;
+            // Commands may share a pipe.
+            let memory = value.memory_used_whole().filter(|memory| memory.as_pipe().is_none());
+            let memory = memory.filter(|_| usage.reads || usage.writes)?;
             // Writing to a read-only buffer is a fault of another kind, if it happens at all.
             let writes = usage.writes && memory.as_checked_buffer().access != BufferAccess::ReadOnly;
             Some(Touch { region: memory.whole(), writes, argument: Some((self.code.clone(), param)) })
@@ -163,36 +219,22 @@ impl KernelLaunch {
         let watched = reach.filter(|_| self.code.checked().is_some());
         let watched = watched.map_or_else(Vec::new, |reach| reach.context.shared().objects());
         let others = watched.iter().map(describe).chain(reach.map(Reach::as_argument));
-        let result = prepare(&self.code, self.range, &self.arguments, describe, others).and_then(|launch| {
-            let NdRange { global, local, .. } = self.range;
-            Level::Debug.write(format_args!("launch of {name:?}: global size {global:?}, local size {local:?}"));
-            self.objects().for_each(|memory| memory.bring_to(device));
-            started();
-            let _guards = (Running::start(name), Watch::start(name));
-            match &self.shuffle {
-                Some(shuffle) => shuffle.run(launch, &self.code),
-                None if self.is_brief() => run_whole(launch),
-                None => share(launch, device),
-            }
-        });
-        result.map_err(|error| {
-            let log = &format!("kernel {name:?} could not run: {error}");
-            check::report_failure(log);
-            BuildRecord {
-                step: "launch",
-                ok: false,
-                time: Duration::ZERO,
-                options: "",
-                log,
-                source: b"",
-                unportable: 0,
-            }
-            .write();
-            match error {
-                Error::Internal(message) => Error::Internal(format!("in kernel {name:?}: {message}")),
-                other => other,
-            }
-        })
+        let explain = |error| explain_failure(name, error);
+        let mut launch = prepare(&self.code, self.range, &self.arguments, describe, others.clone()).map_err(explain)?;
+        self.objects().for_each(|memory| memory.bring_to(device));
+        let family = reach.and_then(|reach| Some((&reach.context, reach.inheritance.as_ref()?))).map(
+            |(context, inheritance)| {
+                let buffers = self.objects().filter(|memory| memory.as_image().is_none()).map(describe);
+                let (origin, objects) = ((&name[..], self.test.clone()), buffers.chain(others).collect());
+                let family = Family::new(origin, context, inheritance, objects, self.shuffle.clone());
+                family.adopt(&mut launch);
+                (family, inheritance)
+            },
+        );
+        let result = execute(launch, &self.code, self.range, self.shuffle.as_ref(), device, started).map_err(explain);
+        let Some((family, inheritance)) = family else { return result };
+        inheritance.note_end();
+        family.run_children(result)
     }
 }
 

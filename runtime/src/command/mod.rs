@@ -6,7 +6,7 @@ mod recording;
 #[allow(unsafe_code, reason = "it moves device memory")]
 mod transfer;
 
-pub(crate) use launch::{KernelLaunch, Reach, Shuffle};
+pub(crate) use launch::{KernelLaunch, Reach, Shuffle, execute, explain_failure, prepare_described};
 pub(crate) use recording::Part;
 pub use recording::{Recordable, Recording};
 

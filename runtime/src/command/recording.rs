@@ -65,6 +65,10 @@ impl Recordable {
         }
     }
 
+    fn enqueues(&self) -> bool {
+        self.command.as_launch().is_some_and(|launch| launch.code.enqueues())
+    }
+
     fn is_brief(&self) -> bool {
         match &*self.command.0 {
             Action::Copy { target, .. } | Action::Fill { target, .. } => target.bytes() <= BRIEF_BYTES,
@@ -97,6 +101,8 @@ pub struct Recording {
     barrier: Option<usize>,
     /// How many steps have no work yet.
     incomplete: usize,
+    /// Whether a kernel enqueues, and so needs the device's queues as they are at each replay.
+    enqueues: bool,
 }
 
 /// One command of a replay.
@@ -133,6 +139,7 @@ impl Recording {
         let continues_all = |last: usize| after.contains(&last) && steps[last].follows_all;
         let follows_all = ordering.follows_all || number.checked_sub(1).is_none_or(continues_all);
         self.incomplete += usize::from(work.is_none());
+        self.enqueues |= work.as_deref().is_some_and(Recordable::enqueues);
         self.barrier = ordering.precedes_all.then_some(number).or(self.barrier);
         steps.push(Step { title, work, queue, after, followers: 0, follows_all });
         number
@@ -147,6 +154,7 @@ impl Recording {
     pub fn replace(&mut self, number: usize, queue: usize, work: Option<Arc<Recordable>>) -> Option<Arc<Recordable>> {
         let step = &mut Arc::make_mut(&mut self.steps)[number];
         self.incomplete = self.incomplete + usize::from(work.is_none()) - usize::from(step.work.is_none());
+        self.enqueues |= work.as_deref().is_some_and(Recordable::enqueues);
         step.queue = queue;
         std::mem::replace(&mut step.work, work)
     }
@@ -163,9 +171,9 @@ impl Recording {
     }
 
     /// Checks, the timeline and shuffling all need to see each step as a command.
-    fn is_watched() -> bool {
+    fn is_watched(&self) -> bool {
         let settings = Settings::get();
-        !settings.checks.is_empty() || settings.shuffle.is_some() || trace::is_on()
+        !settings.checks.is_empty() || settings.shuffle.is_some() || trace::is_on() || self.enqueues
     }
 
     /// Whether nothing is lost if the step at `number` is run in one command with the step before it.
@@ -181,12 +189,12 @@ impl Recording {
 
     /// A replay on one queue, if it need not be cut.
     pub(crate) fn as_one_command(&self) -> Option<Command> {
-        let is_whole = !Self::is_watched() && (1..self.steps.len()).all(|number| self.continues(number));
+        let is_whole = !self.is_watched() && (1..self.steps.len()).all(|number| self.continues(number));
         is_whole.then(|| self.stretch(0..self.steps.len()))
     }
 
     pub(crate) fn parts(&self, queues: &[&Arc<Queue>]) -> Result<Vec<Part>, Error> {
-        let (is_watched, count) = (Self::is_watched(), self.steps.len());
+        let (is_watched, count) = (self.is_watched(), self.steps.len());
         let mut starts = Vec::from_iter((0..count).filter(|&step| step == 0 || is_watched || !self.continues(step)));
         starts.push(count);
         let part = |steps: Range<usize>| {

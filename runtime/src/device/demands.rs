@@ -1,9 +1,9 @@
 //! The limits on a launch that a stand-in enforces and `cpu`, which has no need of them, only reports.
 
 use super::Profile;
-use crate::Memory;
 use crate::argument::Value;
-use cranecl_compiler::ir::{AddressSpace, ImageAccess, KernelParam, ParamKind};
+use crate::{Memory, Pipe};
+use cranecl_compiler::ir::{AddressSpace, HandleKind, ImageAccess, KernelParam, ParamKind};
 use std::sync::Arc;
 
 impl Profile {
@@ -23,6 +23,7 @@ impl Profile {
             _ => None,
         });
         let objects = arguments.iter().filter_map(Value::memory).map(|memory| memory.bytes() as u64);
+        let pipes = params.iter().filter(|param| matches!(param.handle, Some(HandleKind::Pipe(_)))).count();
         let most = self.arguments;
         let demands = [
             (bytes.sum(), self.description.parameter_bytes, "bytes of parameters"),
@@ -30,6 +31,7 @@ impl Profile {
             (objects.max().unwrap_or(0), self.allocation_bytes, "bytes in a memory object"),
             (count(CONSTANT), most.constants.into(), "constant arguments"),
             (count(ParamKind::Sampler), most.samplers.into(), "sampler arguments"),
+            (pipes as u64, Pipe::MAX_ARGUMENTS.into(), "pipe arguments"),
             (images(ImageAccess::ReadOnly) as u64, most.read_images.into(), "read_only images"),
             (images(ImageAccess::WriteOnly) as u64, most.write_images.into(), "write_only images"),
             (images(ImageAccess::ReadWrite) as u64, most.read_write_images.into(), "read_write images"),

@@ -30,6 +30,9 @@ const BRINGS: [(&str, &str); 5] = [
 ];
 /// What the names that contain the first part need.
 const NEEDS: &[(&str, &str)] = &[
+    ("__opencl_c_pipes", "__opencl_c_generic_address_space"),
+    ("__opencl_c_device_enqueue", "__opencl_c_generic_address_space"),
+    ("__opencl_c_device_enqueue", "__opencl_c_program_scope_global_variables"),
     ("image", "__opencl_c_images"),
     ("cl_khr_command_buffer_", "cl_khr_command_buffer"),
     ("mipmap_image_writes", "cl_khr_mipmap_image"),

@@ -93,11 +93,11 @@ fn an_import_takes_the_gpu_and_leaves_its_identity() {
         (ApiVersion::V3_0, 64, 256)
     );
     assert!(
-        [Feature::DoubleType, Feature::SubGroups, Feature::GenericAddressSpace]
+        [Feature::DoubleType, Feature::SubGroups, Feature::GenericAddressSpace, Feature::Pipes, Feature::DeviceEnqueue]
             .iter()
             .all(|&kept| description.supports(kept))
     );
-    let dropped = "dropped what cranecl does not implement: __opencl_c_device_enqueue __opencl_c_pipes cl_acme_assembly cl_khr_subgroups";
+    let dropped = "dropped what cranecl does not implement: cl_acme_assembly cl_khr_subgroups";
     assert_eq!(notes[..3], [r#"version is "3.0", not "2.1""#, "image_2d_size is 16384, not 32768", dropped]);
 
     let other = file::read(&clinfo::keys(CLINFO, Some(0)).unwrap()).unwrap().profile;

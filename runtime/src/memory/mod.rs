@@ -6,6 +6,7 @@ mod allocation;
 mod copies;
 mod format;
 mod image;
+mod pipe;
 #[allow(unsafe_code, reason = "it takes the application's word for its memory")]
 mod region;
 mod shared;
@@ -15,6 +16,7 @@ mod watch;
 pub(crate) use copies::Use;
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use image::{Image, ImageType, Mipmap};
+pub use pipe::Pipe;
 pub(crate) use region::Rows;
 pub use region::{Extent, Pitches, Region};
 pub use shared::{SharedAllocation, SharedKind, SharedMemory};
@@ -27,7 +29,7 @@ use allocation::Allocation;
 use copies::Copies;
 use cranecl_compiler::check::BufferAccess;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use watch::Watch;
 
 /// Where a new memory object's bytes are.
@@ -90,6 +92,7 @@ pub struct Memory {
     address: usize,
     bytes: usize,
     image: Option<Mipmap>,
+    pipe: OnceLock<Pipe>,
     mappings: Mutex<Vec<Mapping>>,
     access: BufferAccess,
     /// Absent unless it is checked. An object shares it with those made from it.
@@ -172,6 +175,7 @@ impl Memory {
             address,
             bytes,
             image,
+            pipe: OnceLock::new(),
             mappings: Mutex::default(),
             access,
             watch,

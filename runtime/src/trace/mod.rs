@@ -1,7 +1,9 @@
 //! The timeline: builds, commands and their dependencies, added to the file that `CRANECL_TRACE` names as each ends.
 
+mod children;
 mod commands;
 
+pub(crate) use children::child;
 pub(crate) use commands::{QueueTrace, Span};
 
 use crate::process::{PerProcess, lock};
@@ -25,6 +27,7 @@ pub fn is_on() -> bool {
 enum Track {
     Compiler,
     UserEvents,
+    DeviceQueues,
     Queue(u32),
 }
 
@@ -89,6 +92,7 @@ impl Timeline {
         let name = match track {
             Track::Compiler => "compiler".into(),
             Track::UserEvents => "user events".into(),
+            Track::DeviceQueues => "device queues".into(),
             Track::Queue(number) => format!("queue {number}"),
         };
         let name = if rows.len() > 1 { format!("{name} ({})", rows.len()) } else { name };

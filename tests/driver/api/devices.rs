@@ -99,8 +99,6 @@ fn queue_properties_are_checked_and_can_be_changed() {
     let name = CL_QUEUE_PROPERTIES.into();
     assert_eq!(queue(&[name, 1 << 20, 0]), Err(CL_INVALID_VALUE));
     assert_eq!(queue(&[CL_QUEUE_SIZE.into(), 1024, 0]), Err(CL_INVALID_VALUE));
-    let on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    assert_eq!(queue(&[name, on_device, 0]), Err(CL_INVALID_QUEUE_PROPERTIES));
     let list = [name, CL_QUEUE_PROFILING_ENABLE, 0];
     let (queue, mut before) = (queue(&list).unwrap(), 0);
     assert_eq!(query!(u64, clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY)), list);
@@ -213,7 +211,6 @@ fn a_sub_device_uses_what_was_built_for_its_parent() {
 #[test]
 fn absent_features_give_the_errors_of_the_specification() {
     let s = Session::new();
-    assert_eq!(create!(clCreatePipe(s.context, 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
     assert_eq!(create!(clCreateFromGLBuffer(s.context, 0, 1)), Err(CL_INVALID_CONTEXT));
     let built_in = create!(clCreateProgramWithBuiltInKernels(s.context, 1, &s.device, c"k".as_ptr()));
     assert_eq!(built_in, Err(CL_INVALID_VALUE));

@@ -2,7 +2,7 @@
 
 use super::calls::*;
 
-const LANGUAGES: [(u32, u32); 5] = [(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)];
+const LANGUAGES: [(u32, u32); 6] = [(1, 0), (1, 1), (1, 2), (2, 0), (3, 0), (3, 1)];
 const WITH_LOCAL: &str = "kernel void k(global int *o, local int *none, local int *tile, int uses_none) {
     int me = get_local_id(0);
     tile[me] = me;

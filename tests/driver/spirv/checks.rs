@@ -36,8 +36,8 @@ fn the_command_builds_a_module_and_explains_it_by_line() {
     };
     let explanation = success(run(&compile(&sample("classes.clcpp"), &["-cl-std=CLC++", "-O0", "-g"])));
     assert!(explanation.contains("; kernel k") && explanation.contains("classes.clcpp:"), "{explanation}");
-    let refusal = run(&framed("OpCapability Pipes", "", ""));
-    assert!(refusal.status.code() == Some(1) && text(&refusal.stderr).contains("the capability Pipes"));
+    let refusal = run(&framed("OpCapability PipeStorage", "", ""));
+    assert!(refusal.status.code() == Some(1) && text(&refusal.stderr).contains("the capability PipeStorage"));
 }
 
 #[test]

@@ -54,6 +54,8 @@ fn a_damaged_module_is_refused_or_is_built_like_any_program() {
         ("groups.cl", "-O1"),
         ("images.cl", "-O0"),
         ("arguments.cl", "-g"),
+        ("../../pipes/kernels.cl", "-O1"),
+        ("../../enqueue/kernels.cl", "-O1"),
     ];
     let corpus = inputs.map(|(file, flag)| instructions(&compile(&sample(file), &[flag])));
     let (cl, mut random) = (Session::new(), Rng::with_seed(setting("FUZZ_SEED", 0)));

@@ -25,7 +25,7 @@ fn made_by(command: &mut Command) -> Vec<u8> {
     output.stdout
 }
 
-fn compile(file: &Path, flags: &[&str]) -> Vec<u8> {
+pub fn compile(file: &Path, flags: &[&str]) -> Vec<u8> {
     made_by(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/to-spirv")).arg(file).args(flags))
 }
 
@@ -63,7 +63,7 @@ fn try_build(program: &Program) -> Result<(), String> {
 }
 
 #[track_caller]
-fn build<'a>(cl: &'a Session, module: &[u8]) -> Program<'a> {
+pub fn build<'a>(cl: &'a Session, module: &[u8]) -> Program<'a> {
     let program = create(cl, module);
     assert_eq!(try_build(&program), Ok(()));
     program

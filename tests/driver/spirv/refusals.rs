@@ -10,7 +10,7 @@ fn the_log_names_the_instruction_or_what_it_needs() {
     let join = "%yes = OpIEqual %bool %c0 %c1\n OpBranchConditional %yes %arm %join
         %arm = OpLabel\n %a = OpIAdd %int %c1 %c2\n OpBranch %join\n %join = OpLabel\n";
     let cases = [
-        ("OpCapability DeviceEnqueue", "", "", "the capability DeviceEnqueue is not supported"),
+        ("OpCapability NamedBarrier", "", "", "the capability NamedBarrier is not supported"),
         (r#"OpExtension "SPV_KHR_multiview""#, "", "", r#"the extension "SPV_KHR_multiview""#),
         (r#"%glsl = OpExtInstImport "GLSL.std.450""#, "", "", "GLSL.std.450"),
         ("OpMemoryModel Physical32 OpenCL", "", "", "not Physical32"),

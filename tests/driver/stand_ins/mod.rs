@@ -14,7 +14,7 @@ fn on(devices: &str, body: impl FnOnce(&Session)) -> String {
 }
 
 #[track_caller]
-fn with(variables: &[(&str, &str)], body: impl FnOnce(&Session)) -> String {
+pub fn with(variables: &[(&str, &str)], body: impl FnOnce(&Session)) -> String {
     let output = in_own_process(variables, || body(&Session::new()));
     let said = text(&output.stderr);
     success(output);
@@ -31,7 +31,7 @@ fn passes_only_on_cpu(variable: (&str, &str), reason: &str, program: impl Fn(&Se
 }
 
 /// A file that lasts as long as the result.
-fn profile(text: &str) -> tempfile::TempPath {
+pub fn profile(text: &str) -> tempfile::TempPath {
     let path = tempfile::Builder::new().suffix(".toml").tempfile().unwrap().into_temp_path();
     std::fs::write(&path, text).unwrap();
     path

@@ -7,18 +7,8 @@ use crate::token::TokenId;
 use crate::types::Type;
 use cranecl_ir::Feature;
 
-const PIPES: &str = "pipes (__opencl_c_pipes)";
-pub const DEVICE_ENQUEUE: &str = "device-side enqueue (__opencl_c_device_enqueue)";
-
 /// Names from parts of the language that the front end doesn't have. A `*` stands for any text.
 const ABSENT_NAMES: &[(&str, &str)] = &[
-    (PIPES, "pipe reserve_id_t *read_pipe *write_pipe is_valid_reserve_id get_pipe_* CLK_NULL_RESERVE_ID"),
-    (
-        DEVICE_ENQUEUE,
-        "queue_t clk_event_t ndrange_* enqueue_kernel enqueue_marker get_default_queue get_kernel_* retain_event \
-         release_event create_user_event is_valid_event set_user_event_status capture_event_profiling_info \
-         kernel_enqueue_flags_t clk_profiling_info CLK_ENQUEUE_* CLK_NULL_QUEUE CLK_NULL_EVENT CLK_SUCCESS",
-    ),
     ("cl_khr_gl_msaa_sharing", "image2d_msaa_* image2d_array_msaa_* get_image_num_samples"),
     ("cl_khr_subgroup_named_barrier", "named_barrier_*"),
     ("cl_khr_work_group_uniform_arithmetic", "work_group_*_mul work_group_*_and work_group_*_or work_group_*_xor"),
@@ -27,13 +17,35 @@ const ABSENT_NAMES: &[(&str, &str)] = &[
     ("an extension of Qualcomm's", "qcom_*"),
 ];
 
-/// What follows the report of an unknown name, if it belongs to a known part of the language.
-pub fn absent_name_hint(name: &str) -> Option<String> {
-    let matches = |pattern: &str| match pattern.split_once('*') {
+/// The names of each that are not the library's, and are types or macros where it is present.
+const OPTIONAL_NAMES: [(Feature, &str); 2] = [
+    (Feature::Pipes, "reserve_id_t CLK_NULL_RESERVE_ID"),
+    (
+        Feature::DeviceEnqueue,
+        "queue_t clk_event_t ndrange_t kernel_enqueue_flags_t clk_profiling_info CLK_ENQUEUE_* CLK_NULL_QUEUE \
+         CLK_NULL_EVENT CLK_SUCCESS",
+    ),
+];
+
+fn matches_any(patterns: &str, name: &str) -> bool {
+    patterns.split(' ').any(|pattern| match pattern.split_once('*') {
         Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
         None => name == pattern,
-    };
-    let (feature, _) = ABSENT_NAMES.iter().find(|(_, patterns)| patterns.split(' ').any(matches))?;
+    })
+}
+
+/// Pipes or device-side enqueue, if the name is one of theirs.
+pub fn feature_of_name(name: &str) -> Option<Feature> {
+    let may_be_one = name.ends_with("_t") || name.starts_with("clk_") || name.starts_with("CLK_");
+    OPTIONAL_NAMES.iter().find(|(_, patterns)| may_be_one && matches_any(patterns, name)).map(|&(feature, _)| feature)
+}
+
+/// What follows the report of an unknown name, if it belongs to a known part of the language.
+pub fn absent_name_hint(name: &str) -> Option<String> {
+    if name == "__block" {
+        return Some("; the blocks of OpenCL C capture only by value".into());
+    }
+    let (feature, _) = ABSENT_NAMES.iter().find(|(_, patterns)| matches_any(patterns, name))?;
     Some(format!("; it needs {feature}, which this device lacks"))
 }
 
@@ -59,6 +71,18 @@ impl Checker<'_> {
             self.unportable(at, message)
         }
         !self.dialect.is_version_chosen
+    }
+
+    /// Whether pipes or device-side enqueue can be used. No driver has them before OpenCL C 2.0.
+    pub(super) fn require_with_2_0(&mut self, feature: Feature, what: &str, at: TokenId) -> bool {
+        if self.require(feature, what, at) && !self.has_with_2_0(feature) {
+            self.error(at, format!("{what} needs -cl-std=CL2.0 or CL3.0, with {}", feature.name()));
+        }
+        self.has_with_2_0(feature)
+    }
+
+    pub(super) fn has_with_2_0(&self, feature: Feature) -> bool {
+        self.dialect.version >= Version::V2_0 && self.dialect.has(feature)
     }
 
     /// Whether the built-in that is named at `at` can be used. One of a later version can.

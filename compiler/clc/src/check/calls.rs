@@ -8,7 +8,7 @@ use crate::syntax::ast::{Ast, ExprId, ExprKind};
 use crate::token::TokenId;
 use crate::typed::{Function, FunctionId, Kind, NodeId};
 use crate::types::Type;
-use cranecl_ir::{AddressSpace, Feature, InlineHint, Linkage};
+use cranecl_ir::{AddressSpace, Feature, ImageAccess, InlineHint, Linkage};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -31,6 +31,7 @@ impl Checker<'_> {
             (ExprKind::Name, None | Some(Meaning::Function)) => self.call_name(at, &arguments),
             _ => match self.value(ast, callee) {
                 callee if self.ty(callee) == Type::Error => callee,
+                callee if matches!(self.ty(callee), Type::Block(_)) => self.call_block(callee, &arguments, at),
                 callee => self.invalid(at, format!("'{}' is not a function", self.spell_type_of(callee))),
             },
         }
@@ -195,6 +196,15 @@ impl Checker<'_> {
             "to_local" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Local), at)),
             "to_private" => checked(self, 1, &|this| this.query_space(arguments[0], Some(AddressSpace::Private), at)),
             "get_fence" => checked(self, 1, &|this| this.query_space(arguments[0], None, at)),
+            "read_pipe" => Some(self.transfer_packet(ImageAccess::ReadOnly, arguments, at)),
+            "write_pipe" => Some(self.transfer_packet(ImageAccess::WriteOnly, arguments, at)),
+            "enqueue_kernel" => Some(self.enqueue_kernel(arguments, at)),
+            "get_kernel_work_group_size" | "get_kernel_preferred_work_group_size_multiple" => {
+                checked(self, 1, &|this| this.query_block(name, arguments, at))
+            }
+            "get_kernel_sub_group_count_for_ndrange" | "get_kernel_max_sub_group_size_for_ndrange" => {
+                checked(self, 2, &|this| this.query_block(name, arguments, at))
+            }
             "printf" | "__builtin_printf" => Some(self.printf(arguments, at)),
             _ => {
                 name.strip_prefix("__ir_").filter(|_| self.is_library()).map(|name| self.primitive(name, arguments, at))

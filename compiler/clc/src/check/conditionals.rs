@@ -32,6 +32,7 @@ impl Checker<'_> {
             (a @ Type::Number(_, 1), b) if a == b && self.ty(condition).is_vector() => Some(a),
             (Type::Number(..), Type::Number(..)) => self.common_type(if_true, if_false, at),
             (Type::Void, _) | (_, Type::Void) => Some(Type::Void),
+            (Type::Block(_), _) | (_, Type::Block(_)) => return self.invalid(at, "'?:' cannot choose between blocks"),
             (a @ (Type::Image(..) | Type::Sampler), b) if a == b => {
                 self.unportable(at, format!("'?:' cannot choose between values of type '{}'", self.spell(a)));
                 Some(a)

@@ -87,6 +87,13 @@ impl Checker<'_> {
             (Type::Number(old, 1), Type::Number(new, _)) if old == new => Fit::Splat,
             (Type::Number(_, 1), Type::Number(..)) => Fit::ConvertedSplat,
             (_, Type::Pointer(_) | Type::Event) if self.is_null(id) => Fit::Conversion,
+            (_, Type::QUEUE) if self.is_null(id) && from.is_integer() => Fit::Conversion,
+            // The library's functions take a pipe of anything.
+            (Type::Pipe(old, _), Type::Pipe(new, _))
+                if old == new && self.program.types.packet(to) == Some(Type::Void) =>
+            {
+                Fit::Conversion
+            }
             (_, Type::Sampler) if from.is_integer() && self.evaluate(id).is_some() => Fit::Conversion,
             _ => {
                 let (old, new) = (self.program.types.pointee(from)?, self.program.types.pointee(to)?);
@@ -195,8 +202,13 @@ impl Checker<'_> {
             (Type::Pointer(_), Type::Pointer(_)) => {
                 target(from).overlaps(target(to)) || self.is_null(id) || self.is_library()
             }
+            (Type::Pipe(..), Type::Pointer(_)) if self.is_library() => true,
             (Type::Pointer(_), other) | (other, Type::Pointer(_)) => other.is_integer(),
-            (Type::Event, other) | (other, Type::Event) if self.is_library() && other.is_integer() => true,
+            (Type::Event | Type::Handle(_), other) | (other, Type::Event | Type::Handle(_))
+                if self.is_library() && other.is_integer() =>
+            {
+                true
+            }
             _ => self.fit(id, to).is_some(),
         };
         if !is_allowed {

@@ -99,6 +99,9 @@ impl Checker<'_> {
             self.error(at, format!("'{}' applies only to functions", self.unit.text(at)));
         }
         let is_static = self.function.id.is_none() || specified.is(Keyword::Static) || specified.is(Keyword::Extern);
+        if let Type::Block(_) = ty.ty {
+            return self.block_variable(ast, name, specified, ty, initialiser);
+        }
         if is_static && ty.ty != Type::Sampler {
             ty.qualifiers.space.get_or_insert(AddressSpace::Global);
         }
@@ -124,13 +127,16 @@ impl Checker<'_> {
     }
 
     fn is_allowed_variable(&mut self, name: TokenId, ty: Qualified, is_static: bool, is_initialised: bool) -> bool {
-        let in_kernel = self.function.id.is_some_and(|id| self.program.functions[id].kernel.is_some());
         let element = self.program.types.innermost(ty.ty);
         // Halves in other memory can be used through vload_half alone.
         let is_stored = ty.qualifiers.space() != AddressSpace::Private && !self.dialect.has(Feature::Fp16);
         let fault = match (element, ty.qualifiers.space()) {
             _ if !is_stored && !self.allows_written_value(element, name) => return false,
             (Type::Image(..), _) => "an image can only be a function's parameter",
+            (Type::Pipe(..), _) => "a pipe can only be a function's parameter",
+            (Type::DEVICE_EVENT | Type::RESERVATION, _) if self.function.id.is_none() => {
+                "a variable at program scope cannot be a 'clk_event_t' or a 'reserve_id_t'"
+            }
             (Type::Sampler, AddressSpace::Global | AddressSpace::Local) => "a sampler cannot be global or local",
             (Type::Sampler, _) if is_static && !ty.qualifiers.is_read_only() => {
                 "a sampler at program scope must be const"
@@ -147,8 +153,10 @@ impl Checker<'_> {
             (_, AddressSpace::Global) => "a function's variable cannot be in the global address space",
             // Collective functions need scratch memory.
             (_, AddressSpace::Local) if self.is_library() && !is_initialised => return true,
-            (_, AddressSpace::Local) if !in_kernel => "only a kernel can declare a variable in the local address space",
-            (_, AddressSpace::Local) if self.names.depth() > 1 => {
+            (_, AddressSpace::Local) if !self.is_in_kernel() => {
+                "only a kernel can declare a variable in the local address space"
+            }
+            (_, AddressSpace::Local) if !self.is_in_outermost_scope() => {
                 "a local variable must be in its kernel's outermost scope"
             }
             (_, AddressSpace::Local) if is_initialised => "a variable in the local address space cannot be initialised",

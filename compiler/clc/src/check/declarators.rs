@@ -5,7 +5,7 @@ use super::attributes::Attributes;
 use super::specifiers::Specified;
 use crate::limits;
 use crate::syntax::ast::{Ast, DeclaratorId, DerivationKind, ExprId, TypeNameId};
-use crate::token::{Keyword, TokenId};
+use crate::token::{Keyword, Punct, TokenId};
 use crate::types::{Qualified, Qualifiers, Signature, Type};
 use cranecl_ir::AddressSpace;
 use rustc_hash::FxHashSet;
@@ -74,6 +74,9 @@ impl Checker<'_> {
             let at = derivation.at;
             let inner = ty;
             ty = match &derivation.kind {
+                DerivationKind::Pointer(list) if self.unit.tokens[at].is(Punct::Caret) => {
+                    self.block_type(inner.ty, at).qualified(self.pointer_qualifiers(ast, list, &mut attributes))
+                }
                 DerivationKind::Pointer(list) => {
                     let qualifiers =
                         inner.qualifiers.union(Qualifiers { space: implied_space.take(), ..Qualifiers::default() });
@@ -104,7 +107,7 @@ impl Checker<'_> {
         Declarator { name, ty, attributes, parameters, is_device_sized, unused_space: implied_space }
     }
 
-    fn invalid_type(&mut self, at: TokenId, message: impl Into<String>) -> Type {
+    pub(super) fn invalid_type(&mut self, at: TokenId, message: impl Into<String>) -> Type {
         self.error(at, message);
         Type::Error
     }
@@ -113,7 +116,7 @@ impl Checker<'_> {
         match pointee.ty {
             Type::Error => Type::Error,
             Type::Function(_) => self.invalid_type(at, "OpenCL C has no function pointers"),
-            Type::Image(..) | Type::Sampler => {
+            Type::Image(..) | Type::Sampler | Type::Pipe(..) | Type::Block(_) => {
                 self.invalid_type(at, format!("a pointer to '{}' is not allowed", self.spell(pointee.ty)))
             }
             _ => self.program.types.pointer(pointee),
@@ -126,7 +129,7 @@ impl Checker<'_> {
         match (element, length) {
             (Type::Error, _) | (_, Some(None)) => Type::Error,
             (_, Some(Some(..0))) => self.invalid_type(at, "an array's length cannot be negative"),
-            (Type::Image(..) | Type::Sampler, _) => {
+            (Type::Image(..) | Type::Sampler | Type::Pipe(..) | Type::Block(_), _) => {
                 self.invalid_type(at, format!("an array of '{}' is not allowed", self.spell(element)))
             }
             _ if self.program.types.layout(element).is_none() => {
@@ -145,15 +148,18 @@ impl Checker<'_> {
         }
     }
 
-    fn function_type(&mut self, result: Qualified, parameters: &[Parameter], at: TokenId) -> Type {
+    pub(super) fn function_type(&mut self, result: Qualified, parameters: &[Parameter], at: TokenId) -> Type {
         if result.qualifiers.space == Some(AddressSpace::Private) {
             self.unportable(at, "a function's result cannot have an address space");
         }
         let result = match result.ty {
             ty if !self.allows_written_value(ty, at) => Type::Error,
-            ty @ (Type::Array(_) | Type::Function(_) | Type::Image(..) | Type::Sampler) => {
-                self.invalid_type(at, format!("a function cannot return '{}'", self.spell(ty)))
-            }
+            ty @ (Type::Array(_)
+            | Type::Function(_)
+            | Type::Image(..)
+            | Type::Sampler
+            | Type::Pipe(..)
+            | Type::Block(_)) => self.invalid_type(at, format!("a function cannot return '{}'", self.spell(ty))),
             _ if result.qualifiers.space() != AddressSpace::Private => {
                 self.invalid_type(at, "a function's result cannot have an address space")
             }
@@ -163,7 +169,7 @@ impl Checker<'_> {
         Type::Function(self.program.types.function(Signature { result, parameters }))
     }
 
-    fn parameters(&mut self, ast: &Ast, list: &[TypeNameId]) -> Vec<Parameter> {
+    pub(super) fn parameters(&mut self, ast: &Ast, list: &[TypeNameId]) -> Vec<Parameter> {
         let (mut parameters, mut names) = (Vec::with_capacity(list.len()), FxHashSet::default());
         for &written in list {
             let Declarator { name, ty, is_device_sized, .. } = self.plain_declarator(ast, written);
@@ -199,6 +205,7 @@ impl Checker<'_> {
                 ty.ty
             }
             (Type::Void, _) => self.invalid_type(at, "a parameter cannot have the type 'void'"),
+            (Type::Block(_), _) => self.invalid_type(at, "a parameter cannot be a block"),
             (Type::Function(_), _) => self.pointer_type(ty, at),
             _ if !self.allows_written_value(ty.ty, at) => Type::Error,
             (_, AddressSpace::Private) => ty.ty,

@@ -57,6 +57,7 @@ impl Checker<'_> {
             ExprKind::Offsetof(ty, ref path) => self.offset_of(ast, ty, path, at).unwrap_or_else(|| self.poison(at)),
             ExprKind::Selection(value, ref choices) => self.selection(ast, value, choices, at),
             ExprKind::Statements(block, end) => self.statement_expression(ast, block, at, end),
+            ExprKind::Block(head, body, end) => self.block_literal(ast, head, body, at..end),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Declarations and definitions of functions.
 
 use super::Checker;
+use super::blocks::OpenBlock;
 use super::constants::Constant;
 use super::declarators::{Declarator, Parameter};
 use super::jumps::Flow;
@@ -23,6 +24,8 @@ pub struct FunctionState {
     pub flow: Flow,
     /// Of `const` variables with constant initialisers, which may size arrays and label cases.
     pub known_values: FxHashMap<LocalId, Constant>,
+    /// Present if it is a block.
+    pub block: Option<OpenBlock>,
 }
 
 impl Checker<'_> {
@@ -142,20 +145,42 @@ impl Checker<'_> {
         }
 
         self.function = FunctionState { id: Some(id), ..FunctionState::default() };
+        if self.function_body(ast, parameters, body, end) && !matches!(result, Type::Void | Type::Error) {
+            self.warning(end, format!("'{}' can reach its end without returning a value", self.unit.text(name)));
+        }
+        self.check_gotos();
+        let function = &mut self.program.functions[id];
+        (function.at, function.body) = (name, Some(Box::new(std::mem::take(&mut self.function.body))));
+    }
+
+    /// Tells whether control can reach its end.
+    pub(super) fn function_body(
+        &mut self,
+        ast: &Ast,
+        parameters: &[Parameter],
+        body: StatementId,
+        end: TokenId,
+    ) -> bool {
         self.enter_scope();
         parameters.iter().for_each(|parameter| self.declare_parameter(parameter));
         if let StatementKind::Block(items) = &ast[body].kind {
             items.iter().for_each(|&item| self.statement(ast, item));
         }
         self.leave_scope();
-        if self.function.flow.is_reachable() && !matches!(result, Type::Void | Type::Error) {
-            self.warning(end, format!("'{}' can reach its end without returning a value", self.unit.text(name)));
-        }
+        let reaches_end = self.function.flow.is_reachable();
         self.emit(Statement::Return(None, end.into()));
-        self.check_gotos();
+        reaches_end
+    }
 
-        let function = &mut self.program.functions[id];
-        (function.at, function.body) = (name, Some(Box::new(std::mem::take(&mut self.function.body))));
+    /// A block counts as part of the function that it is in.
+    pub(super) fn is_in_kernel(&self) -> bool {
+        let outermost = self.enclosing.first().unwrap_or(&self.function);
+        outermost.id.is_some_and(|id| self.program.functions[id].kernel.is_some())
+    }
+
+    /// Of a function or a block.
+    pub(super) fn is_in_outermost_scope(&self) -> bool {
+        self.names.depth() <= self.function.block.as_ref().map_or(0, |block| block.outer_depth) + 1
     }
 
     fn declare_parameter(&mut self, parameter: &Parameter) {

@@ -6,8 +6,8 @@ use crate::options::Version;
 use crate::syntax::ast::{Ast, SpecifierKind, TypeNameId};
 use crate::token::TokenId;
 use crate::typed::FunctionId;
-use crate::types::{Basic, Qualifiers, Type};
-use cranecl_ir::{AddressSpace, KernelParam, Linkage, ParamKind};
+use crate::types::{Basic, Qualified, Qualifiers, Type};
+use cranecl_ir::{AddressSpace, HandleKind, KernelParam, Linkage, ParamKind};
 
 /// Their size depends on the device, so the host can't know it.
 const DEVICE_SIZED_TYPES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
@@ -29,34 +29,42 @@ impl Checker<'_> {
         }
         let params =
             declarator.parameters.iter().flatten().map(|parameter| self.kernel_parameter(ast, parameter)).collect();
+        let allows_non_uniform_groups = self.allows_non_uniform_groups();
         let info = self.program.functions[id].kernel.get_or_insert_default();
         if !is_defined {
             info.params = params;
         }
         info.required_group_size = declarator.attributes.required_group_size.or(info.required_group_size);
         info.required_sub_group_size = declarator.attributes.required_sub_group_size.or(info.required_sub_group_size);
-        info.allows_non_uniform_groups = self.dialect.version >= Version::V2_0 && !self.input.options.uniform_groups;
+        info.allows_non_uniform_groups = allows_non_uniform_groups;
         if let Some((_, text)) = &declarator.attributes.for_kernels {
             info.attributes = text.to_string();
         }
+    }
+
+    pub(super) fn allows_non_uniform_groups(&self) -> bool {
+        self.dialect.version >= Version::V2_0 && !self.input.options.uniform_groups
     }
 
     /// A type within `ty` that the host can't pass by value.
     pub(super) fn host_obstacle(&self, ty: Type) -> Option<Type> {
         match self.program.types.innermost(ty) {
             Type::Record(id) => self.program.types.records[id].host_obstacle,
-            ty @ (Type::Number(Basic::Bool, _) | Type::Event) => Some(ty),
+            ty @ (Type::Number(Basic::Bool, _) | Type::Event | Type::DEVICE_EVENT | Type::RESERVATION) => Some(ty),
             _ => None,
         }
     }
 
     fn kernel_parameter(&mut self, ast: &Ast, parameter: &Parameter) -> KernelParam {
         let Parameter { ty, at, .. } = *parameter;
-        let type_name = self.written_type(ast, parameter.written, ty.ty);
+        let type_name = self.written_type(ast, parameter.written, self.program.types.packet(ty.ty).unwrap_or(ty.ty));
         let pointee = self.program.types.pointee(ty.ty);
         let target = pointee.map_or(Qualifiers::default(), |pointee| pointee.qualifiers);
         let inner = pointee.and_then(|pointee| self.program.types.pointee(pointee.ty)?.qualifiers.space);
-        if DEVICE_SIZED_TYPES.contains(&type_name.as_str()) && self.meaning_is_predefined(ast, parameter.written) {
+        if let Type::Pipe(..) = ty.ty {
+            // The host never sees its packets.
+        } else if DEVICE_SIZED_TYPES.contains(&type_name.as_str()) && self.meaning_is_predefined(ast, parameter.written)
+        {
             self.error(at, format!("a kernel's parameter cannot have the type '{type_name}'; use 'ulong' or 'long'"));
         } else if let Some(obstacle) = self.host_obstacle(ty.ty) {
             self.error(at, format!("a kernel's parameter cannot be or contain '{}'", self.spell(obstacle)));
@@ -78,21 +86,32 @@ impl Checker<'_> {
                 "the pointers that a kernel's parameter leads to must point to global, constant or local memory",
             );
         }
+        self.describe_parameter(parameter.name.map(|name| self.unit.text(name).into_owned()), type_name, ty)
+    }
+
+    pub(super) fn describe_parameter(&self, name: Option<String>, type_name: String, ty: Qualified) -> KernelParam {
+        let pointee = self.program.types.pointee(ty.ty);
+        let target = pointee.map_or(Qualifiers::default(), |pointee| pointee.qualifiers);
         let bytes = self.program.types.bytes(ty.ty) as u32;
         let kind = match ty.ty {
             Type::Pointer(_) => ParamKind::Pointer(target.space()),
             Type::Image(kind, access) => ParamKind::Image(kind, access),
             Type::Sampler => ParamKind::Sampler,
-            Type::Record(_) => ParamKind::Aggregate { bytes, align: self.program.types.align(ty) },
+            Type::Pipe(..) => ParamKind::Pointer(AddressSpace::Global),
+            Type::Record(_) | Type::Array(_) => ParamKind::Aggregate { bytes, align: self.program.types.align(ty) },
             _ => ParamKind::Value { bytes },
         };
         KernelParam {
-            name: parameter.name.map(|name| self.unit.text(name).into_owned()).unwrap_or_default(),
+            name: name.unwrap_or_default(),
             type_name,
             kind,
             is_const: target.is_read_only(),
             is_restrict: pointee.is_some() && ty.qualifiers.is_restrict,
             is_volatile: target.is_volatile,
+            handle: match ty.ty {
+                Type::Pipe(access, _) => Some(HandleKind::Pipe(access)),
+                other => (other == Type::QUEUE).then_some(HandleKind::Queue),
+            },
         }
     }
 

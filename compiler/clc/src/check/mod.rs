@@ -4,12 +4,15 @@
 mod assembly;
 mod attributes;
 mod availability;
+mod blocks;
 mod calls;
+mod captures;
 mod conditionals;
 mod constants;
 mod conversions;
 mod declarations;
 mod declarators;
+mod enqueue;
 mod expressions;
 mod functions;
 mod initialisers;
@@ -19,6 +22,7 @@ mod kernels;
 mod names;
 mod operators;
 mod overloads;
+mod pipes;
 mod places;
 mod portability;
 mod primitives;
@@ -32,7 +36,6 @@ mod strings;
 mod temporaries;
 mod vectors;
 
-pub use availability::DEVICE_ENQUEUE;
 pub use intrinsics::Intrinsic;
 
 use crate::diagnostics::{Diagnostics, Severity};
@@ -80,6 +83,11 @@ pub struct Checker<'a> {
     repeated_values: u64,
     /// Outside functions, it holds the compound literals of initialisers.
     function: functions::FunctionState,
+    /// If that is a block, the functions around it, the outermost first.
+    enclosing: Vec<functions::FunctionState>,
+    blocks: FxHashMap<FunctionId, blocks::Block>,
+    /// Blocks are named after the function that they are in, and numbered.
+    block_counts: FxHashMap<Option<FunctionId>, u32>,
     /// The parentheses that a cast has made a vector literal, and its type.
     vector_literals: FxHashMap<ExprId, Type>,
     /// Names whose declarations may have been lost to an error.
@@ -111,6 +119,9 @@ impl<'a> Checker<'a> {
             constant_bytes: 0,
             repeated_values: 0,
             function: functions::FunctionState::default(),
+            enclosing: Vec::new(),
+            blocks: FxHashMap::default(),
+            block_counts: FxHashMap::default(),
             vector_literals: FxHashMap::default(),
             excused: FxHashSet::default(),
             repairs: 0,

@@ -1,11 +1,11 @@
 //! What names mean, and what to say when they mean nothing.
 
 use super::Checker;
-use super::availability::absent_name_hint;
+use super::availability::{absent_name_hint, feature_of_name};
 use crate::diagnostics::suggestion;
 use crate::literals::{self, Number};
 use crate::token::{KEYWORDS, TokenId};
-use crate::typed::{GlobalId, Kind, LocalId, NodeId};
+use crate::typed::{FunctionId, GlobalId, Kind, LocalId, NodeId};
 use crate::types::{Basic, Qualified, RecordId, Type};
 use cranecl_ir::Feature;
 
@@ -18,6 +18,12 @@ pub enum Meaning {
     Constant(Type, u64),
     /// Its overloads are in [`Checker::functions`].
     Function,
+    /// A variable, which always stands for the one literal.
+    Block {
+        ty: Type,
+        literal: FunctionId,
+        is_static: bool,
+    },
     /// Its declaration had an error.
     Error,
 }
@@ -112,10 +118,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn name(&mut self, at: TokenId) -> NodeId {
+        if let Some(captured) = self.capture(at) {
+            return captured;
+        }
         let (kind, ty) = match self.meaning(at) {
             Some(Meaning::Local(local)) => (Kind::Local(local), self.function.body.locals[local].ty),
             Some(Meaning::Global(global)) => (Kind::Global(global), self.program.globals[global].ty),
             Some(Meaning::Constant(ty, bits)) => return self.add(Kind::Const(bits), ty, at),
+            Some(Meaning::Block { ty, literal, .. }) => return self.add(Kind::Block(literal), ty, at),
             Some(Meaning::Error) => return self.poison(at),
             Some(Meaning::Function | Meaning::Type(_)) => return self.function_as_value(at),
             None => return self.predefined_name(at),
@@ -129,7 +139,12 @@ impl Checker<'_> {
 
     fn predefined_name(&mut self, at: TokenId) -> NodeId {
         let name = self.unit.text(at);
+        if feature_of_name(&name).is_some_and(|feature| !self.require_with_2_0(feature, &format!("'{name}'"), at)) {
+            return self.poison(at);
+        }
         match &*name {
+            "CLK_NULL_EVENT" => return self.add(Kind::Const(u64::MAX), Type::DEVICE_EVENT, at),
+            "CLK_NULL_RESERVE_ID" => return self.add(Kind::Const(u64::MAX), Type::RESERVATION, at),
             "true" | "false" => return self.add(Kind::Const((name == "true").into()), Type::BOOL, at),
             "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => return self.function_name(at),
             _ => {}

@@ -104,6 +104,13 @@ impl Checker<'_> {
                 Some(self.add(Kind::Or(left, right), Type::INT, at))
             }
             (Type::Number(..), Type::Number(..)) => self.arithmetic(operator, left, right, at),
+            (ty @ (Type::QUEUE | Type::DEVICE_EVENT), _) | (_, ty @ Type::QUEUE) => {
+                let are_alike = [left, right].iter().all(|&operand| self.fit(operand, ty).is_some());
+                (are_alike && matches!(operator, Punct::Equal | Punct::NotEqual)).then(|| {
+                    let [left, right] = [left, right].map(|operand| self.convert(operand, ty));
+                    self.compare(operator, left, right, at)
+                })
+            }
             _ => self.pointer_operator(operator, left, right, at),
         };
         result.unwrap_or_else(|| self.invalid_operands(operator.text(), left, right, at))

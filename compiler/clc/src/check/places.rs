@@ -122,6 +122,9 @@ impl Checker<'_> {
         match node.kind {
             _ if node.ty == Type::Error => place,
             _ if node.place.is_none() => self.invalid(at, "cannot take the address of a value that is not a variable"),
+            _ if self.is_capture(place) => {
+                self.invalid(at, "cannot take the address of a variable that a block captures")
+            }
             Kind::Swizzle(base, _) | Kind::Element(base, _) if self.ty(base).is_vector() => {
                 self.invalid(at, "cannot take the address of a vector's component")
             }
@@ -136,6 +139,8 @@ impl Checker<'_> {
             (None, _) if matches!(node.kind, Kind::Swizzle(..)) => {
                 "components that repeat, or are not a variable's".into()
             }
+            (_, Type::Block(_)) => "a block".into(),
+            _ if self.is_capture(target) => "a variable that a block captures".into(),
             (None, _) => "a value that is not a variable".into(),
             (Some(Qualifiers { space: Some(AddressSpace::Constant), .. }), _) => {
                 "memory in the constant address space".into()
@@ -147,6 +152,7 @@ impl Checker<'_> {
                 | Type::Void
                 | Type::Image(..)
                 | Type::Sampler
+                | Type::Pipe(..)
                 | Type::Atomic(_)
                 | Type::AtomicFlag),
             ) => {

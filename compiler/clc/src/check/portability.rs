@@ -2,6 +2,7 @@
 //! beside that operator.
 
 use super::Checker;
+use super::availability::feature_of_name;
 use super::declarators::Declarator;
 use super::names::Meaning;
 use super::specifiers::Specified;
@@ -52,10 +53,11 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a predefined type's name belongs to a later version of the language.
+    /// Whether a predefined type's name belongs to a later version of the language, or to a feature that is absent.
     pub(super) fn is_type_too_new(&self, name: TokenId) -> bool {
         let text = self.unit.bytes(name);
         self.dialect.version < Version::V2_0 && (text.starts_with(b"atomic_") || text.starts_with(b"memory_"))
+            || feature_of_name(&self.unit.text(name)).is_some_and(|feature| !self.has_with_2_0(feature))
     }
 
     pub(super) fn flag_storage(&mut self, keyword: Keyword, at: TokenId) {
@@ -78,7 +80,7 @@ impl Checker<'_> {
         has_value: bool,
     ) {
         let (space, element) = (variable.ty.qualifiers.space, self.program.types.innermost(variable.ty.ty));
-        let is_kernel = self.function.id.map(|id| self.program.functions[id].kernel.is_some());
+        let is_kernel = self.function.id.map(|_| self.is_in_kernel());
         let is_static = is_kernel.is_none() || specified.is(Keyword::Static) || specified.is(Keyword::Extern);
         let fault = match is_kernel {
             _ if variable.attributes.for_kernels.is_some() => "a variable cannot have a kernel's attribute",
@@ -90,7 +92,7 @@ impl Checker<'_> {
             Some(false) if space == Some(AddressSpace::Constant) => {
                 "only a kernel can declare a variable in the constant address space; use const"
             }
-            _ if space == Some(AddressSpace::Constant) && self.names.depth() > 1 => {
+            _ if space == Some(AddressSpace::Constant) && !self.is_in_outermost_scope() => {
                 "a variable in the constant address space must be in its kernel's outermost scope; use const"
             }
             _ if has_value && element != element.without_atomic() => "only a global atomic can have an initialiser",
@@ -132,6 +134,19 @@ impl Checker<'_> {
         result
     }
 
+    /// For the few arguments of built-in functions that Clang does not turn from an array into a pointer.
+    pub(super) fn flag_array_argument(&mut self, argument: NodeId) {
+        if let Kind::AddressOf(place) = self.node(argument).kind
+            && self.program.types.array(self.ty(place)).map(|array| array.element)
+                == self.program.types.pointee(self.ty(argument)).map(|target| target.ty)
+        {
+            self.unportable(
+                self.at(argument),
+                "this argument cannot be an array; pass the address of its first element",
+            );
+        }
+    }
+
     /// Whether a constant reads part of a variable, which Clang does only in initialisers.
     pub(super) fn reads_part(&self, id: NodeId) -> bool {
         match self.node(id).kind {
@@ -146,7 +161,9 @@ impl Checker<'_> {
     pub(super) fn flag_loop_hints(&mut self, at: TokenId) {
         for name in self.unit.pragmas.names_in_hints_at(at) {
             let is_constant = match self.names.get(name.text).map(|declared| declared.meaning) {
-                Some(Meaning::Local(local)) => self.function.known_values.contains_key(&local),
+                Some(Meaning::Local(local)) => {
+                    self.names.get(name.text).is_some_and(|own| self.owner_of(own).known_values.contains_key(&local))
+                }
                 Some(Meaning::Global(global)) => self.program.globals[global].ty.qualifiers.is_read_only(),
                 Some(_) => true,
                 None => Type::predefined(name.spelling(&self.unit.sources.symbols)).is_some(),

@@ -24,6 +24,7 @@
 //! | `whole_` or `any_`, then `ballot shuffle barrier` | as [`CrossLane`] says; the prefix is the [`Attendance`] |
 //! | the same, then `reduce_ inclusive_scan_ exclusive_scan_` and an operation such as `add` | likewise |
 //! | `image_format`, `image_descriptor` | an image; they give a `uint` and a `constant void*` |
+//! | `enqueue_call` | four integers for the host; it gives a `long` |
 //! | `sampler_bits` | a sampler; it gives a `uint` |
 
 use super::Checker;
@@ -231,6 +232,10 @@ impl Checker<'_> {
                     _ => AddressSpace::Private,
                 };
                 self.apply_primitive(Primitive::InSpace(space), &[pointer], Type::BOOL)
+            }
+            ("enqueue_call", [_, _, _, _], _) => {
+                let words = Vec::from_iter(operands.iter().map(|&operand| self.operand(operand, Type::ULONG)));
+                self.apply_primitive(Primitive::EnqueueCall, &words, Type::LONG)
             }
             ("clock", [], _) => self.apply_primitive(Primitive::Clock, &[], Type::ULONG),
             ("sub_group_size", [], _) => {

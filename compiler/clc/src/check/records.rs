@@ -185,7 +185,7 @@ impl Checker<'_> {
         let types = &self.program.types;
         let nesting = types.nesting(member.ty.ty) + 1;
         let fault = match types.innermost(member.ty.ty) {
-            ty @ (Type::Image(..) | Type::Sampler | Type::Event) => {
+            ty @ (Type::Image(..) | Type::Sampler | Type::Event | Type::Pipe(..) | Type::Block(_)) => {
                 Some(format!("cannot have the type '{}'", types.spell(ty)))
             }
             ty if types.layout(ty).is_none() => Some(format!("has the incomplete type '{}'", types.spell(ty))),

@@ -44,6 +44,17 @@ impl Checker<'_> {
             let (name, ty) = (self.unit.text(at), self.spell_type_of(pointer));
             return self.invalid(at, format!("'{name}' needs a generic pointer, not '{ty}'"));
         };
+        self.test_space(pointer, pointee, space, at)
+    }
+
+    /// [`Self::query_space`] of a pointer that suits it.
+    pub(super) fn test_space(
+        &mut self,
+        pointer: NodeId,
+        pointee: Qualified,
+        space: Option<AddressSpace>,
+        at: TokenId,
+    ) -> NodeId {
         let convert = |this: &mut Self, pointer, space| {
             let qualifiers = Qualifiers { space: Some(space), ..pointee.qualifiers };
             let ty = this.program.types.pointer(Qualified { qualifiers, ..pointee });

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::attributes::Attributes;
+use super::availability::feature_of_name;
 use super::names::Meaning;
 use crate::options::Version;
 use crate::syntax::AttributeKind;
@@ -24,6 +25,7 @@ pub struct Specified {
     /// The address space of the operand of `typeof`. Pointers take it, and variables stay private.
     pub implied_space: Option<AddressSpace>,
     access: Option<(ImageAccess, TokenId)>,
+    pipe: Option<TokenId>,
 }
 
 impl Specified {
@@ -39,6 +41,7 @@ impl Specified {
             attributes,
             implied_space: None,
             access: None,
+            pipe: None,
         }
     }
 
@@ -111,7 +114,13 @@ impl Checker<'_> {
         }
         specified.is_device_sized |=
             matches!(base.ty, Type::Record(id) if self.program.types.records[id].is_device_sized);
-        let ty = self.with_access(base.ty, specified.access);
+        let ty = match specified.pipe {
+            Some(at) => {
+                let packet = self.available(base.ty, type_at);
+                self.pipe_type(packet, specified.access, at)
+            }
+            None => self.with_access(base.ty, specified.access),
+        };
         specified.base = Qualified { ty: self.available(ty, type_at), qualifiers, ..base };
         specified
     }
@@ -127,7 +136,7 @@ impl Checker<'_> {
         for specifier in list {
             self.other_specifier(ast, specifier, &mut specified);
         }
-        if let Some(at) = specified.storage.map(|storage| storage.1).or(specified.kernel) {
+        if let Some(at) = specified.storage.map(|storage| storage.1).or(specified.kernel).or(specified.pipe) {
             self.error(at, format!("'{}' must come before the '*'", self.unit.text(at)));
         }
         *attributes = specified.attributes;
@@ -147,7 +156,11 @@ impl Checker<'_> {
             }
             return None;
         };
-        // `generic` is a keyword only where the parser takes it for one.
+        // `pipe` and `generic` are keywords only where the parser takes them for such.
+        if self.unit.bytes(at) == b"pipe" {
+            specified.pipe = Some(at);
+            return None;
+        }
         let keyword = self.unit.tokens[at].keyword().unwrap_or(Keyword::Generic);
         let mut added = Qualifiers::default();
         match keyword {
@@ -202,7 +215,13 @@ impl Checker<'_> {
             Some(Meaning::Error) => Some(Type::Error),
             _ => Type::predefined(self.unit.bytes(at)),
         };
-        if ty.is_none() && self.excused.insert(self.unit.symbol(at)) {
+        if let Some(feature) = feature_of_name(&self.unit.text(at)).filter(|_| ty.is_some_and(|ty| ty != Type::Error)) {
+            if !self.require_with_2_0(feature, &format!("'{}'", self.unit.text(at)), at) {
+                return Type::Error.into();
+            } else if ty == Some(Type::NDRANGE) {
+                self.complete_ndrange();
+            }
+        } else if ty.is_none() && self.excused.insert(self.unit.symbol(at)) {
             self.error(at, self.unknown_type_message(at));
         } else if ty.is_some() && self.is_type_too_new(at) {
             self.unportable(at, format!("'{}' is new in OpenCL C 2.0; add -cl-std=CL3.0", self.unit.text(at)));
@@ -235,8 +254,14 @@ impl Checker<'_> {
                 }
                 Type::Image(kind, access)
             }
+            (Type::Pipe(old, _), Some((new, at))) => {
+                if old != new {
+                    self.error(at, "a typedef has already fixed the access to this pipe");
+                }
+                ty
+            }
             (_, Some((_, at))) => {
-                self.error(at, format!("'{}' applies only to images", self.unit.text(at)));
+                self.error(at, format!("'{}' applies only to images and pipes", self.unit.text(at)));
                 ty
             }
         }

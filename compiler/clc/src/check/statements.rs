@@ -155,8 +155,10 @@ impl Checker<'_> {
     }
 
     fn return_statement(&mut self, ast: &Ast, value: Option<ExprId>, at: TokenId) {
-        let result = self.function.id.map_or(Type::Error, |function| self.signature(function).result);
-        let value = match (value.map(|value| self.value(ast, value)), result) {
+        let value = value.map(|value| self.value(ast, value));
+        let result = (self.block_result(value, at))
+            .unwrap_or_else(|| self.function.id.map_or(Type::Error, |function| self.signature(function).result));
+        let value = match (value, result) {
             (None, Type::Void | Type::Error) => None,
             (None, _) => Some(self.invalid(at, format!("this function must return '{}'", self.spell(result)))),
             (Some(value), Type::Void) => {

@@ -30,6 +30,12 @@ impl FunctionLowering<'_, '_> {
         values[0]
     }
 
+    pub fn block_tag(&mut self, kernel: FunctionId, ty: ir::Type) -> Value {
+        let kernel = self.module.function(kernel, self.module.launch_convention(kernel), self.at);
+        let block = self.module.module.functions[kernel].kernel.as_ref().and_then(|info| info.block.as_ref());
+        self.emit(Op::GlobalAddress(block.expect("it is a block's kernel").tag), ty, &[])
+    }
+
     pub fn primitive(&mut self, primitive: Primitive, operands: List, ty: ir::Type) -> Value {
         let operands = self.program.list(operands);
         let takes_truth = matches!(primitive, Primitive::MaskBits | Primitive::CrossLane(ir::CrossLane::Ballot, _));
@@ -52,6 +58,11 @@ impl FunctionLowering<'_, '_> {
             Primitive::InSpace(space) => Op::InSpace(space),
             Primitive::CrossLane(operation, attendance) => Op::CrossLane(operation, attendance),
             Primitive::Clock => Op::Clock,
+            Primitive::EnqueueCall => {
+                values.insert(0, self.constant(ir::Type::I64, ir::ENQUEUE_CALL));
+                values.resize(ir::HOST_OPERANDS, self.constant(ir::Type::I64, 0));
+                Op::Host(ir::HostCalls::Writing)
+            }
             Primitive::Atomic(op, order, scope) => {
                 let bits = |ty: ir::Type| {
                     if ty.scalar.is_float() { ty.with_scalar(Scalar::integer(ty.scalar.bits())) } else { ty }

@@ -57,7 +57,7 @@ pub(super) fn lower(
     let (source, signature) = (function.body.as_deref()?, program.types.signature(function.signature));
     let mut this = FunctionLowering {
         builder: Builder::new(&module.module.functions[lowered].signature.params),
-        marks: module.wants_coverage.then(Marks::default),
+        marks: (module.wants_coverage && !function.starts_block()).then(Marks::default),
         module,
         program,
         source,
@@ -78,7 +78,9 @@ pub(super) fn lower(
     }
     let restarts = tail_calls::can_restart(program, source, &signature.parameters);
     let arguments = this.builder.body.params()[usize::from(signature.result.is_aggregate())..].to_vec();
-    for ((local, variable), argument) in source.locals.iter().zip(arguments) {
+    let own = source.locals.keys().take(arguments.len() - source.captures.len());
+    for (local, argument) in own.chain(source.captures.iter().copied()).zip(arguments) {
+        let variable = &source.locals[local];
         let may_change = variable.is_addressed || variable.is_assigned;
         if variable.ty.ty.is_aggregate() && !restarts && (convention == Convention::Call || !may_change) {
             this.homes[local] = Some(Home::Argument(argument));

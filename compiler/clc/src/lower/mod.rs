@@ -50,7 +50,7 @@ pub fn lower(program: &Program, unit: &Unit, input: &Input, mode: Mode, diagnost
     };
     let exports = mode == Mode::Library || input.options.stage != Stage::Build;
     for (id, function) in program.functions.iter().filter(|(_, function)| function.body.is_some()) {
-        if function.kernel.is_some() {
+        if function.kernel.is_some() && !function.starts_block() {
             lowering.function(id, lowering.launch_convention(id), function.at);
         } else if exports && function.linkage != Linkage::Internal {
             lowering.function(id, Convention::Call, function.at);
@@ -149,7 +149,7 @@ impl Lowering<'_> {
         let is_builtin = function.body.is_none()
             && (function.linkage == Linkage::Builtin || self.builtins.has(&mangled(), &types.spell(signature.result)));
         let is_launched = convention == self.launch_convention(id);
-        let lowered = ir::Function {
+        let mut lowered = ir::Function {
             name: if function.is_overloaded || is_builtin || !is_launched {
                 mangled()
             } else {
@@ -168,6 +168,9 @@ impl Lowering<'_> {
             kernel: function.kernel.as_deref().filter(|_| is_launched && function.body.is_some()).cloned(),
             location: self.location(if function.body.is_some() { function.at } else { at }),
         };
+        if let Some(block) = lowered.kernel.as_mut().and_then(|info| info.block.as_mut()) {
+            block.tag = self.module.add_tag(&function.name);
+        }
         let lowered = self.module.functions.push(lowered);
         self.functions[id][convention as usize] = Some(lowered);
         self.waiting_functions.push((id, convention, lowered));

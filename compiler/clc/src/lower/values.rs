@@ -4,7 +4,7 @@ use super::function::FunctionLowering;
 use super::places::{Place, Stored};
 use crate::typed::{Kind, Node, NodeId, Order, Yield};
 use crate::types::{Basic, Type};
-use cranecl_ir::{self as ir, CastOp, Emit, Op, Scalar, Value, Values};
+use cranecl_ir::{self as ir, CastOp, Emit, Op, Scalar, Terminator, Value, Values};
 
 impl FunctionLowering<'_, '_> {
     pub fn value(&mut self, id: NodeId) -> Value {
@@ -93,6 +93,17 @@ impl FunctionLowering<'_, '_> {
             Kind::CallEachLane(function, arguments) => self.call(function, arguments, node.ty, Op::CallEachLane),
             Kind::Primitive(primitive, operands) => self.primitive(primitive, operands, ty),
             Kind::Printf(arguments) => self.printf(arguments),
+            Kind::Block(_) => self.constant(ty, 0),
+            Kind::BlockTag(kernel) => self.block_tag(kernel, ty),
+            Kind::When(condition, effect) => {
+                let (holds, [then, after]) = (self.truth(condition), [(); 2].map(|()| self.builder.body.add_block()));
+                self.terminate(Terminator::Branch(holds, [then.into(), after.into()]));
+                self.start(then);
+                self.value(effect);
+                self.jump(after, &[]);
+                self.start(after);
+                self.nothing()
+            }
             Kind::Statements(sequence, value) => {
                 self.statements(&self.source.sequences[sequence]);
                 match value {
@@ -145,7 +156,7 @@ impl FunctionLowering<'_, '_> {
         let basic = |ty: Type| ty.basic().unwrap_or(if ty == Type::Sampler { Basic::UInt } else { Basic::ULong });
         match (from, to) {
             _ if from == to || to == Type::Void => value,
-            (Type::Pointer(_), Type::Pointer(_)) => self.bitcast(value, lowered),
+            (Type::Pointer(_) | Type::Pipe(..), Type::Pointer(_) | Type::Pipe(..)) => self.bitcast(value, lowered),
             (Type::Number(_, 1), Type::Number(_, 2..)) => self.splat(value, lowered.lanes),
             _ => {
                 let value = match from {

@@ -6,15 +6,16 @@ use super::macros::{Definition, Macro, Special, parse_body};
 use super::queries::Query;
 use crate::Options;
 use crate::diagnostics::Stop;
+use crate::dialect::Gate;
 use crate::lexer::Lexer;
 use crate::options::{MacroOption, Version};
 use crate::source::{Origin, Text};
 use crate::symbols::Symbol;
 use crate::token::{Kind, Token};
-use cranecl_ir::{ApiVersion, Feature};
+use cranecl_ir::ApiVersion;
 use std::rc::Rc;
 
-/// Each line has a macro's name and its text. A line `[NAME]` makes those after it depend on an extension or feature.
+/// Each line has a macro's name and its text. A line in brackets is a [`Gate`] for those after it.
 /// A macro that stands for its own name is one of the checker's constants, so a program may declare that name itself.
 /// The date and time are fixed, as C allows, so that a program binary gives the same kernel whenever it is loaded.
 const TABLE: &str = include_str!("predefined.txt");
@@ -65,7 +66,8 @@ impl Preprocessor<'_> {
         let mut applies = true;
         for line in TABLE.lines() {
             if let Some(needed) = line.strip_prefix('[') {
-                applies = Feature::named(needed.trim_end_matches(']')).is_some_and(|feature| self.dialect.has(feature));
+                applies =
+                    Gate::parse(needed.trim_end_matches(']')).is_some_and(|gate| self.dialect.lack(&gate).is_none());
             } else if let Some((name, text)) = line.split_once(' ').filter(|_| applies) {
                 self.set_predefined(name, Definition::Predefined(text));
             }

@@ -199,15 +199,25 @@ impl<'a> Actions<'a> {
 
     pub fn start_function(&mut self, specifiers: Vec<Specifier>, declarator: DeclaratorId) -> TypeNameId {
         self.declare_name_of(declarator, false);
+        self.start_block(specifiers, Some(declarator))
+    }
+
+    pub fn block(&mut self, (at, head): (TokenId, TypeNameId), (body, end): (StatementId, TokenId)) -> ExprId {
+        self.names.borrow_mut().is_type.leave();
+        self.expr(at, ExprKind::Block(head, body, end))
+    }
+
+    /// Opens the scope of the parameters.
+    pub fn start_block(&mut self, specifiers: Vec<Specifier>, declarator: Option<DeclaratorId>) -> TypeNameId {
         self.names.borrow_mut().is_type.enter();
         if let Some(Derivation { kind: DerivationKind::Function { parameters, .. }, .. }) =
-            self.ast[declarator].derivations.first()
+            declarator.and_then(|declarator| self.ast[declarator].derivations.first())
         {
             for declarator in parameters.iter().filter_map(|&parameter| self.ast[parameter].declarator) {
                 self.declare_name_of(declarator, false);
             }
         }
-        self.type_name(specifiers, Some(declarator))
+        self.type_name(specifiers, declarator)
     }
 }
 

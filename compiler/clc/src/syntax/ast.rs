@@ -86,6 +86,8 @@ pub enum ExprKind {
     Selection(ExprId, Box<[(Option<TypeNameId>, ExprId)]>),
     /// With its closing brace.
     Statements(StatementId, TokenId),
+    /// A block's head, body and closing brace. The head has no specifiers if the result is to be inferred.
+    Block(TypeNameId, StatementId, TokenId),
 }
 
 #[derive(Clone, Copy)]
@@ -193,7 +195,7 @@ pub struct Derivation {
 }
 
 pub enum DerivationKind {
-    /// With its qualifiers.
+    /// A `*` or a block's `^`, with its qualifiers.
     Pointer(Vec<Specifier>),
     Array(Option<ExprId>),
     Function {

@@ -128,15 +128,17 @@ impl<'a> Feed<'a> {
 
     fn name_class(&mut self, at: TokenId) -> Class {
         let name = self.unit.symbol(at);
-        let mut names = self.names.borrow_mut();
+        let names = self.names.borrow();
         if !std::mem::take(&mut self.announced_name) && names.is_scoped(name) {
             (self.announced_name, self.next) = (true, at);
             return Class::ScopedName;
         }
-        if names.is_type.get(name).is_none() && self.is_generic_qualifier(at) {
+        let is_undeclared = names.is_type.get(name).is_none();
+        drop(names);
+        if is_undeclared && (self.is_generic_qualifier(at) || self.is_pipe_qualifier(at)) {
             return Class::Qualifier;
         }
-        let is_type = names.is_type(self.unit, name) || (self.precedes_name(at) && names.is_type.get(name).is_none());
+        let is_type = self.names.borrow_mut().is_type(self.unit, name) || (is_undeclared && self.precedes_name(at));
         if is_type { Class::TypeName } else { Class::Identifier }
     }
 
@@ -193,6 +195,14 @@ impl<'a> Feed<'a> {
                 || (after.kind == Kind::Identifier && after.keyword() != Some(Keyword::Attribute)))
             && !(before.is(Punct::Dot) || before.is(Punct::Arrow))
             && !matches!(before.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum))
+    }
+
+    /// They may use `pipe` as one too.
+    fn is_pipe_qualifier(&self, at: TokenId) -> bool {
+        let before = self.unit.tokens[at.previous()].keyword();
+        self.unit.bytes(at) == b"pipe"
+            && self.starts_type(at.next())
+            && !matches!(before, Some(Keyword::Struct | Keyword::Union | Keyword::Enum))
     }
 
     /// An unknown name before another is meant as a type. The checker will say that it is none.

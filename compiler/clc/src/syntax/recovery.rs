@@ -2,7 +2,7 @@
 //! statement, or else the whole top-level declaration.
 
 use super::terminals::{Class, Lexeme};
-use crate::check::{Checker, DEVICE_ENQUEUE};
+use crate::check::Checker;
 use crate::preprocess::Unit;
 use crate::source::{Origin, Position};
 use crate::token::{Keyword, Kind, Punct, TokenId};
@@ -112,9 +112,7 @@ impl Failure<'_> {
             return "inline assembly is not supported".into();
         } else if [self.at.previous(), self.at].iter().any(|&word| self.unit.bytes(word) == b"_Complex") {
             return "complex types are not supported".into();
-        } else if token.is(Punct::Caret) {
-            return format!("a block needs {DEVICE_ENQUEUE}, which this device lacks");
-        } else if self.unit.bytes(self.at.previous()) == b"pipe" {
+        } else if self.unit.bytes(self.at.previous()) == b"__block" {
             return checker.unknown_type_message(self.at.previous());
         } else if class == Class::Identifier && self.expects("type name") && !self.expects("identifier") {
             return checker.unknown_type_message(self.at);

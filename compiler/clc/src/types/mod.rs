@@ -16,6 +16,9 @@ entity!(ArrayId);
 entity!(RecordId);
 entity!(SignatureId);
 
+/// `ndrange_t`, which gets its members when a program names it.
+pub const NDRANGE: RecordId = RecordId(0);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// Of something whose error has been reported. It causes no more.
@@ -32,6 +35,18 @@ pub enum Type {
     Event,
     Atomic(Basic),
     AtomicFlag,
+    /// With the type of a global pointer to a packet.
+    Pipe(ImageAccess, PointerId),
+    Block(SignatureId),
+    Handle(Handle),
+}
+
+/// The types that are 64 bits which only the library and the host understand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Handle {
+    Queue,
+    DeviceEvent,
+    Reservation,
 }
 
 impl Type {
@@ -41,6 +56,10 @@ impl Type {
     pub const UINT: Self = Self::scalar(Basic::UInt);
     pub const LONG: Self = Self::scalar(Basic::Long);
     pub const ULONG: Self = Self::scalar(Basic::ULong);
+    pub const QUEUE: Self = Self::Handle(Handle::Queue);
+    pub const DEVICE_EVENT: Self = Self::Handle(Handle::DeviceEvent);
+    pub const RESERVATION: Self = Self::Handle(Handle::Reservation);
+    pub const NDRANGE: Self = Self::Record(NDRANGE);
 
     pub const fn scalar(basic: Basic) -> Self {
         Self::Number(basic, 1)
@@ -222,12 +241,24 @@ impl<K: ir::EntityRef, V: Clone + Eq + Hash> Interner<K, V> {
     }
 }
 
-#[derive(Default)]
 pub struct Types {
     pointees: Interner<PointerId, Qualified>,
     arrays: Interner<ArrayId, Array>,
     signatures: Interner<SignatureId, Signature>,
     pub records: PrimaryMap<RecordId, Record>,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let (name, layout) = (Some("ndrange_t".into()), Some(Layout { bytes: 80, align: 8 }));
+        let range = Record { name, layout, is_device_sized: true, ..Record::default() };
+        Self {
+            pointees: Interner::default(),
+            arrays: Interner::default(),
+            signatures: Interner::default(),
+            records: PrimaryMap::from_iter([range]),
+        }
+    }
 }
 
 impl Types {
@@ -241,6 +272,16 @@ impl Types {
         let pointee = Qualified { ty, qualifiers: Qualifiers { space: Some(qualifiers.space()), ..qualifiers }, align };
         let nesting = if let Type::Record(_) = ty { 1 } else { self.nesting(ty) + 1 };
         Type::Pointer(self.pointees.intern(pointee, nesting))
+    }
+
+    pub fn pipe_of(&mut self, packet: Type, access: ImageAccess) -> Type {
+        let pointee = packet.qualified(Qualifiers::in_space(AddressSpace::Global));
+        Type::Pipe(access, self.pointees.intern(pointee, self.nesting(packet) + 1))
+    }
+
+    /// The type of a pipe's packets.
+    pub fn packet(&self, ty: Type) -> Option<Type> {
+        if let Type::Pipe(_, id) = ty { Some(self.pointees.values[id].0.ty) } else { None }
     }
 
     /// The size must have been checked.
@@ -304,7 +345,7 @@ impl Types {
             Type::Number(basic, lanes) => basic.bytes() * u32::from(lanes).next_power_of_two(),
             Type::Atomic(basic) => basic.bytes(),
             Type::Error | Type::Sampler | Type::AtomicFlag => 4,
-            Type::Pointer(_) | Type::Image(..) | Type::Event => 8,
+            Type::Pointer(_) | Type::Image(..) | Type::Event | Type::Pipe(..) | Type::Block(_) | Type::Handle(_) => 8,
         };
         Some(Layout { bytes: bytes.into(), align: bytes })
     }
@@ -329,7 +370,8 @@ impl Types {
             Type::Image(..) => ir::Type::pointer(AddressSpace::Constant),
             Type::Atomic(basic) => ir::Type::of(basic.lowered()),
             Type::Sampler | Type::AtomicFlag => ir::Type::I32,
-            Type::Event => ir::Type::I64,
+            Type::Pipe(..) => ir::Type::pointer(AddressSpace::Global),
+            Type::Event | Type::Block(_) | Type::Handle(_) => ir::Type::I64,
         }
     }
 }

@@ -18,7 +18,7 @@ const BASICS: [(&str, Basic); 12] = [
     ("double", Basic::Double),
 ];
 
-const OTHERS: [(&str, Type); 11] = [
+const OTHERS: [(&str, Type); 17] = [
     ("void", Type::Void),
     ("sampler_t", Type::Sampler),
     ("event_t", Type::Event),
@@ -30,6 +30,12 @@ const OTHERS: [(&str, Type); 11] = [
     ("cl_mem_fence_flags", Type::UINT),
     ("memory_order", Type::UINT),
     ("memory_scope", Type::UINT),
+    ("reserve_id_t", Type::RESERVATION),
+    ("queue_t", Type::QUEUE),
+    ("clk_event_t", Type::DEVICE_EVENT),
+    ("ndrange_t", Type::NDRANGE),
+    ("kernel_enqueue_flags_t", Type::INT),
+    ("clk_profiling_info", Type::INT),
 ];
 
 const SPACES: [(&str, AddressSpace); 5] = [
@@ -95,7 +101,16 @@ impl Types {
             Type::Number(basic, lanes) => [name_of(&BASICS, basic), name_of(&LANES, lanes)].concat(),
             Type::Atomic(basic) => ["atomic_", name_of(&BASICS, basic)].concat(),
             Type::Image(kind, access) => [name_of(&ACCESSES, access), " ", name_of(&ImageKind::NAMED, kind)].concat(),
-            Type::Void | Type::Sampler | Type::Event | Type::AtomicFlag => name_of(&OTHERS, ty).into(),
+            Type::Void | Type::Sampler | Type::Event | Type::AtomicFlag | Type::Handle(_) => {
+                name_of(&OTHERS, ty).into()
+            }
+            Type::Pipe(access, id) => {
+                format!("{} pipe {}", name_of(&ACCESSES, access), self.spell(self.pointees.values[id].0.ty))
+            }
+            Type::Block(id) => {
+                let Signature { result, parameters } = self.signature(id);
+                format!("{} (^)({})", self.spell(*result), self.spell_list(parameters.iter().copied(), ", "))
+            }
             Type::Record(id) => self.records[id].name.clone().unwrap_or_else(|| "unnamed struct".into()),
             Type::Function(_) => "function".into(),
             Type::Pointer(id) => {
@@ -134,6 +149,8 @@ impl Types {
             match (word, ty) {
                 (b"const", _) => qualifiers.is_const = true,
                 (b"volatile", _) => qualifiers.is_volatile = true,
+                (b"pipe", _) => ty = self.pipe_of(ty, ImageAccess::ReadOnly),
+                (_, Type::Pipe(_, packet)) => ty = Type::Pipe(named(&ACCESSES, word)?, packet),
                 (_, Type::Image(kind, _)) => ty = Type::Image(kind, named(&ACCESSES, word)?),
                 _ => qualifiers.space = Some(named(&SPACES, word)?),
             }

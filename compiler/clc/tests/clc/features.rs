@@ -84,7 +84,8 @@ fn what_is_absent_is_named() {
         ("kernel void k() { void (^f)(void) = ^{}; }", "a block needs"),
         ("kernel void k() { get_default_queue(); }", "__opencl_c_device_enqueue"),
     ] {
-        Build { options: "-cl-std=CL2.0", ..PLAIN }.refuses(source, message);
+        Build { options: "-cl-std=CL2.0", lacks: &[Feature::Pipes, Feature::DeviceEnqueue], ..WITH_LIBRARY }
+            .refuses(source, message);
     }
 }
 

@@ -19,6 +19,9 @@ const LANGUAGE_WORDS: &str = "\
     __attribute__((aligned(|{|}|{}|(|)|[|]|[0]|[]|;|,|:|?|?:|.|->|...|=|+=|<<=|*|&|-|~|!|++|&&|/|<|.x|.hi|.s012|({|\
     })|0|1|-1|1.5f|0x7fffffffffffffff|\"s\"|true|NULL|(void)|(bool)|(int4)|twice|printf|as_int|convert_float4|zero|\
     report";
+const BLOCK_WORDS: &str = "\
+    ^|^{}|^{ return out; }()|(|)|{|}|({|})|;|,|=|*|&|?:|0|p|b|out|pipe|static|const|local|void|bool|half|return|sizeof|\
+    queue_t|ndrange_t|__auto_type|CLK_NULL_EVENT|read_pipe(p, out)|get_kernel_work_group_size";
 const OPTION_WORDS: &str = "\
     -D|-U|-I|-w|-Werror|-cl-std=|CL1.2|CL3.0|-create-library|-cl-fast-relaxed-math|=|\"|\\| |\n|(|)|,|#|A|é|/*";
 
@@ -95,6 +98,17 @@ fn preprocessor() {
 #[test]
 fn parser_and_checker() {
     fuzz_sources("parser", LANGUAGE_WORDS);
+}
+
+#[test]
+fn blocks_and_pipes() {
+    let cases = include_str!("../dialect/accepted.txt").lines().filter_map(|line| line.strip_prefix("-cl-std=CL2.0 "));
+    let whole = |case: &str| match case.contains("kernel ") {
+        true => case.into(),
+        false => format!("kernel void k(global int *out, pipe int p) {{ {case} }}"),
+    };
+    let (corpus, build) = (Vec::from_iter(cases.map(whole)), Build { options: "-cl-std=CL2.0", ..WITH_LIBRARY });
+    fuzz("blocks", mutants(&corpus, BLOCK_WORDS), |source| drop(build.compile_here(source.as_bytes())));
 }
 
 #[test]

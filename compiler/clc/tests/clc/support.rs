@@ -28,7 +28,7 @@ pub const PLAIN: Build = Build {
     options: "",
     stage: Stage::Build,
     pedantic: false,
-    lacks: &[Feature::Pipes, Feature::DeviceEnqueue],
+    lacks: &[],
     headers: &[],
     files: Files::Recorded(&[]),
     declarations: Some(DECLARATIONS),

@@ -123,7 +123,7 @@ fn function<'a>(
         inline: header.take_with(InlineHint::from_name).unwrap_or_default(),
         role: None,
         location: header.location()?,
-        kernel: if is_kernel { Some(kernel_info(&params, lines)?) } else { None },
+        kernel: if is_kernel { Some(kernel_info(&params, lines, symbols)?) } else { None },
         body: if header.take("{") { Some(BodyParser::parse(*header, &params, lines, symbols)?) } else { None },
     })
 }
@@ -131,6 +131,7 @@ fn function<'a>(
 fn kernel_info<'a>(
     params: &[(&str, Type)],
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
+    symbols: &Symbols,
 ) -> Parsed<KernelInfo> {
     let mut info = KernelInfo::default();
     while let Some(mut line) = lines.peek().copied() {
@@ -139,6 +140,10 @@ fn kernel_info<'a>(
             Ok("required_sub_group_size") => info.required_sub_group_size = Some(line.number()?),
             Ok("allows_non_uniform_groups") => info.allows_non_uniform_groups = true,
             Ok("attributes") => info.attributes = line.string()?,
+            Ok("enqueued_as") => {
+                let tag = symbols.global(&mut line)?;
+                info.block = Some(BlockInfo { tag, offsets: line.parenthesised(Line::number)? });
+            }
             Ok("required_group_size") => {
                 info.required_group_size = Some([line.number()?, line.field(",")?, line.field(",")?]);
             }
@@ -165,6 +170,7 @@ fn plain_kernel_param(name: &str, ty: Type) -> KernelParam {
         is_const: false,
         is_restrict: false,
         is_volatile: false,
+        handle: None,
     }
 }
 
@@ -183,5 +189,9 @@ fn kernel_param(line: &mut Line) -> Parsed<KernelParam> {
         is_const: line.keyword("const"),
         is_restrict: line.keyword("restrict"),
         is_volatile: line.keyword("volatile"),
+        handle: match line.keyword("pipe") {
+            true => Some(HandleKind::Pipe(line.named("a pipe's access")?)),
+            false => line.keyword("queue").then_some(HandleKind::Queue),
+        },
     })
 }

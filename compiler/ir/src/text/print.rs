@@ -119,12 +119,12 @@ fn write_function(f: &mut Formatter, function: &Function, symbol: &Symbol, symbo
     }
     writeln!(f, "{}{}", location_text(function.location), if printer.is_some() { " {" } else { "" })?;
     if let Some(kernel) = &function.kernel {
-        write_kernel_info(f, kernel)?;
+        write_kernel_info(f, kernel, symbols)?;
     }
     printer.map_or(Ok(()), |printer| printer.write(f))
 }
 
-fn write_kernel_info(f: &mut Formatter, kernel: &KernelInfo) -> fmt::Result {
+fn write_kernel_info(f: &mut Formatter, kernel: &KernelInfo, symbols: &Symbols) -> fmt::Result {
     for param in &kernel.params {
         write!(f, "    param {} {} ", Quoted(&param.name), Quoted(&param.type_name))?;
         match param.kind {
@@ -137,7 +137,14 @@ fn write_kernel_info(f: &mut Formatter, kernel: &KernelInfo) -> fmt::Result {
         let qualifiers =
             [(param.is_const, " const"), (param.is_restrict, " restrict"), (param.is_volatile, " volatile")];
         qualifiers.iter().filter(|(present, _)| *present).try_for_each(|(_, word)| f.write_str(word))?;
-        writeln!(f)?;
+        match param.handle {
+            Some(HandleKind::Pipe(access)) => writeln!(f, " pipe {}", access.name()),
+            Some(HandleKind::Queue) => writeln!(f, " queue"),
+            None => writeln!(f),
+        }?;
+    }
+    if let Some(BlockInfo { tag, offsets }) = &kernel.block {
+        writeln!(f, "    enqueued_as {} ({})", symbol_text(&symbols.globals, *tag), join(offsets))?;
     }
     if let Some(size) = kernel.required_group_size {
         writeln!(f, "    required_group_size {}", join(size))?;

@@ -29,7 +29,7 @@ impl<'u, 'a> Translator<'u, 'a> {
         self.call(callee, &arguments)
     }
 
-    fn call(&mut self, callee: Id, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn call(&mut self, callee: Id, arguments: &[Value]) -> Result<Value> {
         let (definition, call) = (self.unit.definition(callee)?, Op::Call(self.unit.function(callee)?));
         let passed = definition.params.iter().zip(arguments).map(|(&param, &value)| self.passed(param, value));
         let mut passed = passed.collect::<Result<Values>>()?;

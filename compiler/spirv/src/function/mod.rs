@@ -2,16 +2,19 @@
 
 mod arithmetic;
 mod atomics;
+mod blocks;
 mod calls;
 mod composites;
 mod control;
 mod conversions;
+mod enqueue;
 mod extended;
 mod groups;
 mod images;
 mod library;
 mod memory;
 mod operands;
+mod pipes;
 mod variables;
 mod work_items;
 
@@ -124,6 +127,10 @@ impl<'u, 'a> Translator<'u, 'a> {
             GroupWaitEvents => self.await_copies(operands),
             ImageWrite => self.write_image(operands),
             SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL => self.write_block(operands),
+            CommitReadPipe | CommitWritePipe | GroupCommitReadPipe | GroupCommitWritePipe => {
+                self.commit_packets(operands)
+            }
+            RetainEvent | ReleaseEvent | SetUserEventStatus | CaptureEventProfilingInfo => self.change_event(operands),
             op => {
                 let (ty, id) = (self.unit.types.get(operands.id()?)?, operands.id()?);
                 self.compute(Site { op, ty, id, operands })
@@ -152,6 +159,9 @@ impl<'u, 'a> Translator<'u, 'a> {
             SubgroupBlockReadINTEL | SubgroupImageBlockReadINTEL => self.read_block(site),
             AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT | AtomicFlagTestAndSet => self.atomic(site),
             GroupNonUniformRotateKHR => self.lane_exchange(site),
+            _ if among(ReadPipe, ReservedWritePipe) => self.transfer_packet(site),
+            _ if among(ReserveReadPipePackets, GroupReserveWritePipePackets) => self.pipe_instruction(site),
+            _ if among(EnqueueMarker, BuildNDRange) => self.enqueue_instruction(site),
             _ if among(VectorExtractDynamic, CompositeInsert) => self.composite(site),
             _ if among(ImageSampleImplicitLod, ImageQuerySamples) => self.image_instruction(site),
             _ if among(ConvertFToU, Bitcast) => self.conversion(site),

@@ -20,6 +20,15 @@ impl Lot {
         let seed = Settings::get().shuffle?;
         Some(Self(mix(mix(seed).wrapping_add(DRAWN.fetch_add(1, Ordering::Relaxed)))))
     }
+
+    /// Another that follows from this one, for choices that are made while a command runs.
+    pub fn next(self) -> Self {
+        Self(mix(self.0))
+    }
+
+    pub fn below(self, end: usize) -> usize {
+        (self.0 % end as u64) as usize
+    }
 }
 
 /// A step of SplitMix64. No two inputs give the same output.
