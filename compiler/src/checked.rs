@@ -1,8 +1,8 @@
 //! Launching a kernel's checked twin in its place.
 
 use crate::{Argument, Header, Kernel, LaunchError};
-use cranecl_check::{Binding, CheckedKernel, Checker, Extra, Setting};
-use cranecl_ir::NdRange;
+use cranecl_check::{Binding, Buffer, CheckedKernel, Checker, Extra, Setting};
+use cranecl_ir::{ImageDescriptor, NdRange};
 use std::sync::Arc;
 
 impl Kernel {
@@ -16,18 +16,26 @@ impl Kernel {
         self.shared.texts.get()
     }
 
-    /// The kernel's own arguments may be followed by the buffers that it can reach by their addresses alone.
+    /// The kernel's own arguments may be followed by the buffers that it can reach by their addresses alone, and by
+    /// the pixels of its images.
     pub(crate) fn checker(&self, range: NdRange, arguments: &[Argument]) -> Result<Option<Box<Checker>>, LaunchError> {
         let Some(catalogue) = &self.shared.catalogue else { return Ok(None) };
         let (own, others) = arguments.split_at(self.info.params.len());
+        let allocation =
+            |argument: &Argument| if let Argument::Watched(buffer) = *argument { Some(buffer) } else { None };
         let bindings = Vec::from_iter(own.iter().map(|argument| match *argument {
             Argument::Buffer { address, bytes } => Binding::Pointer { address, bytes },
             Argument::Watched(buffer) => Binding::Buffer(buffer),
             Argument::Local { bytes } => Binding::Local { bytes },
-            Argument::Bytes(_) | Argument::Image(_) | Argument::Sampler(_) => Binding::Other,
+            Argument::Image(ImageDescriptor { pixels, height, layers, row_pitch, layer_pitch, .. }) => {
+                let (address, bytes) =
+                    (pixels as usize, (row_pitch * u64::from(height)).max(layer_pitch * u64::from(layers)));
+                let watched = others.iter().filter_map(allocation).filter(|buffer| buffer.address == address);
+                let watched = watched.max_by_key(|buffer| buffer.bytes);
+                Binding::Image(watched.unwrap_or(Buffer { address, bytes, ..Buffer::default() }))
+            }
+            Argument::Bytes(_) | Argument::Sampler(_) => Binding::Other,
         }));
-        let allocation =
-            |argument: &Argument| if let Argument::Watched(buffer) = *argument { Some(buffer) } else { None };
         let setting = Setting {
             range,
             sub_group_size: self.sub_group_size(),

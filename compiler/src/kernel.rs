@@ -8,7 +8,7 @@ use crate::launch::{Engine, Engines};
 use crate::plan::Plan;
 use crate::variants::{Variant, Variants};
 use crate::{Argument, Backend, Launch, LaunchError};
-use cranecl_check::Kind;
+use cranecl_check::Footprint;
 use cranecl_ir::{AddressSpace, FunctionId, HostFunction, KernelInfo, Linkage, NdRange, ParamKind, Type};
 use cranecl_passes::abi::ArgumentLayout;
 use cranecl_passes::{Effort, Summary};
@@ -112,8 +112,7 @@ impl Kernel {
     /// Whether the work-items of a group have anything in common but their group's id.
     pub(crate) fn cooperates(&self) -> bool {
         let summary = self.summary();
-        self.shared.settings.checks.contains(Kind::Races)
-            || self.shared.settings.keeps_groups_apart
+        self.shared.settings.keeps_groups_apart
             || summary.has_barrier
             || summary.has_cross_lane
             || summary.may_wait
@@ -154,7 +153,20 @@ impl Kernel {
     /// Makes machine code if there is none for such a launch yet. The arguments match `info.params`. Any more
     /// stand for other memory that the kernel can reach.
     pub fn prepare(self: &Arc<Self>, range: NdRange, arguments: &[Argument<'_>]) -> Result<Launch, LaunchError> {
+        self.prepare_with_footprint(range, arguments, None)
+    }
+
+    /// A checked launch puts the bytes that it has accessed in `footprint`, when its findings are taken.
+    pub fn prepare_with_footprint(
+        self: &Arc<Self>,
+        range: NdRange,
+        arguments: &[Argument<'_>],
+        footprint: Option<Arc<OnceLock<Footprint>>>,
+    ) -> Result<Launch, LaunchError> {
         let mut checker = self.checker(range, arguments)?;
+        if let Some((checker, footprint)) = checker.as_mut().zip(footprint) {
+            checker.keep_footprint(footprint);
+        }
         let all_arguments = checker.as_ref().map(|checker| with_extras(arguments, checker));
         let arguments = all_arguments.as_deref().unwrap_or(arguments);
         let weight = self.weight()?;

@@ -9,7 +9,8 @@ use crate::variants::{Code, Variant};
 use crate::workspace::{Thread, with_stack};
 use crate::{Kernel, Workspace, interpreted};
 use cranecl_check::{Checker, Finding};
-use cranecl_passes::abi::{ArenaBounds, COUNTERS_FIELD, Tile};
+use cranecl_ir::journal::Cursor;
+use cranecl_passes::abi::{ArenaBounds, COUNTERS_FIELD, JOURNAL_FIELD, Tile};
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
@@ -218,10 +219,14 @@ impl Launch {
                     None => self.tiles(tasks).for_each(call),
                     Some(checker) => {
                         let mut worker = checker.worker();
+                        let cursor = worker.cursor().map_err(|_| LaunchError::OutOfMemory)?;
+                        // SAFETY: the field is in the arena's margin.
+                        unsafe { arena.add(JOURNAL_FIELD).cast::<*mut Cursor>().write(cursor) };
                         self.tiles(tasks).for_each(|tile| worker.run(tile.start, || call(tile)));
                     }
                 }
+                Ok(())
             })
-        })
+        })?
     }
 }

@@ -6,6 +6,7 @@ use crate::log::Level;
 use crate::process::lock;
 use crate::{Device, Error, SharedMemory};
 use std::fmt::Display;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 type Observer = Box<dyn Fn(&str) + Send + Sync>;
@@ -17,6 +18,8 @@ pub struct Context {
     places: Vec<Place>,
     shared: SharedMemory,
     device_side: OnceLock<Box<DeviceSide>>,
+    /// How many have been made.
+    queues: AtomicU64,
     destructors: Destructors,
 }
 
@@ -38,6 +41,7 @@ impl Context {
             places,
             shared: SharedMemory::default(),
             device_side: OnceLock::new(),
+            queues: AtomicU64::new(0),
             destructors: Destructors::default(),
         })
     }
@@ -52,6 +56,14 @@ impl Context {
             return Ok(None);
         }
         self.devices.iter().find_map(|device| device.charge(bytes as u64)).map(Some).ok_or(Error::Allocation)
+    }
+
+    pub(crate) fn note_queue(&self) {
+        self.queues.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_several_queues(&self) -> bool {
+        self.queues.load(Ordering::Relaxed) > 1
     }
 
     pub fn shared(&self) -> &SharedMemory {

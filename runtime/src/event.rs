@@ -232,7 +232,7 @@ impl Event {
         if self.place.is_some() || self.blockers.swap(0, Ordering::AcqRel) == 0 {
             return Err(Error::NotAllowed);
         }
-        self.observe();
+        self.stamp().inspect(|stamp| stamp.open(outcome.is_ok()));
         self.finish(outcome.map_err(Failure::User));
         callbacks::settle();
         Ok(())
@@ -394,6 +394,7 @@ impl Drop for Event {
         }
         if self.place.is_none() {
             // Nobody can set this user event any more, so what waits for it fails instead of hanging.
+            self.stamp().inspect(|stamp| stamp.open(false));
             self.finish(Err(Failure::Prerequisite));
         } else {
             // Only the child of a fork gets here. Dropping the parent's chain of commands would recurse.

@@ -149,7 +149,16 @@ impl Kernel {
         let shuffle =
             Lot::draw().map(|lot| Shuffle { lot, has_stalled: code.has_stalled.get_or_init(Arc::default).clone() });
         let (code, test) = (code.kernel.clone(), crate::check::Test::current());
-        Ok(Command::launch(KernelLaunch { code, test, range, arguments, reach, is_first, shuffle }))
+        Ok(Command::launch(KernelLaunch {
+            code,
+            test,
+            range,
+            arguments,
+            reach,
+            is_first,
+            shuffle,
+            tracks: Default::default(),
+        }))
     }
 
     /// Finds what the pointer arguments lead to, and what else the launch may reach.

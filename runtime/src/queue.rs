@@ -88,6 +88,7 @@ impl Queue {
             trace: QueueTrace::new(),
             ..State::default()
         };
+        context.note_queue();
         Arc::new(Self { context, device, ready: ReadyList::new(hints.priority), state: Mutex::new(state) })
     }
 
@@ -217,8 +218,11 @@ impl Queue {
             .as_mut()
             .map(|trace| trace.admit((title, &command), &self.device, wait_list.iter().copied(), own_order));
         let stamp = state.order.as_mut().map(|order| {
+            if !(follows_all && precedes_all) || self.context.has_several_queues() {
+                command.as_launch().inspect(|launch| launch.keep_tracks());
+            }
             order.admit(
-                &command.touches(),
+                command.touches(),
                 wait_list.iter().filter_map(|event| event.stamp()),
                 Ordering { follows_all, precedes_all },
             )

@@ -182,7 +182,8 @@ impl Journal {
             Self { path, length: 0, windows: Vec::new(), kernels: Vec::new(), kernels_by_name: HashMap::new() };
         let program = std::env::current_exe().unwrap_or_default();
         let command = program.file_name().unwrap_or_default().to_string_lossy();
-        let checks = Vec::from_iter(Kind::ALL.into_iter().filter(|&kind| crate::check::is_on(kind)).map(Kind::name));
+        let checks =
+            Vec::from_iter(Kind::CHOICES.into_iter().filter(|&kind| crate::check::is_on(kind)).map(Kind::name));
         journal.append(&Record::Process { format: FORMAT, pid, command: &command, checks: &checks }.line()?)?;
         Ok(journal)
     }

@@ -78,7 +78,7 @@ impl Settings {
     /// would then let a job pass untested.
     fn read(variable: impl Fn(&str) -> Option<OsString>) -> (Self, Vec<String>) {
         let mut reader = Reader { variable, complaints: Vec::new() };
-        let kinds = Kind::ALL.map(Kind::name).join(", ");
+        let kinds = Kind::CHOICES.map(Kind::name).join(", ");
         let valid_checks = format!("off, all, or some of {kinds} with commas between");
         let settings = Self {
             threads: reader.parsed("CRANECL_THREADS", &format!("a number from 1 to {MAX_THREADS}"), |text| {

@@ -56,9 +56,18 @@ fn rule(kind: &str) -> Value {
             "The result differs between devices. Test the operands first.",
         ),
         "api" => (
-            "Commands are unordered, a mapped buffer is in use, or an object is used after its release or never released.",
+            "Commands are unordered, memory is in use that is mapped or that the host changes, or an object is used after its release or never released.",
             "Make the later command wait for the earlier one's event, unmap buffers before kernels use them, and \
              release each object once.",
+        ),
+        "portable" => (
+            "The kernel works here, but relies on an order, on lock-step or on arithmetic that some GPU does not give.",
+            "Let no group wait for another or read what it writes, put a sub-group barrier between lanes that share \
+             memory, and use unsigned arithmetic and saturating conversions where values may be out of range.",
+        ),
+        "float" => (
+            "An operation makes a NaN or an infinity from finite values.",
+            "Look for a division by zero, an overflow, or an argument outside the function's domain.",
         ),
         "unchecked" => (
             "Checking could not be done, so faults may have been missed.",

@@ -25,7 +25,7 @@ impl std::error::Error for UnknownBuiltin {}
 
 /// Of the function with this symbol, for a front end that has no declarations. Its body is not decoded.
 pub fn signature(symbol: &str) -> Option<Signature> {
-    let (_name, _linkage, signature): (&str, Linkage, _) = FUNCTIONS.get(FUNCTIONS.position(symbol)?);
+    let (_name, _linkage, signature): (String, Linkage, _) = FUNCTIONS.get(FUNCTIONS.position(symbol)?);
     Some(signature)
 }
 

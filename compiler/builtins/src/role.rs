@@ -36,9 +36,14 @@ pub fn of(symbol: &str) -> Option<Role> {
         "sub_group_shuffle_down" => Role::Shuffle(SourceLane::Above),
         "intel_sub_group_shuffle_up" => Role::Shuffle(SourceLane::CyclicBelow),
         "intel_sub_group_shuffle_down" | "sub_group_rotate" => Role::Shuffle(SourceLane::CyclicAbove),
+        "pixel_bytes" => Role::PixelBytes,
         "work_group_barrier" => return None,
         // Their barriers do order memory: one work-item reserves and commits for all.
         _ if name.ends_with("_pipe") => return None,
+        _ if let Some(to) = name.strip_prefix("convert_") => {
+            let is_to_float = ["half", "float", "double"].iter().any(|float| to.starts_with(float));
+            (!is_to_float && !to.contains("_sat")).then_some(Role::Conversion { is_signed: !to.starts_with('u') })?
+        }
         _ if name.starts_with("work_group_") => Role::WorkGroupCollective,
         _ if name.starts_with("intel_sub_group_block_") => Role::SubGroupCollective,
         _ => return atomic(name.strip_prefix("atomic_")?),

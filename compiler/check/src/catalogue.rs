@@ -2,9 +2,10 @@
 
 use crate::host::Ones;
 use crate::protocol::{Extent, ObjectId, PlaceId};
+use crate::usage::Conduct;
 use crate::{Kinds, Place, Usage};
 use cranecl_ir::{AddressSpace, FunctionId, GlobalId, KernelInfo};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// A variable, a kernel's argument, or another source of values that were never written.
@@ -12,6 +13,8 @@ pub(crate) struct Object {
     /// How reports name it.
     pub title: String,
     pub space: AddressSpace,
+    /// Of a local variable whose accesses are followed.
+    pub local_bytes: Option<u64>,
     /// For what a shuffle gives if its lane is inactive: where that shuffle is.
     pub shuffle: Option<PlaceId>,
 }
@@ -27,8 +30,9 @@ pub struct CheckedKernel {
     pub(crate) objects: Vec<ObjectId>,
     /// For each parameter, whether anything might write through it.
     pub(crate) may_write: Vec<bool>,
-    pub(crate) has_atomics: bool,
-    pub(crate) has_fences: bool,
+    /// Of the program's variables, those that it may write. Absent if it writes through pointers that may lead to any.
+    pub(crate) written: Option<FxHashSet<GlobalId>>,
+    pub(crate) conduct: Conduct,
 }
 
 pub struct Catalogue {
@@ -56,7 +60,12 @@ impl Catalogue {
             kernels: FxHashMap::default(),
             places: vec![Place::default()],
             objects: titles
-                .map(|title| Object { title: title.into(), space: AddressSpace::Global, shuffle: None })
+                .map(|title| Object {
+                    title: title.into(),
+                    space: AddressSpace::Global,
+                    local_bytes: None,
+                    shuffle: None,
+                })
                 .into(),
             variables: Vec::new(),
             written: None,
@@ -76,11 +85,16 @@ impl Catalogue {
     }
 
     pub(crate) fn add_object(&mut self, title: String, space: AddressSpace) -> ObjectId {
-        self.add(Object { title, space, shuffle: None })
+        self.add(Object { title, space, local_bytes: None, shuffle: None })
     }
 
     pub(crate) fn add_shuffle(&mut self, place: PlaceId) -> ObjectId {
-        self.add(Object { title: "a shuffle".into(), space: AddressSpace::Private, shuffle: Some(place) })
+        self.add(Object {
+            title: "a shuffle".into(),
+            space: AddressSpace::Private,
+            local_bytes: None,
+            shuffle: Some(place),
+        })
     }
 
     fn add(&mut self, object: Object) -> ObjectId {

@@ -7,14 +7,28 @@ pub enum Kind {
     Barriers,
     Uninit,
     Arithmetic,
-    /// The runtime's own checks. Kernels are not changed for it.
+    /// The runtime's own checks. Kernels only tell it which bytes they touch.
     Api,
-    /// A check that could not be done. It can't be chosen or suppressed, so it is not among [`Self::ALL`].
+    /// A check that could not be done. It can't be chosen or suppressed, so it is not among [`Self::CHOICES`].
     Unchecked,
+    Portable,
+    Float,
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] = [Self::Memory, Self::Races, Self::Barriers, Self::Uninit, Self::Arithmetic, Self::Api];
+    /// What `all` stands for.
+    pub const ALL: [Self; 7] = *Self::CHOICES.first_chunk().expect("there are more");
+    /// The last is off unless it is named.
+    pub const CHOICES: [Self; 8] = [
+        Self::Memory,
+        Self::Races,
+        Self::Barriers,
+        Self::Uninit,
+        Self::Arithmetic,
+        Self::Api,
+        Self::Portable,
+        Self::Float,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -25,6 +39,8 @@ impl Kind {
             Self::Arithmetic => "arithmetic",
             Self::Api => "api",
             Self::Unchecked => "unchecked",
+            Self::Portable => "portable",
+            Self::Float => "float",
         }
     }
 }
@@ -34,13 +50,15 @@ pub struct Kinds(KindFlags);
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    struct KindFlags: u8 {
+    struct KindFlags: u16 {
         const MEMORY = 1 << Kind::Memory as u8;
         const RACES = 1 << Kind::Races as u8;
         const BARRIERS = 1 << Kind::Barriers as u8;
         const UNINIT = 1 << Kind::Uninit as u8;
         const ARITHMETIC = 1 << Kind::Arithmetic as u8;
         const API = 1 << Kind::Api as u8;
+        const PORTABLE = 1 << Kind::Portable as u8;
+        const FLOAT = 1 << Kind::Float as u8;
     }
 }
 
@@ -56,7 +74,7 @@ impl Kinds {
         text.split(',').try_fold(Self::default(), |kinds, word| {
             let more = match word.trim() {
                 "all" => Self::from_iter(Kind::ALL),
-                word => Self::from_iter([Kind::ALL.into_iter().find(|kind| kind.name() == word)?]),
+                word => Self::from_iter([Kind::CHOICES.into_iter().find(|kind| kind.name() == word)?]),
             };
             Some(Self(kinds.0 | more.0))
         })
@@ -72,11 +90,15 @@ impl Kinds {
 
     /// These kinds keep state for each byte, so they all need to know which object a pointer is in.
     pub(crate) fn follow_pointers(self) -> bool {
-        self.0.intersects(KindFlags::MEMORY | KindFlags::RACES | KindFlags::UNINIT)
+        self.follow_races() || self.0.intersects(KindFlags::MEMORY | KindFlags::UNINIT | KindFlags::API)
+    }
+
+    pub(crate) fn follow_races(self) -> bool {
+        self.0.intersects(KindFlags::RACES | KindFlags::PORTABLE)
     }
 
     pub(crate) fn follow_barriers(self) -> bool {
-        self.0.intersects(KindFlags::RACES | KindFlags::BARRIERS)
+        self.follow_races() || self.0.intersects(KindFlags::BARRIERS)
     }
 }
 

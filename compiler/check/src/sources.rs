@@ -78,7 +78,7 @@ impl Sources {
 }
 
 /// The slot that a pointer is plainly in.
-fn slot_of(body: &Body, mut pointer: Value) -> Option<Slot> {
+pub fn slot_of(body: &Body, mut pointer: Value) -> Option<Slot> {
     loop {
         match body[pointer].op {
             Op::SlotAddress(slot) => return Some(slot),

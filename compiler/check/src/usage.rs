@@ -1,5 +1,6 @@
 //! What each function may do through its pointers, and which of its reads start a compare-and-swap loop.
 
+use crate::instrument::{ORDERS, takes_image};
 use crate::sources::{Node, Sources};
 use cranecl_ir::*;
 use rustc_hash::FxHashSet;
@@ -27,10 +28,64 @@ pub(crate) struct Effects {
     pub params: Vec<Fate>,
     /// Of the pointers that come out of memory or integers, and may lead to global memory.
     pub recalled: Fate,
-    pub has_atomics: bool,
-    pub has_fences: bool,
-    /// It has a barrier, a fence or a cross-lane operation, or names local memory.
-    pub cooperates: bool,
+    /// The program's variables that it, or a callee, may write by their names.
+    pub written: FxHashSet<GlobalId>,
+    pub conduct: Conduct,
+    /// Its last atomic operation.
+    pub atomic: Option<AtomicOp>,
+}
+
+bitflags::bitflags! {
+    /// What a function and its callees do.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(crate) struct Conduct: u8 {
+        const ATOMICS = 1;
+        const FENCES = 2;
+        const BARRIERS = 4;
+        /// It has a barrier or a cross-lane operation, or names local memory.
+        const IN_GROUPS = 8;
+        const RELEASES = 16;
+        /// It writes an image in a way that the checks don't follow.
+        const UNSEEN_PIXELS = 32;
+    }
+}
+
+impl Conduct {
+    pub fn cooperates(self) -> bool {
+        self.intersects(Self::IN_GROUPS | Self::FENCES)
+    }
+
+    /// Whether atomics may order its work-items' other accesses.
+    pub fn synchronises(self) -> bool {
+        self.contains(Self::ATOMICS | Self::RELEASES)
+    }
+
+    /// Whether it makes no difference which work-items share a group, so that they need not run in groups.
+    pub fn is_independent(self) -> bool {
+        !self.intersects(Self::IN_GROUPS | Self::ATOMICS)
+    }
+}
+
+fn releases(order: MemoryOrder) -> Conduct {
+    if matches!(order, MemoryOrder::Relaxed | MemoryOrder::Acquire) { Conduct::empty() } else { Conduct::RELEASES }
+}
+
+/// The library has code for every order, so a call's own operand says more.
+fn conduct_of_call(body: &Body, call: Value, role: Option<Role>, callee: Conduct) -> Conduct {
+    let Instruction { ty, ref args, .. } = body[call];
+    let with_order = |operand: usize| {
+        let order = args.get(operand).and_then(|&order| body.constant(order));
+        let order = ORDERS.into_iter().find(|&(number, _)| Some(number) == order);
+        (callee - Conduct::RELEASES) | order.map_or(Conduct::RELEASES, |(_, order)| releases(order))
+    };
+    match role {
+        Some(Role::Atomic { op: AtomicOp::Load, .. }) => callee - Conduct::RELEASES,
+        Some(Role::Atomic { operands, .. }) => with_order(operands.into()),
+        Some(Role::Fence) => with_order(1),
+        Some(Role::WriteImage(_)) if args.len() == 3 => callee,
+        _ if takes_image(role) && ty == Type::VOID => callee | Conduct::UNSEEN_PIXELS,
+        _ => callee,
+    }
 }
 
 impl Effects {
@@ -83,14 +138,20 @@ fn effects_of(module: &Module, callees: &AllEffects, body: &Body) -> Effects {
             Op::Store(_) => uses.extend([(args[0], Fate::WRITTEN), (args[1], Fate::KEPT)]),
             Op::Cast(_) if !ty.scalar.is_pointer() => uses.push((args[0], Fate::KEPT)),
             Op::Copy(..) => uses.extend([(args[0], Fate::WRITTEN), (args[1], Fate::READ)]),
-            Op::Atomic(operation, ..) => {
+            Op::Atomic(operation, order, _) => {
                 uses.push((args[0], if operation == AtomicOp::Load { Fate::READ } else { Fate::READ | Fate::WRITTEN }));
-                effects.has_atomics = true;
+                effects.atomic = Some(operation);
+                effects.conduct |= Conduct::ATOMICS;
+                effects.conduct |= if operation == AtomicOp::Load { Conduct::empty() } else { releases(order) };
             }
-            Op::Fence(..) => (effects.has_fences, effects.cooperates) = (true, true),
-            Op::Barrier(_) | Op::CrossLane(..) => effects.cooperates = true,
-            Op::GlobalAddress(global) => effects.cooperates |= module.globals[global].space == AddressSpace::Local,
+            Op::Fence(order, _) => effects.conduct |= Conduct::FENCES | releases(order),
+            Op::Barrier(_) => effects.conduct |= Conduct::BARRIERS | Conduct::IN_GROUPS,
+            Op::CrossLane(..) => effects.conduct |= Conduct::IN_GROUPS,
+            Op::GlobalAddress(global) if module.globals[global].space == AddressSpace::Local => {
+                effects.conduct |= Conduct::IN_GROUPS;
+            }
             Op::Call(callee) => {
+                effects.conduct |= conduct_of_call(body, value, module.functions[callee].role, callees[callee].conduct);
                 let callee = &callees[callee];
                 let passed = args.iter().map(|&arg| Node::Value(arg)).zip(&callee.params);
                 for (source, fate) in passed.chain([(Node::Recalled, &callee.recalled)]) {
@@ -100,9 +161,8 @@ fn effects_of(module: &Module, callees: &AllEffects, body: &Body) -> Effects {
                 }
                 uses.extend(args.iter().zip(&callee.params).map(|(&arg, &fate)| (arg, fate - Fate::RETURNED)));
                 effects.recalled |= callee.recalled - Fate::RETURNED;
-                effects.has_atomics |= callee.has_atomics;
-                effects.has_fences |= callee.has_fences;
-                effects.cooperates |= callee.cooperates;
+                effects.written.extend(&callee.written);
+                effects.atomic = callee.atomic.or(effects.atomic);
             }
             _ => {}
         }
@@ -114,6 +174,13 @@ fn effects_of(module: &Module, callees: &AllEffects, body: &Body) -> Effects {
     for fate in Fate::all() {
         let seeds = uses.iter().filter(|&&(value, fates)| is_pointer(value) && fates.contains(fate));
         let reached = sources.reach(seeds.map(|&(value, _)| value));
+        for node in reached.iter().filter(|_| fate.intersects(Fate::WRITTEN | Fate::RETURNED)) {
+            if let &Node::Value(value) = node
+                && let Op::GlobalAddress(global) = body[value].op
+            {
+                effects.written.insert(global);
+            }
+        }
         let params = body.params().iter().map(|&param| Node::Value(param)).zip(&mut effects.params);
         let all = params.chain([(Node::Recalled, &mut effects.recalled)]);
         all.filter(|(node, _)| reached.contains(node)).for_each(|(_, fates)| *fates |= fate);

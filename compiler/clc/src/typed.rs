@@ -214,6 +214,14 @@ pub struct Body {
     /// `const` variables whose value is in a constant global, which is read in their place.
     pub shared_tables: rustc_hash::FxHashMap<LocalId, GlobalId>,
     pub calls_itself: bool,
+    pub loops: Vec<Loop>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Loop {
+    /// Where each pass starts.
+    pub top: Label,
+    pub unrolls: bool,
 }
 
 pub struct Function {

@@ -125,6 +125,8 @@ pub struct BlockData {
     pub cold: bool,
     /// If the terminator is a `break`, `return` or `goto` in a loop of the source: where a `continue` would go.
     pub continuation: Option<Block>,
+    /// It heads a loop that the source asks to have unrolled.
+    pub unrolls: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,6 +20,7 @@ mod feature;
 mod flow;
 #[allow(unsafe_code, reason = "it makes a kernel's accesses")]
 mod interpreter;
+pub mod journal;
 mod kernel;
 mod launch;
 mod link;
@@ -49,7 +50,7 @@ pub use kernel::*;
 pub use launch::*;
 pub use link::link;
 pub use module::*;
-pub use notes::SourceNotes;
+pub use notes::{SourceNotes, Subscript};
 pub use op::*;
 pub use role::*;
 pub use target::Target;

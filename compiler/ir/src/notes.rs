@@ -1,6 +1,6 @@
 //! What a front end can add to a body for the checking mode. Passes drop it.
 
-use crate::{Value, Variable};
+use crate::{Block, Value, Variable};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,4 +14,17 @@ pub struct SourceNotes {
     pub declarations: BTreeSet<Value>,
     /// For a `Copy` to global memory, the bytes that are neither padding nor part of a union.
     pub data_bytes: BTreeMap<Value, Vec<Range<u32>>>,
+    /// By the `PointerAdd` that it became, each index into a row or a member whose element is then accessed.
+    pub subscripts: BTreeMap<Value, Subscript>,
+    /// The additions, subtractions and multiplications whose overflow the language leaves undefined.
+    pub signed: BTreeSet<Value>,
+    /// Where each pass of a `for`, `while` or `do` starts.
+    pub loops: BTreeSet<Block>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subscript {
+    /// An `I64`.
+    pub index: Value,
+    pub length: u64,
 }

@@ -92,6 +92,9 @@ pub enum Op {
     Get(Variable),
     /// `(value)`.
     Set(Variable),
+
+    /// `(integers...)`: the parts of one entry in the thread's [`crate::journal`]. Only the passes make and take it.
+    Append,
 }
 
 pub const HOST_OPERANDS: usize = 6;
@@ -101,10 +104,17 @@ pub type HostFunction = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64) -> u6
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum HostCalls {
     EachItem,
-    /// Of the three, only these may change memory that the kernel reads.
+    /// Only these may change memory that the kernel reads.
     Writing,
-    /// The last operand is 1. Work-items whose operands agree may share one call, with their number there.
+    /// The last operand is 1. Work-items whose operands agree may share one call, with their number there, and
+    /// its result.
     Counted,
+    /// `(code, item, position, datum, 0, 0)`, whose result is not used. The host may hear of it later, through the
+    /// [`crate::journal`], with the low half of the item.
+    Journalled,
+    /// Likewise, but a second with the same operands says nothing new, and they may change places among themselves. So
+    /// one may stand for several, with [`crate::journal::Repeats`] in place of a datum of 0.
+    Noted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -341,6 +351,7 @@ impl Op {
             | Self::Clock
             | Self::Host(_)
             | Self::Count(_)
+            | Self::Append
             | Self::Call(_)
             | Self::Set(_) => Behaviour::Acts,
             Self::CrossLane(..) => Behaviour::CrossLane,

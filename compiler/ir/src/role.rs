@@ -41,6 +41,12 @@ pub enum Role {
     SubGroupCollective,
     /// Gives another lane's value, which is undefined if that lane is inactive.
     Shuffle(SourceLane),
+    /// To an integer, without saturation.
+    Conversion {
+        is_signed: bool,
+    },
+    /// `(image format)`: the size of a pixel. Whatever accesses pixels calls it.
+    PixelBytes,
 }
 
 /// How a shuffle's last operand names the lane to read.

@@ -87,6 +87,8 @@ pub struct ArenaBounds {
 
 /// Where in an arena the host writes the address of the thread's counters, if the kernel counts.
 pub const COUNTERS_FIELD: usize = size_of::<ArenaBounds>();
+/// And the address of its journal's cursor, if the kernel is checked.
+pub const JOURNAL_FIELD: usize = COUNTERS_FIELD + size_of::<u64>();
 
 /// What a lowered kernel keeps at the start of its arena, margin included. Local arguments come after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

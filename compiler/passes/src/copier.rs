@@ -163,6 +163,7 @@ impl<'a, 'm> Copier<'a, 'm> {
             }
             self.out.body[header].cold =
                 !arrivals.is_empty() && arrivals.iter().all(|&(from, _)| self.out.body[from].cold);
+            self.out.body[header].unrolls = source[block].unrolls;
             self.out.start(header, dominator, &[]);
             source[block].params.iter().map(|&param| self.out.body.add_param(header, source[param].ty)).collect()
         } else {

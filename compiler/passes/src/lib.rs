@@ -6,6 +6,7 @@
 
 pub mod abi;
 mod analysis;
+mod checked;
 mod copier;
 mod counters;
 mod emitter;

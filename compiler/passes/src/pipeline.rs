@@ -7,6 +7,7 @@
 //! 4. Hoist what the loops repeat.
 
 use crate::abi::ArenaSize;
+use crate::checked::{journal::expand_entries, lighten};
 use crate::counters::expand_counts;
 use crate::emitter::Emitter;
 use crate::group::{self, answers::Answers, context::Context};
@@ -90,7 +91,12 @@ impl Program {
         let mut report = Report::default();
         let answers = Answers::new(self, kernel, specialisation);
         let answer = |out: &mut Emitter, query, dimension| answers.answer(out, query, dimension);
-        let optimise = |body: Body| expand_halves(module, target, scalar::optimise(module, body, !is_quick));
+        let flattened = answers.flat_group.map(|group| group.specialisation(specialisation));
+        let optimise = |body: Body, local_size| {
+            // Before, loops are then as small as unchecked ones. After, their counters are known.
+            let lighten = |body| if is_quick { body } else { lighten(module, body, local_size) };
+            expand_halves(module, target, lighten(scalar::optimise(module, lighten(body), !is_quick)))
+        };
 
         let (inliner, body) = report.timed("inline", |_| {
             let inliner = Inliner::within_budget(self, kernel, if is_quick { QUICK_GROWTH } else { FULL_GROWTH });
@@ -108,10 +114,11 @@ impl Program {
 
         let mut context = Context::new(module, self.summary(kernel).local_variables.iter().copied());
         let (body, mut functions) = report.timed("simplify", |_| {
-            let body = optimise(body);
+            let body = optimise(body, flattened.as_ref().unwrap_or(specialisation).local_size());
             let mut bodies = FxHashMap::default();
             let order = order_calls(body.callees(), |function| {
-                let body = bodies.entry(function).or_insert(optimise(inliner.expand(function)));
+                let body =
+                    bodies.entry(function).or_insert(optimise(inliner.expand(function), specialisation.local_size()));
                 Vec::from_iter(body.callees())
             });
             let order = order.expect("there is no recursion");
@@ -122,13 +129,15 @@ impl Program {
             (context.bind_kernel(&body, &answer), functions)
         });
 
-        let flattened = answers.flat_group.map(|group| group.specialisation(specialisation));
         let specialisation = flattened.as_ref().unwrap_or(specialisation);
         let (entry, arena) =
             group::lower_kernel(self, target, kernel, body, context.arena, specialisation, &mut report);
         let mut entry = report.timed("hoist", |_| finish(module, entry, is_quick));
-        expand_counts(&mut entry, 2);
-        functions.iter_mut().for_each(|(id, body)| expand_counts(body, module.functions[*id].signature.params.len()));
+        let callees = functions.iter_mut().map(|(id, body)| (body, module.functions[*id].signature.params.len()));
+        for (body, arena_param) in callees.chain([(&mut entry, 2)]) {
+            expand_counts(body, arena_param);
+            expand_entries(body, arena_param, !is_quick);
+        }
         verify_together(module, &entry, &functions);
         Lowered { entry, functions, arena, report }
     }

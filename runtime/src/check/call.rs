@@ -21,11 +21,12 @@ pub fn enter_function(name: Option<&'static str>) -> Option<&'static str> {
 pub(crate) struct Call {
     function: &'static str,
     callers: Callers,
+    pub(super) test: Option<Test>,
 }
 
 impl Call {
     pub fn current() -> Option<Arc<Self>> {
-        FUNCTION.get().map(|function| Arc::new(Self { function, callers: Callers::current() }))
+        FUNCTION.get().map(|function| Arc::new(Self { function, callers: Callers::current(), test: Test::current() }))
     }
 }
 

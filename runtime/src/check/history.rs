@@ -3,6 +3,7 @@
 use super::call::Call;
 use super::report::report_of_calls;
 use super::stamp::{Stamp, Step};
+use super::tracks::{Suspicion, Tracks};
 use crate::Region;
 use crate::process::lock;
 use cranecl_compiler::Kernel;
@@ -18,14 +19,24 @@ pub struct Touch {
     pub writes: bool,
     /// A kernel and the number of its parameter, if this is no transfer.
     pub argument: Option<(Arc<Kernel>, usize)>,
+    /// Absent if all the bytes count as touched.
+    pub tracks: Option<Arc<Tracks>>,
 }
 
+/// How many launches on one buffer are remembered for their tracks, and how many a new command is compared with.
+const MAX_TRACKED: usize = 256;
+
 impl Touch {
-    fn verb(&self) -> &'static str {
+    /// For keeping, without keeping its object alive.
+    pub(super) fn without_owner(&self) -> Self {
+        Self { region: self.region.without_owner(), ..self.clone() }
+    }
+
+    pub(super) fn verb(&self) -> &'static str {
         if self.writes { "writes" } else { "reads" }
     }
 
-    fn subject(&self) -> String {
+    pub(super) fn subject(&self) -> String {
         self.argument.as_ref().map_or("a transfer".into(), |(kernel, param)| {
             format!("kernel '{}' (argument '{}')", kernel.name, kernel.info.params[*param].name)
         })
@@ -80,26 +91,27 @@ impl History {
         accesses.entered += 1;
         let magnitude = usize::BITS - span.len().leading_zeros();
         let key = Key { writes: touch.writes, magnitude, start: span.start, number: accesses.entered };
-        if let Some((&like, earlier)) = accesses.all.range(Key { number: 0, ..key }..key).next_back()
-            && is_replaced(earlier, stamp, touch)
-        {
+        let mut alike = accesses.all.range(Key { number: 0, ..key }..key).rev();
+        let replaced = alike.next().filter(|(_, earlier)| is_replaced(earlier, stamp, touch));
+        let too_old = || alike.nth(MAX_TRACKED - 2).filter(|(_, (_, earlier, _))| earlier.tracks.is_some());
+        if let Some((&like, _)) = replaced.or_else(too_old) {
             accesses.all.remove(&like);
         }
         if accesses.all.len() >= accesses.prune_at {
             accesses.all.retain(|_, (step, ..)| !step.is_past());
             accesses.prune_at = 2 * accesses.all.len() + 4;
         }
-        accesses.all.insert(
-            key,
-            (step.clone(), Touch { region: touch.region.without_owner(), ..touch.clone() }, call.cloned()),
-        );
+        accesses.all.insert(key, (step.clone(), touch.without_owner(), call.cloned()));
     }
 }
 
 /// Whether whatever clashes with an earlier access must clash with this one too.
 fn is_replaced((step, earlier, _): &Access, stamp: &Stamp, touch: &Touch) -> bool {
     step.is_past()
-        || (stamp.follows(step) && touch.writes >= earlier.writes && touch.region.rows() == earlier.region.rows())
+        || (stamp.follows(step)
+            && touch.tracks.is_none()
+            && touch.writes >= earlier.writes
+            && touch.region.rows() == earlier.region.rows())
 }
 
 impl Accesses {
@@ -117,9 +129,9 @@ impl Accesses {
         )
     }
 
-    /// Reports the first access that this one clashes with.
+    /// Looks into the accesses that this one may clash with, up to the first that it surely does.
     fn search(&mut self, stamp: &Stamp, touch: &Touch, call: Option<&Arc<Call>>) {
-        let mut replaced = Vec::new();
+        let (mut replaced, mut room) = (Vec::new(), MAX_TRACKED);
         let kinds = if touch.writes { &[true, false][..] } else { &[true] };
         for (&key, entry @ (before, other, earlier_call)) in
             kinds.iter().flat_map(|&writes| self.near(writes, touch.region.span()))
@@ -127,12 +139,11 @@ impl Accesses {
             if is_replaced(entry, stamp, touch) {
                 replaced.push(key);
             } else if !stamp.follows(before) && touch.region.overlaps(&other.region) {
-                // A kernel has a place in the source to show.
-                let [first, second] =
-                    if touch.argument.is_some() || other.argument.is_none() { [touch, other] } else { [other, touch] };
-                let problem = format!("{} {}, with no event between them", second.subject(), second.verb());
-                first.report(&problem, call.into_iter().chain(earlier_call));
-                break;
+                Suspicion([(touch.without_owner(), call.cloned()), (other.clone(), earlier_call.clone())]).decide();
+                room -= 1;
+                if room == 0 || (touch.tracks.is_none() && other.tracks.is_none()) {
+                    break;
+                }
             }
         }
         replaced.iter().for_each(|key| _ = self.all.remove(key));

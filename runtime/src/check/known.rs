@@ -11,7 +11,7 @@ use std::sync::{LazyLock, Mutex};
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let read = |path: &std::path::PathBuf| {
         let (entries, complaints) = match suppressions::read(path) {
-            Ok(text) => suppressions::parse(&text, &Kind::ALL.map(Kind::name)),
+            Ok(text) => suppressions::parse(&text, &Kind::CHOICES.map(Kind::name)),
             Err(error) => (Vec::new(), vec![format!("it can't be read: {error}")]),
         };
         complaints

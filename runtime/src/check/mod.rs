@@ -3,19 +3,23 @@
 mod call;
 mod history;
 mod known;
+mod loans;
 mod locate;
 mod order;
 mod report;
 mod stamp;
+mod tracks;
 
 pub(crate) use call::Test;
 pub use call::enter_function;
 pub(crate) use history::{History, Touch};
 pub(crate) use known::allows_access;
+pub(crate) use loans::Changing;
 pub(crate) use order::QueueOrder;
 pub(crate) use report::{Circumstances, report_of_launch};
 pub use report::{report, report_failure, watch_exit};
 pub(crate) use stamp::Stamp;
+pub(crate) use tracks::Tracks;
 
 use crate::settings::Settings;
 use cranecl_compiler::check::Kind;

@@ -65,7 +65,8 @@ pub(super) fn report_of_calls<'a>(
     kernel: Option<&Kernel>,
     calls: impl Iterator<Item = &'a Arc<Call>>,
 ) {
-    let test = (finding.kind == Kind::Api).then(Test::current).flatten();
+    let mut calls = calls.peekable();
+    let test = calls.peek().and_then(|call| call.test.clone());
     deliver(finding, kernel, test, || calls.map(ToString::to_string).collect());
 }
 

@@ -6,8 +6,11 @@
 //! On an out-of-order queue nearly every command starts a chain, and each marker comes after them all. So stamps are
 //! binary tries that share their parts, and joining two costs only as much as they differ.
 
-use std::sync::Arc;
+use super::loans;
+use super::order::Arrival;
+use crate::process::lock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 struct Chain {
     /// They rise, so that recent chains are together in a trie.
@@ -15,6 +18,8 @@ struct Chain {
     length: AtomicU64,
     seen_finished: AtomicU64,
     is_user_event: bool,
+    /// The commands that wait for it, if it is one.
+    held: Mutex<Vec<Arrival>>,
 }
 
 #[derive(Clone)]
@@ -27,7 +32,16 @@ impl Step {
     fn of_new_chain(is_user_event: bool) -> Self {
         static CHAINS: AtomicU64 = AtomicU64::new(0);
         let key = CHAINS.fetch_add(1, Ordering::Relaxed);
-        Self { chain: Arc::new(Chain { key, length: 1.into(), seen_finished: 0.into(), is_user_event }), number: 1 }
+        Self {
+            chain: Arc::new(Chain {
+                key,
+                length: 1.into(),
+                seen_finished: 0.into(),
+                is_user_event,
+                held: Mutex::default(),
+            }),
+            number: 1,
+        }
     }
 
     /// Absent unless this is the end of its chain.
@@ -39,6 +53,16 @@ impl Step {
 
     pub fn is_past(&self) -> bool {
         self.chain.seen_finished.load(Ordering::Acquire) >= self.number
+    }
+
+    /// Keeps a command until this user event is set. Gives it back if that has happened.
+    pub(super) fn hold(&self, command: Arrival) -> Option<Arrival> {
+        let mut held = lock(&self.chain.held);
+        if self.is_past() {
+            return Some(command);
+        }
+        held.push(command);
+        None
     }
 }
 
@@ -137,14 +161,15 @@ impl Trie {
         }
     }
 
-    fn waits_for_user(&self) -> bool {
+    /// The latest, as that is likely to be set last.
+    fn awaited_user_event(&self) -> Option<&Step> {
         match self {
-            Self::Leaf(step) => step.chain.is_user_event && !step.is_past(),
+            Self::Leaf(step) => (step.chain.is_user_event && !step.is_past()).then_some(step),
             Self::Fork(fork) => {
-                let waits =
-                    fork.may_wait_for_user.load(Ordering::Relaxed) && fork.halves.iter().any(Self::waits_for_user);
-                fork.may_wait_for_user.fetch_and(waits, Ordering::Relaxed);
-                waits
+                fork.may_wait_for_user.load(Ordering::Relaxed).then_some(())?;
+                let awaited = fork.halves.iter().rev().find_map(Self::awaited_user_event);
+                fork.may_wait_for_user.fetch_and(awaited.is_some(), Ordering::Relaxed);
+                awaited
             }
         }
     }
@@ -206,14 +231,23 @@ impl Stamp {
     /// The host knows that the command has finished.
     pub fn observe(&self) {
         self.steps.iter().for_each(Trie::observe);
+        loans::settle();
     }
 
     pub(super) fn follows(&self, step: &Step) -> bool {
         step.is_past() || self.steps.as_ref().is_some_and(|steps| steps.reaches(step))
     }
 
-    pub(super) fn waits_for_user(&self) -> bool {
-        self.steps.as_ref().is_some_and(Trie::waits_for_user)
+    pub(super) fn awaited_user_event(&self) -> Option<Step> {
+        self.steps.as_ref()?.awaited_user_event().cloned()
+    }
+
+    /// For a user event's own, when that is set. What it held back is checked, unless it will never run.
+    pub fn open(&self, has_succeeded: bool) {
+        self.observe();
+        let mut held = self.last.as_ref().map_or_else(Vec::new, |own| std::mem::take(&mut *lock(&own.chain.held)));
+        held.sort_by_key(|command| command.number);
+        held.into_iter().filter(|_| has_succeeded).for_each(Arrival::check);
     }
 
     /// Drops what is past, and says how many steps are left.
@@ -268,8 +302,8 @@ mod tests {
         const ROUNDS: usize = 4000;
         let (mut queue, mut forks) = (QueueOrder::default(), HashSet::new());
         let markers = Vec::from_iter((0..ROUNDS).map(|_| {
-            queue.admit(&[], [&Stamp::of_user_event()].into_iter(), crate::Ordering::default());
-            queue.admit(&[], [].into_iter(), crate::Ordering { follows_all: true, precedes_all: false })
+            queue.admit(Vec::new(), [&Stamp::of_user_event()].into_iter(), crate::Ordering::default());
+            queue.admit(Vec::new(), [].into_iter(), crate::Ordering { follows_all: true, precedes_all: false })
         }));
         markers.iter().flat_map(|marker| &marker.steps).for_each(|steps| count_forks(steps, &mut forks));
         assert!((ROUNDS..20 * ROUNDS).contains(&forks.len()), "{}", forks.len());

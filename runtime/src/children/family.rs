@@ -182,7 +182,7 @@ impl Family {
         let (Child { kernel, range, .. }, _test) = (child, self.test.as_ref().map(Test::launching));
         let own = child.arguments(|address| self.bytes_from(address).unwrap_or(u64::MAX));
         let mut arguments = Vec::from_iter(own.chain(self.objects.iter().copied()));
-        let result = prepare_described(kernel, *range, &mut arguments).and_then(|mut launch| {
+        let result = prepare_described(kernel, *range, &mut arguments, None).and_then(|mut launch| {
             if kernel.enqueues() {
                 launch.set_enqueuer(Box::new(Parent { family: self.clone(), id }));
             }

@@ -1,20 +1,20 @@
 //! Running a kernel over a range.
 
 use crate::argument::Value;
-use crate::check::{self, Test, Touch};
+use crate::check::{self, Test, Touch, Tracks};
 use crate::children::{Family, Inheritance};
 use crate::executor::{Lot, Watch, Work, run_shuffled, run_whole, share, with_workspace};
 use crate::log::{self, Level};
 use crate::records::{BuildRecord, Running};
 use crate::{Context, Device, Error, Memory, SharedKind, os};
-use cranecl_compiler::check::{Buffer, BufferAccess};
-use cranecl_compiler::ir::NdRange;
+use cranecl_compiler::check::{Buffer, BufferAccess, Footprint};
+use cranecl_compiler::ir::{AddressSpace, NdRange, ParamKind};
 use cranecl_compiler::{self as compiler, Argument, Launch};
 use smallvec::SmallVec;
 use std::num::NonZeroU64;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 /// Handing a command to another thread costs about this much.
@@ -33,6 +33,14 @@ pub(crate) struct KernelLaunch {
     pub is_first: bool,
     /// Absent unless its groups run in a random order.
     pub shuffle: Option<Shuffle>,
+    /// Empty unless `api` is checked, and another command might be unordered with this.
+    pub tracks: OnceLock<Arc<Tracks>>,
+}
+
+impl Drop for KernelLaunch {
+    fn drop(&mut self) {
+        self.tracks.get().inspect(|tracks| tracks.end(Vec::new()));
+    }
 }
 
 #[derive(Clone)]
@@ -85,8 +93,12 @@ fn describe(memory: &Memory, device: &Device) -> Argument<'static> {
     let address = memory.address_on(device);
     match memory.as_mipmap() {
         Some(image) => Argument::Image(image.descriptor(address)),
-        None => Argument::Watched(Buffer { address, ..memory.as_checked_buffer() }),
+        None => as_watched(memory, device),
     }
+}
+
+fn as_watched(memory: &Memory, device: &Device) -> Argument<'static> {
+    Argument::Watched(Buffer { address: memory.address_on(device), ..memory.as_checked_buffer() })
 }
 
 /// A known write to a read-only buffer harms nothing, and its application counts on it.
@@ -102,6 +114,7 @@ fn prepare<M>(
     values: &[Value<M>],
     describe: impl Fn(&M) -> Argument<'static>,
     others: impl IntoIterator<Item = Argument<'static>>,
+    footprint: Option<Arc<OnceLock<Footprint>>>,
 ) -> Result<Box<Launch>, Error> {
     // Filled in place, as it is too large to move cheaply.
     let mut arguments = SmallVec::<[_; 12]>::new();
@@ -117,19 +130,20 @@ fn prepare<M>(
         Value::Sampler(bits) => Argument::Sampler(*bits),
     }));
     others.into_iter().for_each(|other| arguments.push(other));
-    prepare_described(code, range, &mut arguments)
+    prepare_described(code, range, &mut arguments, footprint)
 }
 
 pub(crate) fn prepare_described(
     code: &Arc<compiler::Kernel>,
     range: NdRange,
     arguments: &mut [Argument],
+    footprint: Option<Arc<OnceLock<Footprint>>>,
 ) -> Result<Box<Launch>, Error> {
     let is_restricted = |each: &Argument| matches!(each, Argument::Watched(it) if it.access != BufferAccess::ReadWrite);
     if code.checked().is_some() && arguments.iter().any(is_restricted) && check::allows_access(&code.name) {
         arguments.iter_mut().for_each(allow_all_access);
     }
-    with_workspace(|_| code.prepare(range, arguments).map(Box::new))
+    with_workspace(|_| code.prepare_with_footprint(range, arguments, footprint).map(Box::new))
 }
 
 fn is_brief(code: &compiler::Kernel, range: &NdRange) -> bool {
@@ -177,12 +191,12 @@ impl KernelLaunch {
             let values: Vec<_> = self.arguments.iter().flat_map(described).collect();
             let reach = self.reach.as_deref().map(Reach::as_argument);
             // The launch itself will meet any error again, and report it.
-            move || drop(prepare(&code, range, &values, Argument::clone, reach))
+            move || drop(prepare(&code, range, &values, Argument::clone, reach, None))
         })
     }
 
     /// Those that it keeps alive.
-    pub fn objects(&self) -> impl Iterator<Item = &Arc<Memory>> {
+    pub fn objects(&self) -> impl Iterator<Item = &Arc<Memory>> + Clone {
         self.arguments.iter().filter_map(Value::memory).chain(self.reach.iter().flat_map(|reach| &reach.named))
     }
 
@@ -199,6 +213,13 @@ impl KernelLaunch {
         self.shuffle.is_none() && is_brief(&self.code, &self.range)
     }
 
+    /// Has the launch find out which bytes it really touches, unless its children may touch more.
+    pub fn keep_tracks(&self) {
+        if !self.code.enqueues() {
+            self.tracks.get_or_init(Tracks::new);
+        }
+    }
+
     pub fn touches(&self) -> Vec<Touch> {
         let usage = self.code.checked().map_or(&[][..], |checked| &checked.usage);
         let touches = self.arguments.iter().zip(usage).enumerate().filter_map(|(param, (value, usage))| {
@@ -207,7 +228,9 @@ impl KernelLaunch {
             let memory = memory.filter(|_| usage.reads || usage.writes)?;
             // Writing to a read-only buffer is a fault of another kind, if it happens at all.
             let writes = usage.writes && memory.as_checked_buffer().access != BufferAccess::ReadOnly;
-            Some(Touch { region: memory.whole(), writes, argument: Some((self.code.clone(), param)) })
+            let is_followed = self.code.info.params[param].kind == ParamKind::Pointer(AddressSpace::Global);
+            let tracks = self.tracks.get().filter(|_| is_followed).cloned();
+            Some(Touch { region: memory.whole(), writes, argument: Some((self.code.clone(), param)), tracks })
         });
         touches.collect()
     }
@@ -218,9 +241,13 @@ impl KernelLaunch {
         // The checker must know every object that a pointer can lead to.
         let watched = reach.filter(|_| self.code.checked().is_some());
         let watched = watched.map_or_else(Vec::new, |reach| reach.context.shared().objects());
-        let others = watched.iter().map(describe).chain(reach.map(Reach::as_argument));
+        let images = self.objects().filter(|memory| self.code.checked().is_some() && memory.as_image().is_some());
+        let pixels = images.map(|image| as_watched(image, device));
+        let others = watched.iter().map(describe).chain(pixels).chain(reach.map(Reach::as_argument));
+        let footprint = self.tracks.get().map(|tracks| tracks.footprint.clone());
         let explain = |error| explain_failure(name, error);
-        let mut launch = prepare(&self.code, self.range, &self.arguments, describe, others.clone()).map_err(explain)?;
+        let mut launch =
+            prepare(&self.code, self.range, &self.arguments, describe, others.clone(), footprint).map_err(explain)?;
         self.objects().for_each(|memory| memory.bring_to(device));
         let family = reach.and_then(|reach| Some((&reach.context, reach.inheritance.as_ref()?))).map(
             |(context, inheritance)| {
@@ -232,6 +259,10 @@ impl KernelLaunch {
             },
         );
         let result = execute(launch, &self.code, self.range, self.shuffle.as_ref(), device, started).map_err(explain);
+        if let Some(tracks) = self.tracks.get() {
+            let shift = |memory: &Arc<Memory>| memory.address_on(device).wrapping_sub(memory.address());
+            tracks.end(self.arguments.iter().map(|value| value.memory().map_or(0, shift)).collect());
+        }
         let Some((family, inheritance)) = family else { return result };
         inheritance.note_end();
         family.run_children(result)

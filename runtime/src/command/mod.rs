@@ -10,10 +10,11 @@ pub(crate) use launch::{KernelLaunch, Reach, Shuffle, execute, explain_failure, 
 pub(crate) use recording::Part;
 pub use recording::{Recordable, Recording};
 
-use crate::check::Touch;
+use crate::check::{self, Changing, Touch};
 use crate::device::Place;
 use crate::memory::Use;
 use crate::{Device, Error, MapIntent, Memory, Region, SharedAllocation, lock};
+use cranecl_compiler::check::Kind;
 use recording::Stretch;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -120,7 +121,7 @@ impl Command {
 
     /// The bytes that it is known to read or write.
     pub(crate) fn touches(&self) -> Vec<Touch> {
-        let touch = |region: &Region, writes| Touch { region: region.clone(), writes, argument: None };
+        let touch = |region: &Region, writes| Touch { region: region.clone(), writes, argument: None, tracks: None };
         match &*self.0 {
             Action::Copy { source, target } => vec![touch(source, false), touch(target, true)],
             Action::Fill { target, .. } | Action::MapToReplace(target) => vec![touch(target, true)],
@@ -128,6 +129,22 @@ impl Command {
             Action::Launch(launch) => launch.touches(),
             // While anything is checked, recorded commands are enqueued one by one.
             Action::Nothing | Action::Hold(_) | Action::Unmap(..) | Action::Call(..) | Action::Replay(_) => Vec::new(),
+        }
+    }
+
+    /// The addresses in the host's memory that it may write. Even a read does, if it fetches from a device's memory.
+    fn changes(&self) -> Vec<Range<usize>> {
+        let may_fetch = |region: &Region| region.owner().is_some_and(|memory| memory.has_copies());
+        match &*self.0 {
+            Action::Call(..) => vec![Changing::ANYTHING],
+            Action::Launch(launch) if launch.reach.is_some() => vec![Changing::ANYTHING],
+            Action::Launch(launch) => launch.objects().map(|memory| memory.addresses()).collect(),
+            _ => self
+                .touches()
+                .iter()
+                .filter(|touch| touch.writes || may_fetch(&touch.region))
+                .map(|touch| touch.region.span())
+                .collect(),
         }
     }
 
@@ -164,6 +181,7 @@ impl Command {
 
     /// Calls `started` when preparations are over and the work itself begins.
     pub(crate) fn run(&self, device: &Device, started: &dyn Fn()) -> Result<(), Error> {
+        let _changing = check::is_on(Kind::Api).then(|| Changing::start(self.changes()));
         match &*self.0 {
             Action::Launch(launch) => return launch.run(device, started),
             Action::Replay(stretch) => return stretch.run(device, started),

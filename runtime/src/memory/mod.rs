@@ -165,9 +165,9 @@ impl Memory {
         let (address, bytes) = (addresses.start, addresses.len());
         let watch = match &owner {
             Owner::Parent(parent) => parent.watch.clone(),
-            _ => Watch::new(address, bytes, image.is_none())?,
+            _ => Watch::new(address, bytes)?,
         };
-        let is_filled = matches!(owner, Owner::Application) || image.is_some();
+        let is_filled = matches!(owner, Owner::Application);
         let memory = Arc::new(Self {
             destructors: Destructors::default(),
             owner,
@@ -182,11 +182,21 @@ impl Memory {
             copies: residence.copies,
             _charge: residence.charge,
         });
-        // Image functions keep no shadow, so a buffer that is also an image counts as written.
         if is_filled && let Some(watch) = &memory.watch {
             watch.mark_written(addresses);
         }
         Ok(memory)
+    }
+
+    /// Whether some device of its context has a memory of its own.
+    pub(crate) fn has_copies(&self) -> bool {
+        self.copies.is_some()
+    }
+
+    /// Whether its bytes are in memory that the application gave.
+    pub(crate) fn is_the_applications(&self) -> bool {
+        matches!(&self.owner, Owner::Parent(parent) if parent.is_the_applications())
+            || matches!(self.owner, Owner::Application)
     }
 
     /// Where the host finds the bytes. Regions are described and compared by these addresses.

@@ -146,7 +146,8 @@ impl Region {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Rows {
     start: usize,
-    bytes: usize,
+    /// In a row.
+    pub bytes: usize,
     rows: usize,
     pitches: Pitches,
 }

@@ -19,8 +19,8 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub fn new(start: usize, bytes: usize, is_buffer: bool) -> Result<Option<Arc<Self>>, Error> {
-        let wants_shadow = is_buffer && check::is_on(Kind::Uninit);
+    pub fn new(start: usize, bytes: usize) -> Result<Option<Arc<Self>>, Error> {
+        let wants_shadow = check::is_on(Kind::Uninit);
         if !wants_shadow && !check::is_on(Kind::Api) {
             return Ok(None);
         }

@@ -121,6 +121,18 @@ pub fn prefer_huge_pages(address: usize, bytes: usize) {
     }
 }
 
+/// The bytes of these pieces of this process's memory, up to the first that is not mapped. Absent if that is forbidden.
+pub fn read_if_mapped(pieces: &[std::ops::Range<usize>]) -> Option<Vec<u8>> {
+    let vector = |start: usize, bytes| libc::iovec { iov_base: start as *mut libc::c_void, iov_len: bytes };
+    let mut bytes = vec![0; pieces.iter().map(|piece| piece.len()).sum()];
+    let from = Vec::from_iter(pieces.iter().map(|piece| vector(piece.start, piece.len())));
+    let to = vector(bytes.as_mut_ptr() as usize, bytes.len());
+    // SAFETY: the system writes only to `bytes`, and checks what it reads.
+    let count = unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, from.as_ptr(), from.len() as _, 0) };
+    bytes.truncate(count.max(0) as usize);
+    (count >= 0 || std::io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT)).then_some(bytes)
+}
+
 /// The memory that this process may use: the least of the machine's, its control groups' and its own limit.
 pub fn memory_bytes() -> u64 {
     // SAFETY: the calls take no pointers.

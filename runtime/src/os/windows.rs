@@ -93,6 +93,18 @@ impl Write for StandardError {
 /// Large pages need a privilege here.
 pub fn prefer_huge_pages(_address: usize, _bytes: usize) {}
 
+pub fn read_if_mapped(pieces: &[std::ops::Range<usize>]) -> Option<Vec<u8>> {
+    use windows_sys::Win32::System::{Diagnostics::Debug::ReadProcessMemory, Threading::GetCurrentProcess};
+    let read = |piece: &std::ops::Range<usize>| {
+        let mut bytes = vec![0u8; piece.len()];
+        let (from, to) = (piece.start as *const _, bytes.as_mut_ptr().cast());
+        // SAFETY: the system writes only to `bytes`, and checks what it reads.
+        (unsafe { ReadProcessMemory(GetCurrentProcess(), from, to, piece.len(), std::ptr::null_mut()) } != 0)
+            .then_some(bytes)
+    };
+    Some(pieces.iter().map_while(read).flatten().collect())
+}
+
 pub fn memory_bytes() -> u64 {
     let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
     // SAFETY: `status` is writable and states its size.

@@ -3,7 +3,7 @@ use crate::api::calls::*;
 
 const DOUBLE: &str = "kernel void k(global int *to, global int *from) { to[0] = 2 * from[0]; }";
 
-fn errors(body: impl FnOnce(&Session)) -> Vec<String> {
+pub(super) fn errors(body: impl FnOnce(&Session)) -> Vec<String> {
     let output = checked("api", &[], body);
     let errors =
         Vec::from_iter(headlines(&output).iter().filter_map(|line| Some(line.split_once("error: api: ")?.1.into())));
@@ -57,6 +57,40 @@ fn every_way_of_ordering_commands_is_accepted() {
         assert_eq!(data.read(), [1, 1]);
     });
     assert_eq!(found, [""; 0]);
+}
+
+#[test]
+fn unordered_commands_are_reported_only_if_they_touch_the_same_bytes() {
+    // The kernels write every other element, from these on, and the fill this one.
+    for (starts, filled, is_fault) in
+        [([0, 1], 128, false), ([0, 126], 300, true), ([0, 200], 5, false), ([0, 200], 6, true)]
+    {
+        let found = errors(|cl| {
+            let (loose, data) = (queue(cl, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), cl.zeros::<i32>(400));
+            let kernel = cl.kernel("kernel void k(global int *p, int start) { p[start + 2 * get_global_id(0)] = 1; }");
+            ok(cl!(clFinish(cl.queue)));
+            for start in starts {
+                ok(cl!(clSetKernelArg(kernel.handle, 0, size_of::<cl_mem>(), from(&[data.handle]))));
+                ok(cl!(clSetKernelArg(kernel.handle, 1, 4, from(&[start]))));
+                enqueue!(clEnqueueNDRangeKernel(loose, kernel.handle, 1, null(), &64, null())).unwrap();
+            }
+            fill(loose, data.handle, 4 * filled, &[]);
+            ok(cl!(clFinish(loose)));
+        });
+        assert!(is_own_process() || found.len() == usize::from(is_fault), "{starts:?} and {filled}: {found:?}");
+    }
+}
+
+#[test]
+fn commands_behind_a_user_event_are_checked_when_it_is_set() {
+    let found = errors(|cl| {
+        let (other, data) = (queue(cl, 0), cl.zeros::<i32>(1));
+        let gate = create!(clCreateUserEvent(cl.context)).unwrap();
+        let both = [cl.queue, other].map(|queue| fill(queue, data.handle, 0, &[gate]));
+        ok(cl!(clSetUserEventStatus(gate, CL_COMPLETE)));
+        ok(cl!(clWaitForEvents(2, both.as_ptr())));
+    });
+    assert_eq!(found, ["a transfer writes memory that a transfer writes, with no event between them"]);
 }
 
 #[test]

@@ -6,6 +6,6 @@ KERNEL(wide_factor) { out[ID] = mul24(3, ID << 18); } // error: arithmetic
 KERNEL(wide_lane) { out[ID] = mad24((uint2)(1, ID << 19), (uint2)2, (uint2)0).y; } // error: arithmetic
 
 KERNEL(correct_limits) {
-    out[ID] = (ID ? n / ID : 0) + INT_MIN / -2 + (int)(1.0f / ID) + mad24(-(1 << 23), (1 << 23) - 1, INT_MAX);
+    out[ID] = (ID ? n / ID : 0) + INT_MIN / -2 + (int)(1.0f / ID) + mad24(-(1 << 23), (1 << 23) - 1, INT_MAX); // warning: portable
     more[ID] = mul24(0xffffffu, (uint)ID);
 }

@@ -25,3 +25,14 @@ KERNEL(correct_uniform_conditions) {
     if (in[ID] >= 32) return;
     LOCAL_BARRIER;
 }
+
+KERNEL(different_passes) { for (int pass = 0; pass < 2; pass++) if (pass == ME % 2) LOCAL_BARRIER; } // error: barriers
+void wait_in_a_pass(void) { LOCAL_BARRIER; } // error: barriers
+KERNEL(different_passes_of_the_caller) { int pass = 0; do if (pass == ME / 16) wait_in_a_pass(); while (++pass < 2); }
+
+KERNEL(correct_after_uneven_loops) {
+    for (int pass = 0; pass < 3; pass++) {
+        for (int i = 0; i < (pass == 1 ? 2 : ME); i++) if (pass == 1) LOCAL_BARRIER;
+        for (int i = ME; i < 64; i += 32) LOCAL_BARRIER;
+    }
+}

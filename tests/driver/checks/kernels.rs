@@ -29,12 +29,13 @@ fn run_each_kernel(cl: &Session, source: &str, options: &str) {
 fn expect_marked_lines(kind: &str, source: &str, options: &str) {
     let marks =
         (1..).zip(source.lines()).filter_map(|(number, line)| Some(format!("{number} {}", line.split_once("// ")?.1)));
-    let expected = BTreeSet::from_iter(marks);
+    let (marks, all) = (Vec::from_iter(marks), format!("all,{kind}"));
     for (kinds, backend) in BACKENDS
         .map(|backend| (kind, backend))
         .into_iter()
-        .chain(["", "cranelift"].into_iter().chain(wide_backends()).map(|backend| ("all", backend)))
+        .chain(["", "cranelift"].into_iter().chain(wide_backends()).map(|backend| (&*all, backend)))
     {
+        let expected = BTreeSet::from_iter(marks.iter().filter(|mark| kinds == all || mark.ends_with(kind)).cloned());
         let output = checked(kinds, &[("CRANECL_BACKEND", backend)], |cl| run_each_kernel(cl, source, options));
         let found = BTreeSet::from_iter(headlines(&output).iter().map(|headline| {
             let fields = Vec::from_iter(headline.split(':'));
@@ -42,10 +43,10 @@ fn expect_marked_lines(kind: &str, source: &str, options: &str) {
         }));
         // A read that wins a race may also meet memory that was never written.
         let follows_a_race = |line: &&String| {
-            kinds == "all" && line.ends_with("uninit") && expected.contains(&line.replace("uninit", "races"))
+            kinds == all && line.ends_with("uninit") && expected.contains(&line.replace("uninit", "races"))
         };
         let differences = Vec::from_iter(found.symmetric_difference(&expected).filter(|line| !follows_a_race(line)));
-        let is_right = differences.is_empty() && output.status.code() == Some(1);
+        let is_right = differences.is_empty() && output.status.code() == Some((kind != "portable").into());
         assert!(is_right || is_own_process(), "{kinds} on {backend:?}: {differences:?}\n{}", text(&output.stderr));
     }
 }
@@ -60,11 +61,11 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!("", "": memory races barriers uninit arithmetic);
+kinds!("", "": memory races barriers uninit arithmetic portable float);
 
 mod opencl_c_3 {
     use super::expect_marked_lines;
-    kinds!("opencl_c_3/", "-cl-std=CL3.0": memory races barriers uninit);
+    kinds!("opencl_c_3/", "-cl-std=CL3.0": memory races barriers uninit portable);
 }
 
 #[test]
@@ -104,30 +105,6 @@ fn transfers_carry_what_was_written() {
     });
     let report = text(&output.stderr);
     assert!(report.contains("from the argument 'p'") && report.contains("work-item (12, 0, 0); 4 times"), "{report}");
-}
-
-#[test]
-fn image_coordinates_are_checked_unless_a_sampler_handles_them() {
-    let output = checked("memory", &[], |cl| {
-        let format = cl_image_format { image_channel_order: CL_R, image_channel_data_type: CL_FLOAT };
-        let [input, output] =
-            [(); 2].map(|()| create!(clCreateImage2D(cl.context, 0, &format, 8, 4, 0, null_mut())).unwrap());
-        let source = "kernel void k(read_only image2d_t in, write_only image2d_t out) {
-            int2 at = (int2)(get_global_id(0), 3);
-            const sampler_t clamps = CLK_ADDRESS_CLAMP, none = CLK_ADDRESS_NONE | CLK_NORMALIZED_COORDS_TRUE;
-            float4 sum = read_imagef(in, clamps, at - 9) + read_imagef(in, none, (float2)0.99f) + read_imagef(in, at);
-            sum += read_imagef(in, at + (int2)(0, 1));
-            sum += read_imagef(in, none, (float2)1);
-            write_imagef(out, at - 1, sum);
-        }";
-        cl.kernel(source).run(8, &[&input, &output]);
-    });
-    let reports = headlines(&output);
-    assert_eq!(
-        Vec::from_iter(reports.iter().map(|report| &report[..12])),
-        ["program.cl:5", "program.cl:6", "program.cl:7"]
-    );
-    assert!(reports[2].ends_with("write at (-1, 2, 0) of the argument 'out', an image of 8 x 4 x 1"), "{reports:?}");
 }
 
 #[test]
@@ -184,4 +161,23 @@ fn a_smaller_last_group_is_whole() {
     let (reports, report) = (headlines(&output), text(&output.stderr));
     assert!(reports.len() == 2 && report.contains("work-item (12, 9, 0)"), "{report}");
     assert!(reports[1].ends_with("only 4 of the 5 work-items of group (1, 3, 0) call this function"), "{report}");
+}
+
+#[test]
+fn float_is_off_unless_it_is_named() {
+    let output = checked("all", &[], |cl| run_each_kernel(cl, include_str!("float.cl"), ""));
+    assert_eq!(headlines(&output), [""; 0]);
+}
+
+#[test]
+fn portable_alone_warns_of_races_by_what_they_rely_on() {
+    let source = "KERNEL(lanes) { tile[ME] = ID; out[ID] = tile[ME ^ 1]; }
+        KERNEL(groups) { if (ME == 0) out[ID] = *out + 1; }";
+    let output = checked("portable", &[], |cl| run_each_kernel(cl, source, ""));
+    let reliances = Vec::from_iter(
+        headlines(&output).iter().filter_map(|line| Some(line.split_once("it relies on ")?.1.to_owned())),
+    );
+    let expected = ["lock-step, and needs a sub-group barrier", "the order of work-groups"];
+    assert_eq!(BTreeSet::from_iter(reliances), expected.map(String::from).into());
+    success(output);
 }

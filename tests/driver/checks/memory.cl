@@ -67,3 +67,23 @@ KERNEL(correct_neighbours_through_integers) {
     size_t ends[] = {(size_t)(first + 2), (size_t)(second + 2), (size_t)first, (size_t)second};
     out[ID] = ((int *)ends[ID & 1])[-1] + *(int *)ends[2 + (ID & 1)] + *(global int *)(((size_t)in | 1ul << 60) << 4 >> 4);
 }
+
+typedef struct { int weights[3], bias; } Neuron;
+typedef struct { int count, values[1]; } Table;
+int neighbour(local int rows[][8], int me) { return rows[me / 8 % 3][me % 8 + 1]; } // error: memory
+
+KERNEL(next_row) { int grid[4][4] = {{0}}; out[ID] = grid[1][ME % 5]; } // error: memory
+KERNEL(previous_row) { local int grid[8][8]; grid[ME / 8 + 1][ME % 8 - 1] = 1; } // error: memory
+KERNEL(row_of_a_parameter) { tile[ME] = 0; LOCAL_BARRIER; out[ID] = neighbour((local int (*)[8])tile, ME); }
+KERNEL(next_member) { if (ID < 16) for (int i = 0; i <= 3; i++) ((global Neuron *)out)[ID].weights[i] = 1; } // error: memory
+KERNEL(next_member_by_a_constant) { Neuron neuron = {{0}}; out[ID] = neuron.weights[3]; } // error: memory
+
+KERNEL(correct_flat_rows) {
+    int grid[4][4] = {{0}}, *flat = &grid[0][0], *end = &grid[3][4];
+    out[ID] = flat[ME % 16] + end[-1] + (&grid[0][4])[-1] + ((global Table *)in)->values[ID % 63];
+}
+
+KERNEL(last_work_item) { local int row[32]; row[ME + 1] = 1; } // error: memory
+KERNEL(last_pass) { local int row[64]; for (int i = 0; i <= 32; i++) row[ME + i + 1] = 1; } // error: memory
+KERNEL(last_halving) { local int row[32]; for (int step = 16; step > 0; step >>= 1) if (ME <= step) row[ME + step] = 1; } // error: memory
+KERNEL(first_doubling) { local int row[32]; for (uint gap = 1; gap < 32; gap <<= 1) if (ME + 1 >= gap) row[ME - gap] = 1; } // error: memory

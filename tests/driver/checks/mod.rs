@@ -1,6 +1,8 @@
 //! The checking mode.
 
 mod api;
+mod host_memory;
+mod images;
 mod kernels;
 mod mipmaps;
 mod recorded;

@@ -76,10 +76,35 @@ KERNEL(correct_last_group) {
 
 KERNEL(correct_lock) {
     for (bool done = false; !done;)
-        if (atomic_cmpxchg(out, 0, 1) == 0) {
+        if (atomic_cmpxchg(out, 0, 1) == 0) { // warning: portable
             *more += ID;
             mem_fence(CLK_GLOBAL_MEM_FENCE);
             atomic_xchg(out, 0);
             done = true;
         }
 }
+
+KERNEL(ticket_before_the_group_is_done) {
+    more[ID] = ID; mem_fence(CLK_GLOBAL_MEM_FENCE); if (ME == 0 && atomic_inc(out) == 1) *sink = more[(ID ^ 32) + 31]; // error: races
+}
+
+KERNEL(written_after_the_fence) {
+    if (ME == 0) { mem_fence(CLK_GLOBAL_MEM_FENCE); more[ID] = 1; if (atomic_inc(out)) *sink = more[ID ^ 32]; } // error: races
+}
+
+KERNEL(correct_fences_before_a_local_barrier) {
+    more[ID] = ID;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    LOCAL_BARRIER;
+    if (ME == 0 && atomic_inc(out) == 1) { *sink = more[(ID ^ 32) + 31]; *out = 0; }
+}
+
+KERNEL(read_beside_atomics) { tile[ME] = 0; LOCAL_BARRIER; atomic_inc(tile + ME / 2); out[ID] = tile[ME]; } // error: races
+KERNEL(halves_of_a_tile) { tile[ME] = 0; LOCAL_BARRIER; out[ID] = tile[(ME + 1) % 17]; if (ME >= 16) tile[ME] = 1; } // error: races
+KERNEL(correct_halves_of_a_tile) { tile[ME] = 0; LOCAL_BARRIER; out[ID] = tile[ME % 16]; if (ME >= 16) tile[ME] = 1; }
+KERNEL(same_vector) { *(global int4 *)out = (int4)(n, 1, 2, 3); } // warning: races
+KERNEL(same_struct) { Pair p = {n, 0}; *(global Pair *)out = p; } // warning: races
+KERNEL(same_but_read_too) { if (ME == 0) *out = min(*out + 1, 1); } // error: races
+
+KERNEL(last_of_an_unrolled_loop) { tile[ME] = 0; LOCAL_BARRIER; for (int i = 0; i < 8; i++) out[ID] += tile[2 * i + ME % 2]; if (ME == 15) tile[15] = 1; } // error: races
+KERNEL(correct_beside_an_unrolled_loop) { tile[ME] = 0; LOCAL_BARRIER; for (int i = 0; i < 8; i++) out[ID] += tile[2 * i]; if (ME & 1) tile[ME] = 1; }

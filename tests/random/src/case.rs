@@ -18,6 +18,10 @@ impl Case {
         self.source.contains("return;")
     }
 
+    pub fn has_planted_accesses(&self) -> bool {
+        self.source.contains("PLANT")
+    }
+
     /// Reads what `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         let (header, source) = text.strip_prefix("// seed ")?.split_once('\n')?;

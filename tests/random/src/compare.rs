@@ -3,6 +3,7 @@
 use crate::case::Case;
 use crate::isolate;
 use crate::memory::Memory;
+use crate::oracle::{self, Verdict};
 use crate::spirv::{self, Level};
 use cranecl_compiler::check::{Finding, Kind, Kinds};
 use cranecl_compiler::ir::DeviceDescription;
@@ -14,6 +15,8 @@ use std::process::ExitStatus;
 /// The child writes this before it starts on each back end.
 const NEXT_BACKEND: &str = "\0";
 const WRONG_RESULT: &str = "wrong result: ";
+/// If all goes well, it ends with this and the name of each kind of planted fault.
+const FAULT: &str = "\x01";
 const LEFT_OUT: &str = "left out: ";
 
 /// A back end, and what it checks.
@@ -56,7 +59,8 @@ impl Way {
 
 struct Results {
     memories: Vec<Memory>,
-    /// In sorted order, and with no sign on a NaN.
+    output: String,
+    /// Its lines but the oracle's, in sorted order, and with no sign on a NaN.
     printed: Vec<String>,
     /// Whether checking saw it do what only this driver defines.
     is_undefined: bool,
@@ -109,36 +113,36 @@ impl Display for Failure {
     }
 }
 
-/// Runs the case in a child process, up to the first back end that fails.
-pub fn check(case: &Case, backends: &[Way], route: Option<Level>) -> Result<(), Failure> {
+/// Runs the case in a child process, up to the first back end that fails. Gives the kinds of its planted faults.
+pub fn check(case: &Case, backends: &[Way], route: Option<Level>) -> Result<Vec<String>, Failure> {
     let (written, status) = isolate::in_child(|out| {
         let mut compare = || {
             let unfused = route.map(|_| Case { source: [spirv::UNFUSED, &case.source].concat(), ..*case });
             let case = unfused.as_ref().unwrap_or(case);
-            let expected = run(case, None, Way(Backend::Interpreter, Kinds::default()))?;
+            let expected = unchecked(case)?;
+            let verdict = Verdict::new(case, &expected.output);
             let module = route.map(|level| module_for(case, level)).transpose()?;
             for &backend in backends {
                 out.write_all(NEXT_BACKEND.as_bytes()).expect("the parent listens");
-                if let Some(difference) = run(case, module.as_ref(), backend)?.difference(&expected) {
+                if let Some(difference) = run(case, module.as_ref(), backend, &verdict)?.difference(&expected) {
                     return Err(format!("{WRONG_RESULT}{difference}"));
                 }
             }
-            Ok(())
+            Ok(verdict.faults.iter().flat_map(|kind| [FAULT, kind.name()]).collect())
         };
-        if let Err(message) = compare() {
-            out.write_all(message.as_bytes()).expect("the parent listens");
-        }
+        let (Ok(message) | Err(message)): Result<String, _> = compare();
+        out.write_all(message.as_bytes()).expect("the parent listens");
     });
     let (started, message) = (written.matches(NEXT_BACKEND).count(), written.replace(NEXT_BACKEND, ""));
-    if status.success() && message.is_empty() && started == backends.len() {
-        return Ok(());
+    if status.success() && (message.is_empty() || message.starts_with(FAULT)) && started == backends.len() {
+        return Ok(message.split(FAULT).skip(1).map(String::from).collect());
     }
     Err(Failure { backend: started.checked_sub(1).map(|index| backends[index]), status, message })
 }
 
 fn module_for(case: &Case, level: Level) -> Result<SpirvModule, String> {
     let faults = Kinds::from_iter([Kind::Arithmetic, Kind::Barriers]);
-    if run(case, None, Way(Backend::Interpreter, faults))?.is_undefined {
+    if run(case, None, Way(Backend::Interpreter, faults), &Verdict::default())?.is_undefined {
         return Err(format!("{LEFT_OUT}its results are undefined"));
     }
     spirv::compile(case, level).map_err(|log| format!("{LEFT_OUT}{log}"))
@@ -152,15 +156,24 @@ pub fn digest(case: &Case) -> String {
         hasher.write(printed.concat().as_bytes());
         format!("{:016x}", hasher.finish())
     };
-    let results =
-        || run(case, None, Way(Backend::Interpreter, Kinds::default())).map_or_else(|error| error, of_results);
+    let results = || unchecked(case).map_or_else(|error| error, of_results);
     isolate::in_child(|out| out.write_all(results().as_bytes()).expect("the parent listens")).0
 }
 
+fn unchecked(case: &Case) -> Result<Results, String> {
+    let source = [if case.has_planted_accesses() { "#define WITNESS\n" } else { "" }, &case.source].concat();
+    run(&Case { source, ..*case }, None, Way(Backend::Interpreter, Kinds::default()), &Verdict::default())
+}
+
 /// The source says what the arguments are, even if a module made from it is what runs.
-fn run(case: &Case, module: Option<&SpirvModule>, Way(backend, checks): Way) -> Result<Results, String> {
+fn run(
+    case: &Case,
+    module: Option<&SpirvModule>,
+    Way(backend, checks): Way,
+    verdict: &Verdict,
+) -> Result<Results, String> {
     let compiler = Compiler {
-        device: &DeviceDescription::cpu(),
+        device: &DeviceDescription { printf_buffer_bytes: 1 << 30, ..DeviceDescription::cpu() },
         codegen: CodegenSettings { backend, checks, ..CodegenSettings::default() },
     };
     let kernel_of = |outcome: Outcome| {
@@ -186,12 +199,25 @@ fn run(case: &Case, module: Option<&SpirvModule>, Way(backend, checks): Way) -> 
     }
     // The generator commits these faults on purpose, as their results are defined here.
     let is_excused = |kind| kind == Kind::Arithmetic || (kind == Kind::Barriers && case.returns_early());
-    let findings = launch.take_findings();
-    if let Some(Finding { message, place, .. }) = findings.iter().find(|each| !is_excused(each.kind)) {
+    let findings = Vec::from_iter(launch.take_findings().into_iter().filter(|each| !is_about_numbers(each)));
+    if let Some(Finding { message, place, .. }) =
+        findings.iter().find(|each| !is_excused(each.kind) && !verdict.allows(each))
+    {
         return Err(format!("accused at line {}: {message}", place.as_ref().map_or(0, |place| place.line)));
     }
+    if let Some(kind) =
+        verdict.faults.iter().find(|&&kind| checks.contains(kind) && findings.iter().all(|each| each.kind != kind))
+    {
+        return Err(format!("missed a fault of the kind '{}'", kind.name()));
+    }
+    memories.retain(|memory| memory.name != oracle::BUFFER);
     let output = String::from_utf8_lossy(&launch.take_output()).replace("-nan", "nan");
-    let mut printed = Vec::from_iter(output.lines().map(String::from));
+    let mut printed = Vec::from_iter(output.lines().filter(|line| !line.starts_with(oracle::MARK)).map(String::from));
     printed.sort();
-    Ok(Results { memories, printed, is_undefined: !findings.is_empty() })
+    Ok(Results { memories, output, printed, is_undefined: !findings.is_empty() })
+}
+
+/// The generator's arithmetic overflows all the time.
+fn is_about_numbers(finding: &Finding) -> bool {
+    matches!(finding.kind, Kind::Portable | Kind::Float) && finding.note.is_none()
 }

@@ -7,6 +7,7 @@ mod generate;
 mod image;
 mod isolate;
 mod memory;
+mod oracle;
 mod shrink;
 mod spirv;
 mod tree;
@@ -17,6 +18,7 @@ use clap::Parser;
 use compare::{Failure, Family, Way};
 use cranecl_compiler::check::Kinds;
 use generate::Audience;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -50,6 +52,9 @@ struct Arguments {
     /// Run with these checks, which must find nothing and change no result
     #[arg(long, value_name = "KINDS", value_parser = |text: &str| Kinds::parse(text).ok_or("no such kind"))]
     check: Option<Kinds>,
+    /// Plant accesses that may race, stray or use what was never written. The checks must find just those that do
+    #[arg(long, requires = "check", conflicts_with = "spirv")]
+    plant: bool,
     /// Give the back ends the SPIR-V that Clang makes at this level, leaving out kernels whose results are undefined
     #[arg(long, value_name = "LEVEL")]
     spirv: Option<spirv::Level>,
@@ -63,7 +68,7 @@ struct Arguments {
 
 impl Arguments {
     fn kernel(&self, seed: u64) -> tree::RandomKernel {
-        generate::kernel(seed, if self.spirv.is_some() { Audience::Any } else { Audience::Cranecl })
+        generate::kernel(seed, if self.spirv.is_some() { Audience::Any } else { Audience::Cranecl }, self.plant)
     }
 
     fn ways_for(&self, seed: u64, all: &[Way]) -> Vec<Way> {
@@ -103,7 +108,7 @@ fn replay(Arguments { files, spirv, .. }: &Arguments, ways: &[Way]) -> std::io::
 }
 
 fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
-    let (mut passed, mut failed) = (0, 0);
+    let (mut passed, mut failed, mut faults) = (0, 0, BTreeMap::<_, u64>::new());
     for seed in (arguments.from..).take(arguments.count as usize) {
         if seed > arguments.from && (seed - arguments.from).is_multiple_of(PROGRESS_STEP) {
             eprintln!("at seed {seed}: {passed} passed, {failed} failed");
@@ -113,9 +118,13 @@ fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
             println!("{seed} {}", compare::digest(&kernel.case()));
         }
         let ways = arguments.ways_for(seed, ways);
-        let Err(mut failure) = compare::check(&kernel.case(), &ways, arguments.spirv) else {
-            passed += 1;
-            continue;
+        let mut failure = match compare::check(&kernel.case(), &ways, arguments.spirv) {
+            Ok(found) => {
+                found.into_iter().for_each(|kind| *faults.entry(kind).or_default() += 1);
+                passed += 1;
+                continue;
+            }
+            Err(failure) => failure,
         };
         if failure.is_left_out() {
             eprintln!("seed {seed}: {failure}");
@@ -139,5 +148,6 @@ fn explore(arguments: &Arguments, ways: &[Way]) -> std::io::Result<(u64, u64)> {
             break;
         }
     }
+    faults.iter().for_each(|(kind, count)| println!("{count} had faults of the kind '{kind}'"));
     Ok((passed, failed))
 }

@@ -27,6 +27,15 @@ fn checking_accuses_no_random_kernel_and_changes_no_result() {
 }
 
 #[test]
+fn checking_finds_just_the_planted_faults_that_the_oracle_sees() {
+    let arguments = ["--check", "all", "--plant", "--count", "120", "--backends", "2", "--failures", "1"];
+    let output = tool().args(arguments).args(["--out", env!("CARGO_TARGET_TMPDIR")]).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    let has_each_kind = ["'memory'", "'races'", "'uninit'"].iter().all(|kind| report.contains(kind));
+    assert!(has_each_kind && report.ends_with("120 kernels passed, 0 failed\n"), "{report}");
+}
+
+#[test]
 fn kernels_that_once_failed_pass() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/regressions")).unwrap();
     let files = Vec::from_iter(folder.map(|entry| entry.unwrap().path()));

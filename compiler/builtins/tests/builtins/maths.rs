@@ -89,6 +89,18 @@ fn familiar_values_are_exact() {
 }
 
 #[test]
+fn small_powers_are_close_though_they_are_products() {
+    for ty in [Float, Double] {
+        let columns = inputs(&[ty], ROWS);
+        for halves in -17..=17 {
+            let exponent = f64::from(halves) / 2.0;
+            check_near(&format!("pow(a, ({ty}){exponent:?})"), &columns, 2.0, |x| Some(libm::pow(x[0], exponent)));
+            check_near(&format!("pown(a, {halves})"), &columns, 2.0, |x| Some(libm::pow(x[0], halves.into())));
+        }
+    }
+}
+
+#[test]
 fn sines_stay_within_one() {
     for ty in REALS {
         let peak = ty.lane(std::f64::consts::FRAC_PI_2);

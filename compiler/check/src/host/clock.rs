@@ -1,234 +1,214 @@
 //! Which accesses of a launch are ordered.
 //!
 //! A group's time is cut into *epochs*: at each barrier, its own or a sub-group's, and after each release. An
-//! asynchronous copy has an epoch to itself. A barrier leaves a mark for each address space that it fences, and what
-//! was done before the mark comes before what its work-items do next. Nothing else orders two work-items, or two
-//! groups, except atomics. Those are followed loosely: a release publishes all that the group has done, for whoever
-//! has acquired anything.
+//! asynchronous copy has an epoch to itself. A barrier leaves a mark for each space that it fences, and what was done
+//! before the mark comes before what its work-items do next. Nothing else orders two work-items, or two groups, except
+//! what `releases` follows.
 
-use super::{Failure, lock};
+use super::line::{Access, Company, byte_range};
+use super::releases::{Channels, Deed, Location, Releases};
+use super::verdict::Rival;
+use super::{Failure, grown};
 use crate::protocol::{Context, Fences};
 use rustc_hash::FxHashSet;
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-/// It is unique in a launch, and a thread's epochs rise.
+/// A group's first is 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Epoch(pub u32);
 
-impl Epoch {
-    pub const BITS: u32 = 30;
-}
-
-/// A thread takes this many numbers at once.
-const BATCH: u64 = 256;
-
-/// How far a release is seen, or an acquire sees.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Space {
+    Local,
     #[default]
-    Nowhere,
-    Group,
-    Launch,
+    Global,
+    Image,
 }
 
-impl Reach {
-    fn of(context: Context) -> Self {
-        if context.contains(Context::NARROW) { Self::Group } else { Self::Launch }
-    }
-}
-
-/// The first epochs after the last barriers that fenced each address space.
+/// An epoch for each space.
 #[derive(Clone, Copy, Default)]
-struct Marks {
-    local: Epoch,
-    global: Epoch,
-}
+struct Marks([Epoch; 3]);
 
 impl Marks {
+    /// Before OpenCL 2.0, the global fence was also that of images.
     fn set(&mut self, fences: Fences, epoch: Epoch) {
-        for (mark, fence) in [(&mut self.local, Fences::LOCAL), (&mut self.global, Fences::GLOBAL)] {
-            if fences.contains(fence) {
+        for (mark, fence) in self.0.iter_mut().zip([Fences::LOCAL, Fences::GLOBAL, Fences::GLOBAL | Fences::IMAGE]) {
+            if fences.intersects(fence) {
                 *mark = epoch;
             }
         }
     }
 
-    fn get(self, is_local: bool) -> Epoch {
-        if is_local { self.local } else { self.global }
+    #[inline(always)]
+    fn of(self, space: Space) -> Epoch {
+        self.0[space as usize]
     }
-}
-
-#[derive(Default)]
-pub struct SharedClock {
-    handed_out: AtomicU64,
-    /// The end of each run of epochs, by its start.
-    published: Mutex<BTreeMap<u32, u32>>,
 }
 
 #[derive(Default)]
 pub struct Clock {
+    /// The running group's number in the launch.
+    pub group: u32,
     pub now: Epoch,
     /// The copy whose accesses come next.
     pub running_copy: Epoch,
+    latest: Epoch,
+    sub_group_size: u32,
+    /// The first epochs after the last barriers.
     marks: Marks,
     sub_group_marks: Vec<Marks>,
-    unused: Range<u32>,
-    /// This group's, in rising order.
-    own: Vec<Range<u32>>,
+    /// Those of the last accesses that were not atomic.
+    last_plain: Marks,
     unfinished_copies: FxHashSet<Epoch>,
     /// Copies up to this one come before later ones.
     last_ordered_copy: Epoch,
-    /// That of the widest fence so far, which makes a release of any atomic write.
-    fenced: Reach,
-    /// The last epochs that have been released to the group, and to the launch.
-    last_released: Epoch,
-    last_published: Epoch,
-    /// By work-item since the last barrier, and for the whole group before it.
-    acquired: Vec<Reach>,
-    acquired_by_group: Reach,
+    releases: Releases,
 }
 
 impl Clock {
-    pub fn start_group(&mut self, shared: &SharedClock) -> Result<(), Failure> {
-        self.own.clear();
-        self.acquired.clear();
+    pub fn start_group(&mut self, group: u32, sub_group_size: u32) {
+        (self.group, self.sub_group_size, self.now, self.latest) = (group, sub_group_size, Epoch(1), Epoch(1));
+        (self.marks, self.last_plain, self.last_ordered_copy) = Default::default();
         self.sub_group_marks.clear();
-        (self.fenced, self.acquired_by_group) = Default::default();
-        self.pass_barrier(Fences::all(), shared)
+        self.releases.start_group();
     }
 
-    fn next_epoch(&mut self, shared: &SharedClock) -> Result<Epoch, Failure> {
-        if self.unused.is_empty() {
-            let start = shared.handed_out.fetch_add(BATCH, Ordering::Relaxed) + 1;
-            if start + BATCH > 1 << Epoch::BITS {
-                return Err(Failure::TooManyEpochs);
-            }
-            self.unused = start as u32..(start + BATCH) as u32;
-        }
-        let number = self.unused.start;
-        self.unused.start += 1;
-        match self.own.last_mut() {
-            Some(last) if last.end == number => last.end += 1,
-            _ => self.own.push(number..number + 1),
-        }
-        Ok(Epoch(number))
+    fn next_epoch(&mut self) -> Result<Epoch, Failure> {
+        self.latest.0 = self.latest.0.checked_add(1).ok_or(Failure::TooManyEpochs)?;
+        Ok(self.latest)
     }
 
-    /// The epoch for an access that is not atomic, which no earlier release covers.
     #[inline(always)]
-    pub fn unreleased(&mut self, shared: &SharedClock) -> Result<Epoch, Failure> {
-        if self.now <= self.last_released {
-            self.now = self.next_epoch(shared)?;
-        }
-        Ok(self.now)
+    pub fn note_plain_access(&mut self, space: Space) {
+        self.last_plain.0[space as usize] = self.now;
     }
 
-    pub fn pass_barrier(&mut self, fences: Fences, shared: &SharedClock) -> Result<(), Failure> {
-        self.now = self.next_epoch(shared)?;
+    pub fn pass_barrier(&mut self, fences: Fences, channels: &Channels) -> Result<(), Failure> {
+        self.now = self.next_epoch()?;
         self.marks.set(fences, self.now);
-        self.acquired_by_group = self.acquired.drain(..).fold(self.acquired_by_group, Reach::max);
+        self.releases.pass_barrier(channels);
         Ok(())
     }
 
-    pub fn pass_sub_group_barrier(
-        &mut self,
-        (number, size): (usize, usize),
-        fences: Fences,
-        shared: &SharedClock,
-    ) -> Result<(), Failure> {
-        self.now = self.next_epoch(shared)?;
+    pub fn pass_sub_group_barrier(&mut self, item: u32, fences: Fences, channels: &Channels) -> Result<(), Failure> {
+        let (number, size) = ((item / self.sub_group_size) as usize, self.sub_group_size as usize);
+        self.now = self.next_epoch()?;
         grown(&mut self.sub_group_marks, number + 1)[number].set(fences, self.now);
-        if !self.acquired.is_empty() {
-            let lanes = &mut grown(&mut self.acquired, (number + 1) * size)[number * size..][..size];
-            lanes.fill(lanes.iter().copied().max().unwrap_or_default());
-        }
+        self.releases.pass_sub_group_barrier(number * size..(number + 1) * size, channels);
         Ok(())
     }
 
-    /// Whether a barrier of the group has come since one of its epochs.
-    #[inline(always)]
-    pub fn is_before_barrier(&self, epoch: Epoch, is_local: bool) -> bool {
-        epoch < self.marks.get(is_local)
+    fn sub_group_marks(&self, item: u32) -> Marks {
+        self.sub_group_marks.get((item >> self.sub_group_size.trailing_zeros()) as usize).copied().unwrap_or_default()
     }
 
-    pub fn is_before_sub_group_barrier(&self, epoch: Epoch, is_local: bool, sub_group: usize) -> bool {
-        self.sub_group_marks.get(sub_group).is_some_and(|marks| epoch < marks.get(is_local))
-    }
-
-    pub fn start_copy(&mut self, shared: &SharedClock) -> Result<Epoch, Failure> {
-        let epoch = self.next_epoch(shared)?;
+    pub fn start_copy(&mut self) -> Result<Epoch, Failure> {
+        let epoch = self.next_epoch()?;
         self.unfinished_copies.insert(epoch);
         Ok(epoch)
     }
 
     pub fn order_copies(&mut self) {
-        self.last_ordered_copy = self.latest();
+        self.last_ordered_copy = self.latest;
     }
 
     pub fn finish_copy(&mut self, epoch: Epoch) {
         self.unfinished_copies.remove(&epoch);
     }
 
-    /// Whether a copy may still be running during an access, which may be another copy's.
-    pub fn is_running(&self, copy: Epoch, other_copy: Option<Epoch>) -> bool {
-        let is_ordered = |other| other == copy || (copy <= self.last_ordered_copy && self.last_ordered_copy < other);
-        self.unfinished_copies.contains(&copy) && !other_copy.is_some_and(is_ordered)
+    pub fn has_unfinished_copies(&self) -> bool {
+        !self.unfinished_copies.is_empty()
     }
 
+    pub fn is_unfinished_copy(&self, access: &Access) -> bool {
+        access.code.has(Context::ASYNCHRONOUS) && self.unfinished_copies.contains(&access.epoch)
+    }
+
+    /// For a fence, which has no location, and for each atomic write.
+    pub fn release(
+        &mut self,
+        item: u32,
+        location: Option<Location>,
+        context: Context,
+        channels: &Channels,
+    ) -> Result<(), Failure> {
+        // What a barrier has put behind the whole group is news only to other groups.
+        let is_wide = !context.contains(Context::NARROW) && location.is_none_or(|location| !location.is_local);
+        let is_news =
+            |&space: &Space| (is_wide && space != Space::Local) || self.last_plain.of(space) >= self.marks.of(space);
+        let spaces = [Space::Local, Space::Global, Space::Image].into_iter().filter(is_news);
+        let last_news = spaces.map(|space| self.last_plain.of(space)).max().unwrap_or_default();
+        let mut deed = None;
+        if context.contains(Context::RELEASES)
+            && last_news > Epoch::default()
+            && last_news >= self.releases.covered(item)
+        {
+            self.now = self.next_epoch()?;
+            let sub_group = self.sub_group_marks(item).0.into_iter().max().unwrap_or_default();
+            deed = Some(Deed { group: self.group, item, before: [self.now, sub_group, self.marks.of(Space::Image)] });
+        }
+        self.releases.release(item, deed, location, context, channels);
+        Ok(())
+    }
+
+    /// For a fence, which has no location, and after each atomic read.
+    pub fn acquire(&mut self, item: u32, location: Option<Location>, context: Context, channels: &Channels) {
+        self.releases.acquire(item, location, context, channels);
+    }
+
+    /// Visits the bytes of both accesses on which nothing puts the old one before the new.
     #[inline(always)]
-    pub fn is_own(&self, epoch @ Epoch(number): Epoch) -> bool {
-        epoch == self.now
-            || self.own.get(self.own.partition_point(|run| run.end <= number)).is_some_and(|run| run.start <= number)
-    }
-
-    fn latest(&self) -> Epoch {
-        Epoch(self.own.last().map_or(0, |run| run.end - 1))
-    }
-
-    pub fn fence(&mut self, context: Context) {
-        if context.contains(Context::RELEASES) {
-            self.fenced = self.fenced.max(Reach::of(context));
+    pub fn each_rival(
+        &mut self,
+        channels: &Channels,
+        space: Space,
+        [old, new]: [&Access; 2],
+        mut visit: impl FnMut(u64, Rival),
+    ) {
+        let (mut bytes, company, is_copy) =
+            (old.bytes & new.bytes, old.owners.company(), new.code.has(Context::ASYNCHRONOUS));
+        let for_all = if old.group != new.group || company == Company::OtherGroups {
+            Some(Rival::Group)
+        } else if old.code.has(Context::ASYNCHRONOUS) {
+            let follows = new.epoch == old.epoch || (old.epoch..new.epoch).contains(&self.last_ordered_copy);
+            if !self.is_unfinished_copy(old) || (is_copy && follows) {
+                return;
+            }
+            Some(Rival::Copy)
+        } else if old.epoch < self.marks.of(space) || (!is_copy && company == Company::None && old.owners == new.owners)
+        {
+            return;
+        } else {
+            (is_copy || company == Company::OtherSubGroups).then_some(Rival::Item)
+        };
+        let may_know = self.releases.has_acquired() && for_all != Some(Rival::Copy);
+        let unit = if may_know || !old.owners.keep_in_step(new.owners) { 1 } else { self.sub_group_size.into() };
+        while bytes != 0 {
+            let (mut part, mut rival) = (bytes, for_all);
+            if for_all.is_none() || may_know {
+                let [(theirs, end), (own, own_end)] =
+                    [old, new].map(|each| each.owners.at(bytes.trailing_zeros(), unit));
+                part &= byte_range(0, end.min(own_end));
+                let is_near = theirs ^ own < self.sub_group_size;
+                let is_parted = is_near && old.epoch < self.sub_group_marks(own).of(space);
+                let is_own = theirs == own && company == Company::None;
+                rival = rival.or((!is_own && !is_parted).then_some(if is_near { Rival::Lane } else { Rival::Item }));
+                if may_know && rival.is_some() {
+                    // Of an access that stands for several, only the first can be followed.
+                    let is_here = old.group == new.group;
+                    let follows_first = is_here
+                        && company != Company::None
+                        && (theirs == own || is_parted || old.epoch < self.marks.of(space));
+                    let is_known = match old.code.is_atomic() || follows_first {
+                        true => self.releases.has_item_acquired(own),
+                        false => self.releases.knows(own, old, (is_here, theirs, self.sub_group_size), channels),
+                    };
+                    rival = rival.filter(|_| !is_known);
+                }
+            }
+            bytes ^= part;
+            rival.into_iter().for_each(|rival| visit(part, rival));
         }
     }
-
-    /// For each atomic write.
-    pub fn release(&mut self, context: Context, shared: &SharedClock) {
-        let wanted = if context.contains(Context::RELEASES) { Reach::Launch } else { self.fenced };
-        let (reach, latest) = (wanted.min(Reach::of(context)), self.latest());
-        if reach >= Reach::Group {
-            self.last_released = latest;
-        }
-        if reach == Reach::Launch && latest != self.last_published {
-            let unpublished = self.own.iter().rev().take_while(|run| run.end - 1 > self.last_published.0);
-            lock(&shared.published).extend(unpublished.map(|run| (run.start, run.end)));
-            self.last_published = latest;
-        }
-    }
-
-    pub fn acquire(&mut self, item: u64, context: Context) {
-        let own = &mut grown(&mut self.acquired, item as usize + 1)[item as usize];
-        *own = Reach::of(context).max(*own);
-    }
-
-    /// Whether atomics may have put what was done in an epoch before what this work-item does now.
-    pub fn has_seen(&self, item: u64, epoch: Epoch, shared: &SharedClock) -> bool {
-        let acquired = self.acquired.get(item as usize).copied().unwrap_or_default();
-        if self.is_own(epoch) {
-            return acquired >= Reach::Group && epoch <= self.last_released;
-        }
-        acquired.max(self.acquired_by_group) == Reach::Launch
-            && lock(&shared.published).range(..=epoch.0).next_back().is_some_and(|(_, &end)| epoch.0 < end)
-    }
-}
-
-fn grown<T: Clone + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {
-    if items.len() < length {
-        items.resize(length, T::default());
-    }
-    items
 }
 
 #[cfg(test)]
@@ -237,9 +217,8 @@ mod tests {
 
     #[test]
     fn running_out_of_epochs_is_a_failure() {
-        let shared = SharedClock { handed_out: ((1 << Epoch::BITS) - 2 * BATCH).into(), ..SharedClock::default() };
-        let mut clock = Clock::default();
-        (0..BATCH).for_each(|_| clock.pass_barrier(Fences::LOCAL, &shared).unwrap());
-        assert_eq!(clock.pass_barrier(Fences::LOCAL, &shared), Err(Failure::TooManyEpochs));
+        let (mut clock, channels) = (Clock { latest: Epoch(u32::MAX - 1), ..Clock::default() }, Channels::default());
+        assert_eq!(clock.pass_barrier(Fences::LOCAL, &channels), Ok(()));
+        assert_eq!(clock.pass_barrier(Fences::LOCAL, &channels), Err(Failure::TooManyEpochs));
     }
 }

@@ -1,29 +1,40 @@
 //! The host's side of a checked launch.
 
 mod barriers;
-#[expect(unsafe_code, reason = "its tables are mapped memory")]
-mod cells;
 mod clock;
 mod faults;
+mod footprint;
+mod journal;
+mod ledger;
+mod line;
 mod objects;
 mod pointers;
 mod races;
+mod releases;
+mod replay;
+mod spans;
+#[cfg(test)]
+mod tests;
+mod verdict;
 #[expect(unsafe_code, reason = "generated code calls it, with addresses")]
 mod worker;
 
+pub use footprint::Footprint;
 pub(crate) use objects::Ones;
 pub use worker::{Worker, host_function};
 
 use crate::protocol::{Extent, ObjectId, PlaceId, Traits};
-use crate::{Catalogue, CheckedKernel, Finding, Kind, Place};
-use cells::{Cells, Record};
-use clock::{Epoch, SharedClock};
-use cranecl_ir::{FunctionId, GlobalId, NdRange, ParamKind, SecondaryMap};
-use objects::{Objects, Resident, Track};
+use crate::usage::Conduct;
+use crate::{Catalogue, CheckedKernel, Finding, Kind, Place, Usage};
+use clock::Space;
+use cranecl_ir::{FunctionId, GlobalId, NdRange, SecondaryMap};
+use ledger::{LedgerPage, Pages, SharedLines};
+use objects::{Objects, Resident};
+use releases::{Channels, MAX_NODES};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use worker::WorkerState;
 
 /// What a buffer's flags let kernels do.
@@ -57,6 +68,8 @@ pub enum Binding {
         bytes: u64,
     },
     Other,
+    /// An image's pixels.
+    Image(Buffer),
 }
 
 /// An argument that a twin takes after the original's.
@@ -84,9 +97,7 @@ impl Display for Failure {
         match self {
             Self::OutOfMemory => f.write_str("there is no memory for what the checks keep"),
             Self::NoMemoryMap => f.write_str("the system does not say which addresses are mapped"),
-            Self::TooManyEpochs => {
-                write!(f, "the launch has more than 2^{} groups, barriers, copies and releases", Epoch::BITS)
-            }
+            Self::TooManyEpochs => f.write_str("a work-group has more than 2^32 barriers, copies and releases"),
             Self::TooManyObjects => write!(f, "the launch reaches more than 2^{} objects", ObjectId::BITS),
         }
     }
@@ -111,14 +122,27 @@ pub struct Checker {
     sub_group_size: u64,
     extras: Vec<Extra>,
     objects: Objects,
-    /// By the address of its descriptor.
-    images: FxHashMap<u64, ObjectId>,
-    clock: SharedClock,
+    /// By parameter, and then by the address of its descriptor.
+    pixels: Vec<(usize, Resident)>,
+    images: FxHashMap<u64, Resident>,
+    /// Which of the extras are the extents of buffers.
+    extents: Vec<usize>,
+    footprint: Option<Arc<OnceLock<Footprint>>>,
+    channels: Channels,
+    ledger: Pages<LedgerPage>,
+    shared_lines: Pages<SharedLines>,
     idle_workers: Mutex<Vec<WorkerState>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn grown<T: Clone + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {
+    if items.len() < length {
+        items.resize(length, T::default());
+    }
+    items
 }
 
 impl Checker {
@@ -129,7 +153,6 @@ impl Checker {
         bindings: &[Binding],
         Setting { range, sub_group_size, globals, allocations }: Setting,
     ) -> Result<Self, OutOfMemory> {
-        assert!(range.local.iter().product::<u64>() <= Record::COPY, "a record has room for any work-item");
         let mut checker = Self {
             objects: Objects::new(catalogue.clone(), allocations),
             catalogue,
@@ -137,17 +160,25 @@ impl Checker {
             range,
             sub_group_size: sub_group_size.into(),
             extras: Vec::new(),
+            pixels: Vec::new(),
             images: FxHashMap::default(),
-            clock: SharedClock::default(),
+            extents: Vec::new(),
+            footprint: None,
+            channels: Channels::default(),
+            ledger: Pages::default(),
+            shared_lines: Pages::default(),
             idle_workers: Mutex::default(),
         };
         if checker.catalogue.kinds.follow_pointers() {
             checker.bind(bindings).map_err(|_| OutOfMemory)?;
-            checker.objects.named.extend(checker.catalogue.variables.iter().map(|&(id, extent, shadow)| Resident {
-                address: globals[id],
-                extent,
-                shadow: shadow.map_or(0, |shadow| globals[shadow]),
-            }));
+            for &(id, extent, shadow) in &checker.catalogue.variables {
+                let variable =
+                    Resident { address: globals[id], extent, shadow: shadow.map_or(0, |shadow| globals[shadow]) };
+                checker.objects.named.push(variable);
+                let may_write = checker.kernel().written.as_ref().is_none_or(|written| written.contains(&id));
+                let extent = if may_write { extent } else { Extent(extent.0 & !Traits::MAY_RACE.bits()) };
+                checker.objects.watch(Resident { extent, ..variable }, Space::Global);
+            }
         }
         Ok(checker)
     }
@@ -155,34 +186,47 @@ impl Checker {
     fn bind(&mut self, bindings: &[Binding]) -> Result<(), Failure> {
         let (kernel, kinds) = (&self.catalogue.kernels[&self.kernel], self.catalogue.kinds);
         let buffers = Vec::from_iter(bindings.iter().map(|binding| match *binding {
-            Binding::Buffer(buffer) => Some(buffer),
+            Binding::Buffer(buffer) | Binding::Image(buffer) => Some(buffer),
             Binding::Pointer { address, bytes } => match self.objects.allocations_around(address as u64).next() {
                 Some(index) => Some(self.objects.allocation(index)),
                 None => (bytes != u64::MAX).then_some(Buffer { address, bytes, ..Buffer::default() }),
             },
             Binding::Local { .. } | Binding::Other => None,
         }));
-        let tracks = if kinds.contains(Kind::Races) { tracks(kernel, &buffers)? } else { vec![None; buffers.len()] };
-        for (((binding, buffer), track), &object) in bindings.iter().zip(buffers).zip(tracks).zip(&kernel.objects) {
+        let may_race = if kinds.follow_races() { may_race(kernel, &buffers) } else { vec![false; buffers.len()] };
+        for (param, (binding, buffer)) in bindings.iter().zip(buffers).enumerate() {
+            let (object, traits) =
+                (kernel.objects[param], if may_race[param] { Traits::MAY_RACE } else { Traits::empty() });
             let (extent, offset, shadow) = match *binding {
                 Binding::Buffer(Buffer { address, .. }) | Binding::Pointer { address, .. } => {
-                    let (address, mut traits) = (address as u64, Traits::empty());
-                    if let Some(track) = track {
-                        self.objects.share_track(object, track);
-                        traits |= Traits::MAY_RACE;
-                    }
+                    let address = address as u64;
                     let whole = match buffer {
                         Some(buffer) => self.objects.settle(buffer, object, traits)?,
                         None if address == 0 => self.objects.settle(Buffer::default(), object, traits)?,
                         None => Resident::unknown(address, ObjectId::HOST_MEMORY),
                     };
                     self.objects.named.extend((whole.extent.bytes() > 0).then_some(whole));
+                    self.objects.watch(whole, Space::Global);
+                    self.extents.push(self.extras.len());
                     let shadow =
                         Extra::Buffer { address: whole.shadow_of(address) as usize, bytes: whole.extent.bytes() };
                     (whole.extent, Some(whole.offset_of(address)), shadow)
                 }
                 Binding::Local { bytes } => {
-                    (Extent::new(object, bytes, Traits::MAY_RACE), None, Extra::Local { bytes })
+                    let extent = Extent::new(object, bytes, Traits::MAY_RACE);
+                    self.objects.watch(Resident { extent, ..Resident::default() }, Space::Local);
+                    (extent, None, Extra::Local { bytes })
+                }
+                Binding::Image(buffer) => {
+                    let Usage { reads, writes } = kernel.usage[param];
+                    let access = if reads { BufferAccess::ReadWrite } else { BufferAccess::WriteOnly };
+                    if writes && kernel.conduct.contains(Conduct::UNSEEN_PIXELS) {
+                        worker::mark_written(buffer);
+                    }
+                    let pixels = self.objects.settle(Buffer { access, ..buffer }, object, traits)?;
+                    self.objects.watch(pixels, Space::Image);
+                    self.pixels.push((param, pixels));
+                    (pixels.extent, None, Extra::Buffer { address: pixels.shadow as usize, bytes: buffer.bytes })
                 }
                 Binding::Other => continue,
             };
@@ -203,10 +247,20 @@ impl Checker {
 
     /// Says where the kernel will find each image's descriptor, by parameter.
     pub fn locate_images(&mut self, address_of: impl Fn(usize) -> usize) {
-        let kernel = &self.catalogue.kernels[&self.kernel];
-        let images =
-            kernel.info.params.iter().enumerate().filter(|(_, param)| matches!(param.kind, ParamKind::Image(..)));
-        self.images = images.map(|(index, _)| (address_of(index) as u64, kernel.objects[index])).collect();
+        let descriptor =
+            |&(param, pixels): &(usize, Resident)| Resident { address: address_of(param) as u64, ..pixels };
+        self.images = self.pixels.iter().map(descriptor).map(|image| (image.address, image)).collect();
+    }
+
+    /// Has the launch note which bytes of global buffers it accesses, for [`Self::take_findings`] to put here unless
+    /// checking fails. It comes before [`Self::extras`].
+    pub fn keep_footprint(&mut self, result: Arc<OnceLock<Footprint>>) {
+        self.footprint = self.catalogue.kinds.contains(Kind::Api).then_some(result);
+        for &index in &self.extents {
+            if let Extra::Word(extent) = &mut self.extras[index] {
+                *extent = Extent(u64::from_le_bytes(*extent)).with(Traits::MAY_RACE).0.to_le_bytes();
+            }
+        }
     }
 
     /// One for each place and kind, in the order of the source. No worker may be left.
@@ -227,12 +281,19 @@ impl Checker {
         }
         let mut workers = lock(&self.idle_workers);
         let failure = workers.iter_mut().filter_map(|worker| worker.failure.take()).min();
-        let failure = self.catalogue.failure.clone().or(failure).map(|reason| Finding {
-            place: Some(self.kernel().place.clone()),
-            kernel: Some(self.kernel().name.clone()),
-            ..Finding::of_failure(reason)
+        let failure = self.catalogue.failure.clone().or(failure).map(Finding::of_failure);
+        if let (Some(result), None) = (&self.footprint, &failure) {
+            _ = result.set(Footprint::of_all(workers.iter_mut().filter_map(|worker| worker.footprint.take())));
+        }
+        let is_loose = self.catalogue.kinds.contains(Kind::Races) && self.channels.is_full();
+        let looseness = is_loose.then(|| {
+            let message =
+                format!("after {MAX_NODES} releases and acquires, all that atomics might order is taken as ordered");
+            Finding { kind: Kind::Races, is_warning: true, ..Finding::of_api(message) }
         });
-        merged.into_values().chain(failure).collect()
+        let CheckedKernel { place, name, .. } = self.kernel();
+        let of_kernel = |finding| Finding { place: Some(place.clone()), kernel: Some(name.clone()), ..finding };
+        merged.into_values().chain(looseness.into_iter().chain(failure).map(of_kernel)).collect()
     }
 
     fn kernel(&self) -> &CheckedKernel {
@@ -244,24 +305,11 @@ impl Checker {
     }
 }
 
-/// For each argument that the launch may write, or that overlaps one. Arguments that overlap share their cells.
-fn tracks(kernel: &CheckedKernel, buffers: &[Option<Buffer>]) -> Result<Vec<Option<Track>>, Failure> {
-    let mut spans = Vec::from_iter(buffers.iter().enumerate().filter_map(|(index, buffer)| {
-        let buffer = buffer.filter(|buffer| buffer.bytes > 0)?;
-        Some((buffer.address as u64, buffer.address as u64 + buffer.bytes, index))
-    }));
-    spans.sort_unstable();
-    let (mut tracks, mut rest) = (vec![None; buffers.len()], &spans[..]);
-    while let Some(&(start, mut end, _)) = rest.first() {
-        let overlaps = |&&(from, to, _): &&(u64, u64, usize)| (from < end).then(|| end = end.max(to)).is_some();
-        let (together, later) = rest.split_at(rest.iter().take_while(overlaps).count());
-        if together.iter().any(|&(.., index)| kernel.may_write[index]) {
-            let cells = Arc::new(Cells::new(end - start)?);
-            for &(from, _, index) in together {
-                tracks[index] = Some(Track { cells: cells.clone(), start: from - start, is_local: false });
-            }
-        }
-        rest = later;
-    }
-    Ok(tracks)
+/// For each argument, whether the launch may write it or one that it overlaps.
+fn may_race(kernel: &CheckedKernel, buffers: &[Option<Buffer>]) -> Vec<bool> {
+    let span = |buffer: &Buffer| buffer.address as u64..buffer.address as u64 + buffer.bytes;
+    let written = buffers.iter().zip(&kernel.may_write).filter_map(|(buffer, &may_write)| buffer.filter(|_| may_write));
+    let written = Vec::from_iter(written.map(|buffer| span(&buffer)));
+    let meets = |own: std::ops::Range<u64>| written.iter().any(|other| own.start < other.end && other.start < own.end);
+    buffers.iter().map(|buffer| buffer.as_ref().map(span).is_some_and(meets)).collect()
 }

@@ -1,7 +1,7 @@
 //! The global memory that a launch can reach: its arguments, the program's variables, the context's shared
 //! allocations, and whatever else the application has mapped.
 
-use super::cells::Cells;
+use super::clock::Space;
 use super::{Buffer, BufferAccess, Failure, lock};
 use crate::protocol::{Extent, ObjectId, Traits};
 use crate::{Catalogue, Kind};
@@ -48,12 +48,14 @@ impl Resident {
     }
 }
 
-/// Where the race detector keeps an object's accesses.
-#[derive(Clone)]
-pub(super) struct Track {
-    pub cells: Arc<Cells>,
-    pub start: u64,
-    pub is_local: bool,
+/// An object whose accesses the host may hear of.
+#[derive(Clone, Copy)]
+pub(super) struct Watched {
+    pub address: u64,
+    pub bytes: u64,
+    pub space: Space,
+    /// If not, they only count for the footprint.
+    pub may_race: bool,
 }
 
 /// The shadow of all memory that has none of its own. Stores to global memory leave only ones in a shadow.
@@ -80,7 +82,6 @@ struct Found {
     allocations: FxHashMap<usize, Resident>,
     pieces: FxHashMap<u64, Resident>,
     mappings: Vec<(Range<usize>, Protection)>,
-    tracks: FxHashMap<ObjectId, Track>,
     ones: Option<Arc<MmapRaw>>,
     /// Code that is running may still use these.
     smaller_ones: Vec<Arc<MmapRaw>>,
@@ -89,7 +90,7 @@ struct Found {
 /// An object that the program does not name.
 #[derive(Clone, Copy)]
 enum Stranger {
-    Allocation { address: u64 },
+    Allocation { address: u64, bytes: u64 },
     Piece { address: u64 },
 }
 
@@ -97,6 +98,8 @@ pub(super) struct Objects {
     catalogue: Arc<Catalogue>,
     /// The arguments and the program's variables.
     pub named: Vec<Resident>,
+    /// Those, and local memory and images.
+    watched: FxHashMap<ObjectId, Watched>,
     /// In the order of their addresses. None is inside another.
     allocations: Vec<Buffer>,
     found: Mutex<Found>,
@@ -107,7 +110,7 @@ impl Objects {
         let end = |buffer: &Buffer| buffer.address as u64 + buffer.bytes;
         allocations.sort_by_key(|buffer| (buffer.address, std::cmp::Reverse(buffer.bytes)));
         allocations.dedup_by(|part, whole| end(part) <= end(whole));
-        Self { catalogue, named: Vec::new(), allocations, found: Mutex::default() }
+        Self { catalogue, named: Vec::new(), watched: FxHashMap::default(), allocations, found: Mutex::default() }
     }
 
     /// The numbers of the allocations that an address is in or just past, the likelier first.
@@ -124,9 +127,9 @@ impl Objects {
     pub fn settle(&self, buffer: Buffer, object: ObjectId, traits: Traits) -> Result<Resident, Failure> {
         let Buffer { address, bytes, access, shadow } = buffer;
         let forbidden = match access {
-            BufferAccess::ReadWrite => Traits::empty(),
-            BufferAccess::ReadOnly => Traits::NO_WRITES,
-            BufferAccess::WriteOnly => Traits::NO_READS,
+            BufferAccess::ReadOnly if self.catalogue.kinds.contains(Kind::Memory) => Traits::NO_WRITES,
+            BufferAccess::WriteOnly if self.catalogue.kinds.contains(Kind::Memory) => Traits::NO_READS,
+            _ => Traits::empty(),
         };
         let shadow = shadow.map_or_else(|| self.all_written(bytes), |shadow| Ok(shadow as u64))?;
         Ok(Resident { address: address as u64, extent: Extent::new(object, bytes, traits | forbidden), shadow })
@@ -159,7 +162,8 @@ impl Objects {
         if let Some(&known) = allocations.get(&index) {
             return Ok(known);
         }
-        let object = self.number(objects, Stranger::Allocation { address: unnumbered.address })?;
+        let object = self
+            .number(objects, Stranger::Allocation { address: unnumbered.address, bytes: unnumbered.extent.bytes() })?;
         let extent = Extent::new(object, unnumbered.extent.bytes(), unnumbered.extent.traits());
         Ok(*allocations.entry(index).or_insert(Resident { extent, ..unnumbered }))
     }
@@ -187,23 +191,21 @@ impl Objects {
         Ok(pieces.get(&address).map(|&piece| Resident { extent: piece.extent.with(forbidden), ..piece }))
     }
 
-    /// For arguments that overlap.
-    pub fn share_track(&self, object: ObjectId, track: Track) {
-        lock(&self.found).tracks.insert(object, track);
+    pub fn watch(&mut self, Resident { address, extent, .. }: Resident, space: Space) {
+        let may_race = self.catalogue.kinds.follow_races() && extent.traits().contains(Traits::MAY_RACE);
+        self.watched.insert(extent.object(), Watched { address, bytes: extent.bytes(), space, may_race });
     }
 
-    /// A local object's is a new one, for one thread to keep.
-    pub fn track(&self, extent: Extent) -> Result<Track, Failure> {
-        let is_local = self.space(extent.object()) == AddressSpace::Local;
-        let new = || Ok(Track { cells: Arc::new(Cells::new(extent.bytes())?), start: 0, is_local });
-        if is_local {
-            return new();
-        }
-        let tracks = &mut lock(&self.found).tracks;
-        match tracks.get(&extent.object()) {
-            Some(track) => Ok(track.clone()),
-            None => Ok(tracks.entry(extent.object()).insert_entry(new()?).get().clone()),
-        }
+    pub fn watched(&self, object: ObjectId) -> Option<Watched> {
+        let (address, bytes, space) = match self.catalogue.objects.get(object.0 as usize) {
+            _ if let Some(&known) = self.watched.get(&object) => return Some(known),
+            Some(variable) => (0, variable.local_bytes?, Space::Local),
+            None => match self.stranger(object)? {
+                Stranger::Allocation { address, bytes } => (address, bytes, Space::Global),
+                Stranger::Piece { address } => (address, PIECE_BYTES, Space::Global),
+            },
+        };
+        Some(Watched { address, bytes, space, may_race: self.catalogue.kinds.follow_races() })
     }
 
     pub fn space(&self, ObjectId(number): ObjectId) -> AddressSpace {
@@ -217,7 +219,7 @@ impl Objects {
     /// How reports name an object.
     pub fn title(&self, object: ObjectId) -> String {
         match self.stranger(object) {
-            Some(Stranger::Allocation { address }) => format!("the allocation at {address:#x}"),
+            Some(Stranger::Allocation { address, .. }) => format!("the allocation at {address:#x}"),
             Some(Stranger::Piece { .. }) => self.title(ObjectId::HOST_MEMORY),
             None => self.catalogue.objects[object.0 as usize].title.clone(),
         }

@@ -76,7 +76,7 @@ pub(super) struct Met {
 
 impl Worker<'_> {
     pub(super) fn remember(&mut self, item: u64, address: u64, offset: u64, extent: Extent, shadow: u64) {
-        if extent.bytes() == 0 {
+        if extent.bytes() == 0 || self.checker.images.contains_key(&address) {
             return;
         }
         let (objects, remembered) = (&self.checker.objects, &mut self.state.remembered);
@@ -121,6 +121,9 @@ impl Worker<'_> {
     }
 
     fn find_object(&mut self, Question { item, address, may_be_the_hosts, .. }: Question) -> Result<Resident, Failure> {
+        if let Some(&image) = self.checker.images.get(&address) {
+            return Ok(image);
+        }
         let (mut likeliest, mut is_sure) = (None::<Resident>, true);
         let mut weigh = |object: Resident| match likeliest {
             Some(best) if best.subsumes(object) => {}

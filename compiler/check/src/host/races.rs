@@ -1,303 +1,277 @@
 //! Finds accesses that conflict and are not ordered, whichever ran first.
 
-use super::Failure;
-use super::cells::{Cells, Column, Company, Marks, Record, Table, WORD_BYTES};
-use super::clock::{Clock, SharedClock};
-use super::faults::bytes;
-use super::worker::{Culprit, Worker};
-use crate::Kind;
-use crate::protocol::{Code, Context, Extent, Hook};
-use std::collections::hash_map::Entry;
-use std::sync::atomic::{AtomicU64, Ordering};
+use super::clock::Space;
+use super::grown;
+use super::journal::{Entry, Run, each_bit};
+use super::ledger::page_of;
+use super::line::{Access, Contents, LINE_BYTES, Line, Owners, byte_range};
+use super::objects::Watched;
+use super::spans::{contents_of, each_line};
+use super::verdict::{Conflicts, Judge};
+use super::worker::Worker;
+use crate::protocol::{Context, Extent, ObjectId};
+use cranecl_ir::journal::Repeats;
+use rustc_hash::FxHashMap;
 
-/// Who made an earlier access that nothing puts before this one.
+/// The running group's lines.
+#[derive(Default)]
+pub(super) struct Lines {
+    /// By number. A local object's address is where its lines start.
+    objects: Vec<Option<Watched>>,
+    local: Vec<Line>,
+    /// The local lines that have been entered since the last barrier.
+    busy: Vec<usize>,
+    /// In the order in which they were met, by address.
+    global: Vec<(u64, Line)>,
+    indices: FxHashMap<u64, u32>,
+}
+
+impl Lines {
+    pub fn has_busy_local(&self) -> bool {
+        !self.busy.is_empty()
+    }
+
+    #[inline(always)]
+    fn global_line(&mut self, address: u64) -> &mut Line {
+        let index = *self.indices.entry(address / LINE_BYTES).or_insert_with(|| {
+            self.global.push((address, Line::default()));
+            self.global.len() as u32 - 1
+        });
+        &mut self.global[index as usize].1
+    }
+}
+
+/// What to do with an access to local memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Rival {
-    /// Of the same sub-group.
-    Lane,
-    Item,
-    Copy,
-    Group,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
-    SameValue,
-    FirstGuess,
-    NarrowScope,
-    Race,
-}
-
-#[derive(Clone, Copy)]
-struct Conflict {
-    verdict: Verdict,
-    rival: Rival,
-    column: Column,
-    record: Record,
-}
-
-/// One access, on its way through the cells that it covers.
-struct Access<'a> {
-    record: Record,
-    column: Column,
-    digest: u64,
-    is_local: bool,
-    /// An atomic whose scope ends at the work-group.
-    is_narrow: bool,
-    has_atomics: bool,
-    sub_group_size: u64,
-    clock: &'a Clock,
-    shared: &'a SharedClock,
-    worst: Option<Conflict>,
-}
-
-impl Access<'_> {
-    #[inline(always)]
-    fn rival(&self, earlier: Record) -> Option<Rival> {
-        if earlier.0 == 0 {
-            return None;
-        }
-        let (clock, epoch, item) = (self.clock, earlier.epoch(), self.record.item());
-        // Another group's records in local memory are left over from when it had that memory, before a barrier.
-        let rival = if earlier.company() == Company::OtherGroups || (!self.is_local && !clock.is_own(epoch)) {
-            Rival::Group
-        } else if earlier.item() == Record::COPY {
-            clock.is_running(epoch, (item == Record::COPY).then(|| self.record.epoch())).then_some(Rival::Copy)?
-        } else if clock.is_before_barrier(epoch, self.is_local)
-            || (earlier.item() == item && earlier.company() == Company::None)
-        {
-            return None;
-        } else if earlier.item() ^ item >= self.sub_group_size || earlier.company() == Company::OtherSubGroups {
-            Rival::Item
-        } else {
-            let sub_group = (item >> self.sub_group_size.trailing_zeros()) as usize;
-            (!clock.is_before_sub_group_barrier(epoch, self.is_local, sub_group)).then_some(Rival::Lane)?
-        };
-        (!self.has_atomics || !clock.has_seen(self.record.item(), epoch, self.shared)).then_some(rival)
-    }
-
-    #[inline(always)]
-    fn compare(&mut self, table: &Table, index: u64, column: Column) {
-        let record = Record(table.cell(column, index).load(Ordering::SeqCst));
-        if let Some(rival) = self.rival(record) {
-            self.judge(table, index, Conflict { verdict: Verdict::Race, rival, column, record });
-        }
-    }
-
-    #[cold]
-    fn judge(&mut self, table: &Table, index: u64, conflict: Conflict) {
-        let (is_mild, was_mild) = (self.record.has(Marks::MILD), conflict.record.has(Marks::MILD));
-        let verdict = match (self.column, conflict.column) {
-            (Column::Read, Column::Atomic) if was_mild => return,
-            (Column::Read, Column::Atomic) if is_mild => Verdict::FirstGuess,
-            (Column::Atomic, Column::Read) if was_mild => Verdict::FirstGuess,
-            (Column::Atomic, Column::Atomic) if conflict.rival != Rival::Group || (is_mild && was_mild) => return,
-            (Column::Atomic, Column::Atomic) => Verdict::NarrowScope,
-            (Column::Write, Column::Write)
-                if table.cell(Column::Digest, index).load(Ordering::SeqCst) == self.digest =>
-            {
-                Verdict::SameValue
-            }
-            _ => Verdict::Race,
-        };
-        if self.worst.is_none_or(|worst| worst.verdict < verdict) {
-            self.worst = Some(Conflict { verdict, ..conflict });
-        }
-    }
-
-    /// Compares with the other kinds of access that this one conflicts with.
-    #[inline(always)]
-    fn compare_others(&mut self, table: &Table, index: u64) {
-        if self.column != Column::Write {
-            self.compare(table, index, Column::Write);
-        }
-        if self.column == Column::Write || (self.column == Column::Atomic && !self.record.has(Marks::MILD)) {
-            self.compare(table, index, Column::Read);
-        }
-        if self.column != Column::Atomic && self.has_atomics {
-            self.compare(table, index, Column::Atomic);
-        }
-    }
-
-    /// For cells of the size that the access is not recorded in.
-    fn compare_all(&mut self, table: &Table, index: u64) {
-        self.compare_others(table, index);
-        if self.column == Column::Write {
-            self.compare(table, index, Column::Write);
-        }
-    }
-
-    /// Records the access before it looks at the others, so that of two threads at least one sees both.
-    #[inline(always)]
-    fn enter(&mut self, table: &Table, index: u64) {
-        if self.column == Column::Write {
-            self.enter_write(table, index);
-        } else {
-            if self.is_narrow {
-                self.compare(table, index, Column::Atomic);
-            }
-            let cell = table.cell(self.column, index);
-            let update = |earlier| {
-                let merged =
-                    self.rival(Record(earlier)).map_or(self.record, |rival| self.merged(Record(earlier), rival));
-                (merged.0 != earlier).then_some(merged.0)
-            };
-            if !self.is_local {
-                _ = cell.fetch_update(Ordering::SeqCst, Ordering::Acquire, update);
-            } else if let Some(merged) = update(cell.load(Ordering::Relaxed)) {
-                cell.store(merged, Ordering::Relaxed);
-            }
-        }
-        self.compare_others(table, index);
-    }
-
-    /// A write's record and its digest must change as one, or a thread could compare its value with its own.
-    #[inline(always)]
-    fn enter_write(&mut self, table: &Table, index: u64) {
-        let cell = table.cell(Column::Write, index);
-        let earlier = if self.is_local { Record(cell.load(Ordering::Relaxed)) } else { self.claim(cell) };
-        let mut record = self.record;
-        if let Some(rival) = self.rival(earlier) {
-            self.judge(
-                table,
-                index,
-                Conflict { verdict: Verdict::Race, rival, column: Column::Write, record: earlier },
-            );
-            record = self.merged(earlier, rival);
-        }
-        table.cell(Column::Digest, index).store(self.digest, Ordering::Relaxed);
-        cell.store(record.0, Ordering::Release);
-    }
-
-    /// Puts this write in the cell, marked so that other writers wait. Gives what was there.
-    #[inline(always)]
-    fn claim(&self, cell: &AtomicU64) -> Record {
-        let claim = |earlier| (!Record(earlier).has(Marks::CLAIMED)).then_some(self.record.0 | Marks::CLAIMED.bits());
-        loop {
-            match cell.fetch_update(Ordering::SeqCst, Ordering::Acquire, claim) {
-                Ok(earlier) => return Record(earlier),
-                Err(_) => std::thread::yield_now(),
-            }
-        }
-    }
-
-    /// One record for two accesses that are not ordered. A mild one can't stand for the other.
-    fn merged(&self, earlier: Record, rival: Rival) -> Record {
-        let kept = if earlier.has(Marks::MILD) && !self.record.has(Marks::MILD) { self.record } else { earlier };
-        kept.joined_by(match rival {
-            Rival::Lane => Company::OtherLanes,
-            Rival::Item | Rival::Copy => Company::OtherSubGroups,
-            Rival::Group => Company::OtherGroups,
-        })
-    }
-
-    fn cover(&mut self, cells: &Cells, start: u64, length: u64) -> Result<(), Failure> {
-        if (start | length).is_multiple_of(WORD_BYTES) {
-            (start / WORD_BYTES..(start + length) / WORD_BYTES).for_each(|word| self.enter(&cells.words, word));
-            if let Some(table) = cells.bytes_if_used() {
-                (start..start + length).for_each(|byte| self.compare_all(table, byte));
-            }
-        } else {
-            let table = cells.bytes()?;
-            for byte in start..start + length {
-                self.enter(table, byte);
-                self.compare_all(&cells.words, byte / WORD_BYTES);
-            }
-        }
-        Ok(())
-    }
+pub(super) enum Treatment {
+    Enter,
+    /// All that it can race with has been entered.
+    Compare,
 }
 
 impl Worker<'_> {
-    #[inline]
-    pub(super) fn touch(
-        &mut self,
-        code: Code,
-        item: u64,
-        offset: u64,
-        extent: Extent,
-        digest: u64,
-    ) -> Result<(), Failure> {
-        let (column, marks) = match code.hook {
-            Hook::Read => (Column::Read, Marks::empty()),
-            Hook::FirstGuess => (Column::Read, Marks::MILD),
-            Hook::AtomicRead => (Column::Atomic, Marks::MILD),
-            Hook::AtomicWrite => (Column::Atomic, Marks::empty()),
-            _ => (Column::Write, Marks::empty()),
-        };
-        let (checker, state, context) = (self.checker, &mut self.state, code.context);
-        let track = match state.tracks.entry(extent.object()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(checker.objects.track(extent)?),
-        };
-        let is_copy = context.contains(Context::ASYNCHRONOUS);
-        let record = match column {
-            _ if is_copy => Record::new(state.clock.running_copy, Record::COPY, code.place, marks),
-            Column::Atomic => Record::new(state.clock.now, item, code.place, marks),
-            _ => Record::new(state.clock.unreleased(&checker.clock)?, item, code.place, marks),
-        };
-        let mut access = Access {
-            record,
-            column,
-            digest,
-            is_local: track.is_local,
-            is_narrow: column == Column::Atomic && context.contains(Context::NARROW),
-            has_atomics: self.has_atomics,
-            sub_group_size: checker.sub_group_size,
-            clock: &state.clock,
-            shared: &checker.clock,
-            worst: None,
-        };
-        access.cover(&track.cells, track.start + offset, code.bytes)?;
-        if let Some(conflict) = access.worst {
-            self.report(code, (!is_copy).then_some(item), offset, extent, conflict);
+    /// The object that a position is in, or near.
+    #[inline(always)]
+    pub(super) fn object_at(&mut self, position: u64) -> Option<(ObjectId, Watched)> {
+        let number = (position.wrapping_add(Extent::BYTES / 2) >> Extent::OBJECT_SHIFT) as u32;
+        match self.state.lines.objects.get(number as usize) {
+            Some(&Some(object)) => Some((ObjectId(number), object)),
+            _ => Some((ObjectId(number), self.meet_object(ObjectId(number))?)),
         }
-        if code.hook == Hook::AtomicWrite {
-            self.state.clock.release(context, &checker.clock);
-        }
-        // A fence may come after a relaxed read, and make it acquire.
-        let is_relaxed = context.contains(Context::ORDERED) && !context.contains(Context::ACQUIRES);
-        if column == Column::Atomic && (!is_relaxed || self.has_fences) {
-            self.state.clock.acquire(item, context);
-        }
-        Ok(())
     }
 
     #[cold]
-    fn report(&mut self, code: Code, item: Option<u64>, offset: u64, extent: Extent, conflict: Conflict) {
-        let key = (code.place, Kind::Races, conflict.verdict < Verdict::NarrowScope);
-        self.note(key, item.map_or(Culprit::Group, Culprit::Local), |checker| {
-            let access = match code.hook {
-                Hook::Read if item.is_none() => "asynchronous read",
-                Hook::Write if item.is_none() => "asynchronous write",
-                Hook::Read | Hook::FirstGuess => "read",
-                Hook::AtomicRead | Hook::AtomicWrite => "atomic access",
-                _ => "write",
-            };
-            let other = match conflict.column {
-                Column::Read => "read",
-                Column::Atomic => "atomic access",
-                Column::Write | Column::Digest => "write",
-            };
-            let by = match conflict.rival {
-                Rival::Lane | Rival::Item if item.is_none() => "a work-item of the group, with no barrier between them",
-                Rival::Lane | Rival::Item => {
-                    "another work-item of the group, with no barrier between them that fences this memory"
-                }
-                Rival::Copy => "an asynchronous copy that has not been waited for",
-                Rival::Group => "another work-group",
-            };
-            let excuse = match conflict.verdict {
-                Verdict::SameValue => "; both write the same value",
-                Verdict::FirstGuess => "; the read only starts a compare-and-swap loop",
-                Verdict::NarrowScope => "; its scope ends at the work-group",
-                Verdict::Race => "",
-            };
-            let (at, article) =
-                (checker.objects.position(offset, extent), if other.starts_with('a') { "an" } else { "a" });
-            let message =
-                format!("{access} of {} {at}, races with {article} {other} by {by}{excuse}", bytes(code.bytes));
-            (message, Some((conflict.record.place(), format!("the other {other} is here"))))
+    fn meet_object(&mut self, id: ObjectId) -> Option<Watched> {
+        let (mut object, lines) = (self.checker.objects.watched(id)?, &mut self.state.lines);
+        if object.space == Space::Local {
+            object.address = lines.local.len() as u64 * LINE_BYTES;
+            lines.local.resize_with(lines.local.len() + object.bytes.div_ceil(LINE_BYTES) as usize, Line::default);
+        }
+        Some(*grown(&mut lines.objects, id.0 as usize + 1)[id.0 as usize].insert(object))
+    }
+
+    /// How reports say where an address is.
+    pub(super) fn position(&self, space: Space, address: u64) -> String {
+        let objects =
+            (0..).zip(&self.state.lines.objects).filter_map(|(number, object)| Some((ObjectId(number), (*object)?)));
+        let mut objects = objects.filter(|(_, object)| (object.space == Space::Local) == (space == Space::Local));
+        let found = objects.find(|(_, object)| address.wrapping_sub(object.address) < object.bytes);
+        let (id, object) = found.expect("the address came from an object");
+        self.checker.objects.position(address - object.address, Extent::new(id, object.bytes, Default::default()))
+    }
+
+    /// False only if a local access is to no line that has been entered.
+    #[inline(always)]
+    pub(super) fn may_meet_others(&mut self, entry: &Entry) -> bool {
+        let lines = entry.span().and_then(|[low, high]| {
+            let (id, object) = self.object_at(low)?;
+            let [low, high] =
+                [low, high].map(|position| position.wrapping_sub(u64::from(id.0) << Extent::OBJECT_SHIFT));
+            let is_near =
+                object.space == Space::Local && low < high && high <= object.bytes && high - low < 64 * LINE_BYTES;
+            is_near.then(|| {
+                ((object.address + low) / LINE_BYTES) as usize..(object.address + high).div_ceil(LINE_BYTES) as usize
+            })
         });
+        lines.is_none_or(|lines| self.state.lines.local[lines].iter().any(|line| line.touched != 0))
+    }
+
+    #[inline(never)]
+    pub(super) fn access(&mut self, entry: Entry, treatment: Treatment) {
+        let Repeats { more, step } = entry.repeats();
+        entry.each_run(|run| {
+            for repeat in 0..=u64::from(more) {
+                let run = Run { position: run.position.wrapping_add(repeat * u64::from(step)), ..run };
+                match run.lanes & (run.lanes - 1) {
+                    0 => self.access_one(&entry, run, run.lanes.trailing_zeros(), treatment, 1),
+                    _ => self.access_run(&entry, run, treatment),
+                }
+            }
+        });
+    }
+
+    /// The object that these two lanes are in, with what makes their positions addresses.
+    #[inline(always)]
+    fn place(&mut self, run: Run, lanes: [u32; 2], size: u64) -> Option<(Watched, u64)> {
+        let (id, object) = self.object_at(run.at(lanes[0]))?;
+        let (start, room) = (u64::from(id.0) << Extent::OBJECT_SHIFT, object.bytes.checked_sub(size)?);
+        lanes
+            .iter()
+            .all(|&lane| run.at(lane).wrapping_sub(start) <= room)
+            .then_some((object, object.address.wrapping_sub(start)))
+    }
+
+    /// An access that is out of bounds is not performed, and races with nothing.
+    #[inline(always)]
+    fn access_one(&mut self, entry: &Entry, run: Run, lane: u32, treatment: Treatment, weight: u64) {
+        let size = entry.code.bytes();
+        let Some((object, shift)) = self.place(run, [lane; 2], size).filter(|_| size > 0) else { return };
+        let address = run.at(lane).wrapping_add(shift);
+        let (first, owners) = (address % LINE_BYTES, Owners::one(run.item.wrapping_add(lane)));
+        if first + size > LINE_BYTES {
+            return self.access_lines(entry, run.only(lane), (object, shift), treatment);
+        }
+        let contents = contents_of(entry, lane, address);
+        let access = self.begin(entry, object, byte_range(first, first + size), owners);
+        self.meet(access, (object, address - first), &contents, treatment, weight);
+    }
+
+    #[inline(never)]
+    fn access_run(&mut self, entry: &Entry, run: Run, treatment: Treatment) {
+        let (ends @ [first, last], size) = (run.ends(), entry.code.bytes());
+        let mut lanes = run.lanes;
+        match self.place(run, ends, size) {
+            Some((object, _)) if !object.may_race && self.state.footprint.is_none() => return,
+            Some(placed) if (size.max(1)..=LINE_BYTES).contains(&(run.stride as u64)) => {
+                return self.access_lines(entry, run, placed, treatment);
+            }
+            // Whatever differs from a lane in between differs from one of these two.
+            _ if run.stride == 0 && entry.listed_data().is_none() => lanes = 1 << first | 1 << last,
+            _ => {}
+        }
+        let left_out = u64::from((run.lanes ^ lanes).count_ones());
+        each_bit(lanes)
+            .for_each(|lane| self.access_one(entry, run, lane, treatment, 1 + u64::from(lane == last) * left_out));
+    }
+
+    #[inline(never)]
+    fn access_lines(&mut self, entry: &Entry, run: Run, (object, shift): (Watched, u64), treatment: Treatment) {
+        let (run, [first, last]) = (Run { position: run.position.wrapping_add(shift), ..run }, run.ends());
+        let item = run.item.wrapping_add(first);
+        each_line(entry, run, |line, bytes, contents| {
+            let start = run.at(first).wrapping_sub(line) as i64;
+            let owners = if first == last { Owners::one(item) } else { Owners::rising(item, start, run.stride as u64) };
+            let access = self.begin(entry, object, bytes, owners);
+            self.meet(access, (object, line), contents, treatment, 1);
+        });
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, entry: &Entry, object: Watched, bytes: u64, owners: Owners) -> Access {
+        let (code, clock) = (entry.code, &mut self.state.clock);
+        if self.synchronises && !code.is_atomic() && object.may_race {
+            clock.note_plain_access(object.space);
+        }
+        let epoch = if code.has(Context::ASYNCHRONOUS) { clock.running_copy } else { clock.now };
+        Access { bytes, code, owners, group: clock.group, epoch }
+    }
+
+    #[inline(always)]
+    fn meet(
+        &mut self,
+        new: Access,
+        (object, address): (Watched, u64),
+        contents: &Contents,
+        treatment: Treatment,
+        weight: u64,
+    ) {
+        let (lines, space) = (&mut self.state.lines, object.space);
+        if space != Space::Local {
+            return self.meet_global(new, (object, address), contents, weight);
+        }
+        let index = (address / LINE_BYTES) as usize;
+        let line = &mut lines.local[index];
+        if line.touched == 0 && treatment == Treatment::Enter {
+            lines.busy.push(index);
+        }
+        let mut conflicts = Conflicts::default();
+        let judge = &mut Judge {
+            clock: &mut self.state.clock,
+            channels: &self.checker.channels,
+            space,
+            synchronises: self.synchronises,
+            conflicts: &mut conflicts,
+        };
+        match treatment {
+            Treatment::Enter => line.enter(new, contents, judge),
+            Treatment::Compare if line.touched & new.bytes != 0 => line.compare(&new, judge),
+            Treatment::Compare => {}
+        }
+        if !conflicts.is_empty() {
+            self.report(conflicts, &new, (space, address), weight);
+        }
+    }
+
+    #[inline(never)]
+    fn meet_global(
+        &mut self,
+        new: Access,
+        (Watched { space, may_race, .. }, address): (Watched, u64),
+        contents: &Contents,
+        weight: u64,
+    ) {
+        self.state.footprint.iter_mut().for_each(|footprint| footprint.add(address, new.bytes, new.code.writes()));
+        let (checker, lines, mut shard) = (self.checker, &mut self.state.lines, None);
+        let line = if !may_race {
+            return;
+        } else if self.synchronises {
+            let (page, index) = page_of(address);
+            &mut shard.insert(checker.shared_lines.lock(page)).entry(page).or_default().0[index]
+        } else {
+            lines.global_line(address)
+        };
+        let mut conflicts = Conflicts::default();
+        let judge = &mut Judge {
+            clock: &mut self.state.clock,
+            channels: &checker.channels,
+            space,
+            synchronises: self.synchronises,
+            conflicts: &mut conflicts,
+        };
+        line.enter(new, contents, judge);
+        drop(shard);
+        if !conflicts.is_empty() {
+            self.report(conflicts, &new, (space, address), weight);
+        }
+    }
+
+    /// After a barrier that fences local memory, only the copies that are under way can race with what follows.
+    pub(super) fn forget_local_accesses(&mut self) {
+        let (Lines { local, busy, .. }, clock) = (&mut self.state.lines, &self.state.clock);
+        busy.retain(|&index| {
+            match clock.has_unfinished_copies() {
+                true => local[index].retain(|access| clock.is_unfinished_copy(access)),
+                false => local[index].clear(),
+            }
+            local[index].touched != 0
+        });
+    }
+
+    /// Compares the accesses of the group that has ended with those of the others.
+    pub(super) fn settle_global_accesses(&mut self) {
+        let (checker, mut lines) = (self.checker, std::mem::take(&mut self.state.lines.global));
+        for together in lines.chunk_by(|(a, _), (b, _)| page_of(*a).0 == page_of(*b).0) {
+            let (number, _) = page_of(together[0].0);
+            let mut shard = checker.ledger.lock(number);
+            let page = shard.entry(number).or_default();
+            for &(address, ref line) in together {
+                page.settle(page_of(address).1, line, |conflicts, new| {
+                    self.report(conflicts, new, (Space::Global, address), 1)
+                });
+            }
+        }
+        lines.clear();
+        self.state.lines.global = lines;
+        self.state.lines.indices.clear();
     }
 }

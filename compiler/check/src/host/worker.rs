@@ -2,12 +2,15 @@
 
 use super::barriers::Meetings;
 use super::clock::Clock;
-use super::objects::Track;
+use super::journal::Journal;
 use super::pointers::{Met, Remembered};
-use super::{Checker, Failure, FindingKey, lock};
+use super::races::Lines;
+use super::replay::Interval;
+use super::{Buffer, Checker, Failure, FindingKey, Footprint, OutOfMemory, lock};
+use crate::Finding;
 use crate::finding::internal_error;
 use crate::protocol::{Code, Extent, Hook, ObjectId, PlaceId, Traits};
-use crate::{Finding, Kind};
+use cranecl_ir::journal::Cursor;
 use cranecl_ir::{ImageDescriptor, NdRange};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
@@ -25,7 +28,9 @@ pub(super) struct WorkerState {
     pub group: [u64; 3],
     pub meetings: Meetings,
     pub clock: Clock,
-    pub tracks: FxHashMap<ObjectId, Track>,
+    pub lines: Lines,
+    pub interval: Interval,
+    pub footprint: Option<Footprint>,
     pub remembered: Remembered,
     pub met: Met,
 }
@@ -33,21 +38,35 @@ pub(super) struct WorkerState {
 pub struct Worker<'a> {
     pub(super) checker: &'a Checker,
     pub(super) state: WorkerState,
-    /// These are the checker's, kept at hand for each access.
-    pub(super) has_atomics: bool,
-    pub(super) has_fences: bool,
+    /// Absent until it is needed, and during a drain.
+    pub(super) journal: Option<Journal>,
+    /// These are the kernel's, kept at hand for each access.
+    pub(super) synchronises: bool,
+    pub(super) is_independent: bool,
 }
 
 impl Checker {
     pub fn worker(&self) -> Worker<'_> {
-        let (state, kernel) = (lock(&self.idle_workers).pop().unwrap_or_default(), self.kernel());
-        Worker { checker: self, state, has_atomics: kernel.has_atomics, has_fences: kernel.has_fences }
+        let (mut state, conduct) = (lock(&self.idle_workers).pop().unwrap_or_default(), self.kernel().conduct);
+        if self.footprint.is_some() {
+            state.footprint.get_or_insert_default();
+        }
+        let synchronises = conduct.synchronises() && self.catalogue.kinds.follow_races();
+        Worker { checker: self, state, journal: None, synchronises, is_independent: conduct.is_independent() }
     }
 }
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
+        self.journal.take().into_iter().for_each(Journal::give_back);
         lock(&self.checker.idle_workers).push(std::mem::take(&mut self.state));
+    }
+}
+
+pub(super) fn mark_written(buffer: Buffer) {
+    if let Some(shadow) = buffer.shadow {
+        // SAFETY: a shadow is as large as its buffer.
+        unsafe { (shadow as *mut u8).write_bytes(u8::MAX, buffer.bytes as usize) }
     }
 }
 
@@ -60,14 +79,25 @@ pub(super) enum Culprit {
     Group,
 }
 
+/// A message, and another place with a remark on it.
+type Description = (String, Option<(PlaceId, String)>);
+
 impl Worker<'_> {
-    /// Runs one call of a twin. If races are checked, or it has barriers, the call must be for this one work-group.
-    pub fn run<T>(&mut self, group: [u64; 3], call: impl FnOnce() -> T) -> T {
-        self.state.group = group;
-        self.state.remembered.clear();
-        if self.checker.catalogue.kinds.contains(Kind::Races) {
-            self.attempt(|this| this.state.clock.start_group(&this.checker.clock));
+    /// What optimised code needs to write to the journal. It stays in its place for as long as the worker lives.
+    pub fn cursor(&mut self) -> Result<*mut Cursor, OutOfMemory> {
+        self.open_journal().map(Journal::cursor).map_err(|_| OutOfMemory)
+    }
+
+    fn open_journal(&mut self) -> Result<&mut Journal, Failure> {
+        match &mut self.journal {
+            Some(journal) => Ok(journal),
+            none => Ok(none.insert(Journal::for_this_thread()?)),
         }
+    }
+
+    /// Runs one call of a twin: for this work-group, or for an independent kernel's tile that starts here.
+    pub fn run<T>(&mut self, group: [u64; 3], call: impl FnOnce() -> T) -> T {
+        self.start_group(group);
         let outer = CURRENT.replace(std::ptr::from_mut(self).cast());
         let result = call();
         CURRENT.set(outer);
@@ -75,9 +105,27 @@ impl Worker<'_> {
         result
     }
 
+    pub(super) fn start_group(&mut self, group: [u64; 3]) {
+        let ([x, y, z], [columns, rows, _]) = (group, self.checker.range.global);
+        let number = z.wrapping_mul(rows).wrapping_add(y).wrapping_mul(columns).wrapping_add(x);
+        self.state.group = group;
+        self.state.remembered.clear();
+        self.state.clock.start_group(number as u32, self.checker.sub_group_size as u32);
+    }
+
+    pub(super) fn end_group(&mut self) {
+        self.drain(true);
+        self.attempt(|this| {
+            this.end_meetings();
+            this.forget_local_accesses();
+            this.settle_global_accesses();
+            Ok(())
+        });
+    }
+
     /// The kernel can't be stopped, so it goes on after a failure, which the launch's findings then include.
     #[inline(always)]
-    fn attempt<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Failure>) -> T {
+    pub(super) fn attempt<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Failure>) -> T {
         match catch_unwind(AssertUnwindSafe(|| work(self))) {
             Ok(Ok(answer)) => return answer,
             Ok(Err(failure)) => self.state.failure.get_or_insert_with(|| failure.to_string()),
@@ -86,57 +134,61 @@ impl Worker<'_> {
         T::default()
     }
 
-    /// Counts a fault. Only the first at each place is described.
-    pub(super) fn note(
+    pub(super) fn culprit(&self, item: u32) -> Culprit {
+        if self.is_independent { Culprit::Global(item.into()) } else { Culprit::Local(item.into()) }
+    }
+
+    pub(super) fn note(&mut self, key: FindingKey, culprit: Culprit, describe: impl FnOnce(&Self) -> Description) {
+        self.note_many(key, culprit, 1, describe);
+    }
+
+    /// Counts faults. Only the first at each place is described.
+    pub(super) fn note_many(
         &mut self,
-        (place, kind, is_warning): FindingKey,
+        key: FindingKey,
         culprit: Culprit,
-        describe: impl FnOnce(&Checker) -> (String, Option<(PlaceId, String)>),
+        count: u64,
+        describe: impl FnOnce(&Self) -> Description,
     ) {
-        let (checker, group) = (self.checker, self.state.group);
-        if !checker.catalogue.kinds.contains(kind) {
-            return;
+        if let Some(known) = self.state.findings.get_mut(&key) {
+            known.count += count;
+        } else if self.checker.catalogue.kinds.contains(key.1) {
+            let description = describe(self);
+            self.add_finding(key, culprit, count, description);
         }
-        let finding = self.state.findings.entry((place, kind, is_warning)).or_insert_with(|| {
-            let (message, note) = describe(checker);
-            Finding {
-                kind,
-                is_warning,
-                message,
-                place: Some(checker.place(place)),
-                kernel: Some(checker.kernel().name.clone()),
-                work_item: global_id(&checker.range, group, culprit),
-                count: 0,
-                note: note.map(|(place, text)| (checker.place(place), text)),
-            }
-        });
-        finding.count += 1;
+    }
+
+    fn add_finding(
+        &mut self,
+        key @ (place, kind, is_warning): FindingKey,
+        culprit: Culprit,
+        count: u64,
+        (message, note): Description,
+    ) {
+        let checker = self.checker;
+        let finding = Finding {
+            kind,
+            is_warning,
+            message,
+            place: Some(checker.place(place)),
+            kernel: Some(checker.kernel().name.clone()),
+            work_item: global_id(&checker.range, self.state.group, culprit),
+            count,
+            note: note.map(|(place, text)| (checker.place(place), text)),
+        };
+        self.state.findings.insert(key, finding);
     }
 
     /// # Safety
     /// As for [`host_function`].
     unsafe fn answer(&mut self, code: Code, item: u64, [a, b, c, d]: [u64; 4]) -> Result<u64, Failure> {
-        match code.hook {
-            Hook::Read | Hook::FirstGuess | Hook::Write | Hook::AtomicRead | Hook::AtomicWrite => {
-                self.touch_if_inside(code, item, (a, Extent(b), d), c)?;
-            }
+        match code.hook() {
+            Hook::Drain => self.drain(false),
             Hook::WriteCopy => {
                 // SAFETY: the copy's source has passed its check.
-                let bytes = unsafe { std::slice::from_raw_parts(c as *const u8, code.bytes as usize) };
+                let bytes = unsafe { std::slice::from_raw_parts(b as *const u8, code.bytes() as usize) };
                 let digest = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, bytes);
-                self.touch_if_inside(Code { hook: Hook::Write, ..code }, item, (a, Extent(b), d), digest)?;
-            }
-            Hook::Fence => self.state.clock.fence(code.context),
-            Hook::Arrive => self.arrive(a, d),
-            Hook::Resume => self.resume(code, a, b, d)?,
-            Hook::PassSubGroupBarrier => self.pass_sub_group_barrier(code, item, a)?,
-            Hook::PartOfSubGroup => self.part_of_sub_group(code, item, a),
-            Hook::StartCopy => self.start_copy(code.place, a, b)?,
-            Hook::OrderCopies => self.state.clock.order_copies(),
-            Hook::AwaitCopies => {
-                // SAFETY: the kernel's list has this many events, as far as its bounds are known.
-                let event = |index| unsafe { (a as *const u64).offset(index).read_unaligned() };
-                self.state.meetings.awaited.extend((0..b as isize).map(event));
+                self.write_down(code.changed(Hook::Write, code.bytes()), item, [a, digest, c])?;
             }
             // SAFETY: these bytes are in a shadow.
             Hook::Fill => unsafe { (a as *mut u8).write_bytes(c as u8, b as usize) },
@@ -147,6 +199,7 @@ impl Worker<'_> {
             Hook::StrayRead | Hook::StrayWrite | Hook::StrayUpdate => {
                 return self.stray(code, item, (a, Extent(b), d), c);
             }
+            Hook::StrayIndex => self.stray_index(code, item, (a, Extent(b)), c as i64, d),
             Hook::ImageRead | Hook::ImageWrite => {
                 // SAFETY: the kernel has just read this descriptor.
                 self.outside_image(code, item, (a, unsafe { *(a as *const ImageDescriptor) }), [b, c, d]);
@@ -163,38 +216,33 @@ impl Worker<'_> {
                 self.unwritten(code, item, ObjectId(a as u32), 0)
             }
             Hook::DivisionByZero | Hook::DivisionOverflow | Hook::WideOperand => self.arithmetic(code, item, a as i64),
+            _ => self.write_down(code, item, [a, b, c])?,
         }
         Ok(0)
     }
 
-    /// An access that is not performed races with nothing.
-    #[inline(always)]
-    fn touch_if_inside(
-        &mut self,
-        code: Code,
-        item: u64,
-        (offset, extent, address): (u64, Extent, u64),
-        digest: u64,
-    ) -> Result<(), Failure> {
-        if !extent.traits().contains(Traits::LOOSE) {
-            return if extent.holds(offset, code.bytes) {
-                self.touch(code, item, offset, extent, digest)
-            } else {
-                Ok(())
-            };
+    /// For a journalled call that code has made at once, and for an access through a loose pointer.
+    fn write_down(&mut self, mut code: Code, item: u64, [mut position, datum, loose]: [u64; 3]) -> Result<(), Failure> {
+        if loose != 0 {
+            let found =
+                self.locate(self.global_item(item), (position, code.bytes()), Extent(loose), Traits::empty())?;
+            let Some(object) = found else { return Ok(()) };
+            // The host's memory is cut into pieces wherever an access may be.
+            let offset = object.offset_of(position);
+            code = code.changed(code.hook(), code.bytes().min(object.extent.bytes() - offset));
+            position = (object.extent.0 & Extent::OBJECT) + offset;
         }
-        let found = self.locate(self.global_item(item), (address, code.bytes), extent, Traits::empty())?;
-        let Some(object) = found.filter(|object| object.extent.traits().contains(Traits::MAY_RACE)) else {
-            return Ok(());
-        };
-        // The host's memory is cut into pieces wherever an access may be.
-        let offset = object.offset_of(address);
-        let bytes = code.bytes.min(object.extent.bytes() - offset);
-        self.touch(Code { bytes, ..code }, item, offset, object.extent, digest)
+        if self.open_journal()?.push(code, item, position, datum) {
+            self.drain(false);
+        }
+        Ok(())
     }
 
-    /// A work-item's linear global id, from its linear local one.
+    /// A work-item's linear global id, from the one that the journal has.
     fn global_item(&self, item: u64) -> u64 {
+        if self.is_independent {
+            return item;
+        }
         let range = NdRange { offset: [0; 3], ..self.checker.range };
         let [x, y, z] = global_id(&range, self.state.group, Culprit::Local(item)).unwrap_or_default();
         (z * range.global[1] + y) * range.global[0] + x
@@ -219,5 +267,5 @@ pub unsafe extern "C" fn host_function(code: u64, item: u64, a: u64, b: u64, c: 
     // SAFETY: the worker is borrowed by `run`, which leaves it alone until the call is over.
     let worker = unsafe { &mut *CURRENT.get().cast::<Worker>() };
     // SAFETY: the caller's promise is all that this needs.
-    worker.attempt(|worker| unsafe { worker.answer(Code::unpack(code), item, [a, b, c, d]) })
+    worker.attempt(|worker| unsafe { worker.answer(Code(code), item, [a, b, c, d]) })
 }

@@ -11,14 +11,14 @@ use cranecl_ir::*;
 /// Room for any one part of a result.
 const PART_BYTES: u32 = 128;
 
-fn takes_image(role: Option<Role>) -> bool {
+pub fn takes_image(role: Option<Role>) -> bool {
     matches!(role, Some(Role::ReadImage(_) | Role::WriteImage(_) | Role::ImageBlock | Role::UseImage))
 }
 
 pub fn needs_copy(program: &Program, module: &Module, id: FunctionId) -> bool {
     let (function, kinds) = (&module.functions[id], program.catalogue.kinds);
     let takes = |test: fn(&Type) -> bool| function.signature.params.iter().any(test);
-    let cooperates = program.effects[id].cooperates;
+    let cooperates = program.effects[id].conduct.cooperates();
     // Which lanes and operands these ignore can be seen only from inside.
     let may_ignore_poison = takes(|ty| ty.is_vector()) || function.role == Some(Role::Select);
     match function.role {
@@ -63,7 +63,13 @@ impl Writer {
             let slot = self.builder.body.slots.push(SlotData { name: String::new(), bytes, align: PART_BYTES });
             self.slot_address(slot)
         };
-        let args = operands.iter().flat_map(|&operand| self.parts(operand)).chain([self.place, path, address]);
+        let args = operands.iter().flat_map(|&operand| self.parts(operand)).chain([
+            self.place,
+            path,
+            self.item,
+            self.synchronises,
+            address,
+        ]);
         let mut parts = vec![self.emit(Op::Call(copy), ty, &Vec::from_iter(args))];
         for (index, part) in others.into_iter().enumerate() {
             let address = self.pointer_offset(address, index as i64 * i64::from(PART_BYTES));
@@ -79,12 +85,13 @@ impl Copier<'_> {
         let (role, path) = (self.module.functions[id].role, self.next_path());
         let operand = |index: usize| operands.get(index).map(|operand| operand.value);
         let asked = role.filter(|_| self.is_users());
-        let mut event = None;
+        let (mut event, mut pixel) = (None, None);
         match asked {
             Some(Role::AwaitCopies) => return self.await_copies(op, operands),
             Some(Role::Product24 { is_signed }) => self.check_24_bits(is_signed, &operands[..2]),
-            Some(Role::ReadImage(kind)) => self.check_image(kind, false, operands),
-            Some(Role::WriteImage(kind)) => self.check_image(kind, true, operands),
+            Some(Role::ReadImage(kind)) => pixel = self.check_image(kind, false, operands),
+            Some(Role::WriteImage(kind)) => _ = self.check_image(kind, true, operands),
+            Some(Role::Conversion { is_signed }) => self.check_conversion(operands[0], ty, is_signed),
             Some(Role::StartCopy(copied)) => {
                 event = self.start_copy(path, operands);
                 self.out.add_context(match copied {
@@ -114,10 +121,16 @@ impl Copier<'_> {
                     origin: self.out.any_origin(operands),
                     ..result
                 },
-                _ if takes_image(role) => result,
+                _ if takes_image(role) => {
+                    pixel.map_or(result, |pixel| self.out.as_read_from(result, operands[0], pixel))
+                }
                 _ => self.out.approximate(result.value, operands),
             }),
         };
+        // Others may give what they found in memory, or in another work-item.
+        let only_computes =
+            is_library(&self.module.functions[id]) && self.program.effects[id].conduct.is_empty() && !takes_image(role);
+        result.filter(|_| only_computes).into_iter().for_each(|result| self.check_finite(result, operands, false));
         match (asked, result) {
             (Some(Role::Shuffle(source)), Some(result)) => Some(self.shuffled(result, source, operands)),
             _ => event.map(|event| self.out.clean(event)).or(result),

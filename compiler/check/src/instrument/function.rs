@@ -1,19 +1,23 @@
 //! Makes the checked copy of one function.
 //!
-//! Its parameters are the parts of the original's, then the caller's place, the call path, and an address for the
-//! parts of the result other than its value.
+//! Its parameters are the parts of the original's, then the caller's place, the call path, the two that [`Writer`] has
+//! from the twin, and an address for the parts of the result other than its value.
 
+use super::holders::find_holders;
+use super::paths::Passes;
 use super::tracked::{Tracked, part_types};
 use super::writer::Writer;
 use super::{Program, is_library, pointers};
 use crate::Kind;
-use crate::protocol::{Code, Extent, Hook, ObjectId, PlaceId, Traits};
+use crate::protocol::{Code, Context, Extent, Hook, ObjectId, PlaceId, Traits};
 use crate::sources::Node;
 use crate::usage::first_guesses;
+use crate::waiting::find_waits;
 use cranecl_ir::*;
 use rustc_hash::FxHashSet;
 
-pub const CONTEXT_PARAMS: [Type; 3] = [Type::I64, Type::I64, Type::pointer(AddressSpace::Private)];
+pub const CONTEXT_PARAMS: [Type; 5] =
+    [Type::I64, Type::I64, Type::I64, Type::BOOL, Type::pointer(AddressSpace::Private)];
 
 pub struct Copier<'a> {
     pub program: &'a mut Program,
@@ -24,7 +28,12 @@ pub struct Copier<'a> {
     /// Of the instruction being copied, in the program's own code.
     pub place: PlaceId,
     /// A digest of the calls that led here.
-    path: Value,
+    pub path: Value,
+    pub passes: Passes,
+    /// The source's block that is being copied.
+    pub block: Block,
+    /// See [`find_waits`].
+    waits: FxHashSet<Value>,
     pub first_guesses: FxHashSet<Node>,
     pub addresses: FxHashSet<Node>,
     result_address: Value,
@@ -40,11 +49,16 @@ pub fn checked_copy(program: &mut Program, module: &Module, id: FunctionId) -> F
     let params = Vec::from_iter(params.chain(CONTEXT_PARAMS));
     let mut out = Writer::new(kinds, &params);
     let arguments = out.body().params().to_vec();
-    let &[place, path, result_address] = arguments.last_chunk().expect("they were just added");
-    out.place = place;
+    let &[place, path, item, synchronises, result_address] = arguments.last_chunk().expect("they were just added");
+    (out.place, out.item, out.synchronises) = (place, item, synchronises);
+    out.has_holders = program.has_holders;
+    let is_portable = kinds.contains(Kind::Portable) && !is_library(function);
     let mut copier = Copier {
         first_guesses: first_guesses(module, source),
         addresses: if program.recalls { pointers::addresses(source) } else { FxHashSet::default() },
+        waits: if is_portable { find_waits(module, &program.effects, source) } else { FxHashSet::default() },
+        passes: Passes::default(),
+        block: source.entry(),
         program,
         module,
         function,
@@ -59,6 +73,7 @@ pub fn checked_copy(program: &mut Program, module: &Module, id: FunctionId) -> F
     };
     copier.define_params(source.entry(), arguments);
     copier.declare();
+    copier.declare_passes();
     copier.blocks();
     Function {
         name: format!("checked {}", function.name),
@@ -82,16 +97,6 @@ impl Copier<'_> {
         !is_library(self.function)
     }
 
-    /// The path to a new call or barrier.
-    pub fn next_path(&mut self) -> Value {
-        if !self.out.kinds.follow_barriers() {
-            return self.path;
-        }
-        self.program.sites += 1;
-        let site = self.out.word(self.program.sites);
-        self.out.mix(self.path, site)
-    }
-
     pub fn notes(&self) -> Option<&SourceNotes> {
         self.source.notes.as_deref()
     }
@@ -109,11 +114,17 @@ impl Copier<'_> {
             self.variables[variable] = part_types(self.out.kinds, ty).map(|ty| body.variables.push(ty)).collect();
         }
         body.slots = self.source.slots.clone();
+        let holders = if self.program.has_holders { find_holders(self.source) } else { SecondaryMap::new() };
         for (slot, data) in &self.source.slots {
             let object = self.program.catalogue.add_variable(&data.name, AddressSpace::Private);
-            self.out.builder.body.slots[slot].bytes += self.program.gap();
+            if holders[slot] {
+                self.out.make_holder(slot);
+            } else {
+                self.out.builder.body.slots[slot].bytes += self.program.gap();
+            }
             let shadow = self.checks(Kind::Uninit).then(|| self.out.builder.body.slots.push(data.clone()));
-            self.slots[slot] = (Extent::new(object, data.bytes, Traits::empty()), shadow);
+            self.slots[slot] =
+                (Extent::new(object, data.bytes, if holders[slot] { Traits::HOLDS } else { Traits::empty() }), shadow);
         }
     }
 
@@ -123,7 +134,11 @@ impl Copier<'_> {
         let mut copies = SecondaryMap::with_default(source.entry());
         for &block in &order[1..] {
             let body = &mut self.out.builder.body;
-            copies[block] = body.blocks.push(BlockData { cold: source[block].cold, ..BlockData::default() });
+            copies[block] = body.blocks.push(BlockData {
+                cold: source[block].cold,
+                unrolls: source[block].unrolls,
+                ..BlockData::default()
+            });
             let types = source[block].params.iter().flat_map(|&param| part_types(kinds, source[param].ty));
             let parts = types.map(|ty| body.add_param(copies[block], ty)).collect();
             self.define_params(block, parts);
@@ -131,18 +146,38 @@ impl Copier<'_> {
         let mut reached = SecondaryMap::new();
         order.iter().for_each(|&block| reached[block] = Some(copies[block]));
         for block in order {
-            self.out.builder.block = copies[block];
+            (self.block, self.out.builder.block) = (block, copies[block]);
+            self.count_pass(block);
             for &value in &source[block].instructions {
                 self.locate(source[value].location);
                 // An instruction may add to the context, for itself alone.
                 let place = self.out.place;
+                self.state_purpose(value);
                 self.values[value] = self.instruction(value);
                 self.out.place = place;
             }
             self.locate(source[block].location);
+            self.reset_passes(block);
             self.terminator(&source[block].terminator, &copies);
             let last = self.out.builder.block;
             self.out.builder.body[last].continuation = source[block].continuation.and_then(|next| reached[next]);
+        }
+    }
+
+    /// Tells `portable` what a read of shared memory is for.
+    fn state_purpose(&mut self, value: Value) {
+        let op = self.source[value].op;
+        let role = op.callee().and_then(|callee| self.module.functions[callee].role);
+        let is_load = matches!(op, Op::Atomic(AtomicOp::Load, ..))
+            || matches!(role, Some(Role::Atomic { op: AtomicOp::Load, .. }));
+        if self.waits.contains(&value) {
+            self.out.add_context(Context::WAITS);
+        } else if is_load
+            && self.is_users()
+            && self.checks(Kind::Portable)
+            && !self.first_guesses.contains(&Node::Value(value))
+        {
+            self.out.add_context(Context::PEEKS);
         }
     }
 
@@ -210,12 +245,13 @@ impl Copier<'_> {
                 None
             }
             Op::Fence(order, scope) => {
-                self.fence(order, scope);
+                self.out.fence(order, scope);
                 self.out.as_it_is(op, ty, &operands)
             }
             _ if op.is_pure() => {
                 self.check_division(op, &operands);
                 let result = self.out.compute(op, ty, &operands);
+                self.check_result(value, result, &operands);
                 Some(self.follow_pointer(value, result, &operands))
             }
             Op::Printf | Op::ImageFormat | Op::Clock | Op::Count(_) => self.out.as_it_is(op, ty, &operands),

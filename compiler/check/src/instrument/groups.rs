@@ -3,7 +3,7 @@
 use super::function::Copier;
 use super::tracked::Tracked;
 use super::writer::Writer;
-use crate::protocol::{Extent, Hook};
+use crate::protocol::{Extent, Fences, Hook};
 use cranecl_ir::*;
 
 impl Copier<'_> {
@@ -11,15 +11,18 @@ impl Copier<'_> {
         if !self.out.kinds.follow_barriers() {
             return wait(&mut self.out);
         }
-        let path = self.next_path();
-        self.out.call_host(Hook::Arrive, 0, &[path]);
+        let (path, flags) = (self.next_path(), self.out.widened(flags));
+        let high = self.out.binary_constant(BinaryOp::Mul, path, Fences::all().bits() + 1);
+        let low = self.out.binary_constant(BinaryOp::And, flags, Fences::all().bits());
+        let path = self.out.binary(BinaryOp::Add, high, low);
+        self.out.journal(Hook::Arrive, &[path]);
         wait(&mut self.out);
-        self.out.call_host(Hook::Resume, 0, &[path, flags]);
+        self.out.journal(Hook::Resume, &[path]);
     }
 
     pub fn order_copies(&mut self) {
         if self.out.kinds.follow_barriers() {
-            self.out.call_host(Hook::OrderCopies, 0, &[]);
+            self.out.journal(Hook::OrderCopies, &[]);
         }
     }
 
@@ -33,7 +36,7 @@ impl Copier<'_> {
         });
         let (is_given, own) = (out.any(given.value), out.binary_constant(BinaryOp::Or, key, 1));
         let event = out.select(is_given, given.value, own);
-        out.call_host(Hook::StartCopy, 0, &[key, event]);
+        out.journal(Hook::StartCopy, &[key, event]);
         Some(event)
     }
 
@@ -49,7 +52,12 @@ impl Copier<'_> {
                 let room = out.binary_constant(BinaryOp::UDiv, left, size_of::<u64>() as u64);
                 count = out.binary(BinaryOp::SMin, count, room);
             }
-            out.call_host(Hook::AwaitCopies, 0, &[events.value, count]);
+            out.count_to(count, |out, index| {
+                let offset = out.binary_constant(BinaryOp::Mul, index, size_of::<u64>() as u64);
+                let address = out.pointer_add(events.value, offset);
+                let event = out.load(Type::I64, address, Access::aligned(1));
+                out.journal(Hook::AwaitCopy, &[event]);
+            });
         }
         let no_fences = out.constant(Type::I32, 0);
         self.barrier(no_fences, |out| _ = out.as_it_is(call, Type::VOID, operands));

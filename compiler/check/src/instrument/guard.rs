@@ -28,7 +28,7 @@ pub fn updating(pointer: Tracked) -> Use {
 }
 
 impl Writer {
-    fn space(&self, pointer: Tracked) -> AddressSpace {
+    pub fn space(&self, pointer: Tracked) -> AddressSpace {
         space_of(self.type_of(pointer.value)).expect("accesses take pointers")
     }
 
@@ -109,37 +109,104 @@ impl Writer {
         self.usually(surely_allowed, |out| perform(out, uses.map(|each| each.pointer)), look_at_each)
     }
 
-    /// A loose pointer with the shadow that the host has found for it.
-    fn relocated(&mut self, pointer: Tracked, answer: Value) -> Tracked {
+    /// A loose pointer with the shadow that the host has found for it. Outside its object, it has no labels.
+    fn relocated(&mut self, mut pointer: Tracked, answer: Value) -> Tracked {
+        if self.has_holders {
+            let bytes = self.binary_constant(BinaryOp::And, pointer.extent, Extent::BYTES);
+            let (is_inside, plain) = (
+                self.compare(Condition::ULt, pointer.offset, bytes),
+                self.binary_constant(BinaryOp::And, pointer.extent, !Traits::HOLDS.bits()),
+            );
+            pointer.extent = self.select(is_inside, pointer.extent, plain);
+        }
         if !self.has_shadows() {
             return pointer;
         }
         let tests =
             [self.has_bits(pointer.extent, Traits::LOOSE.bits()), self.compare_constant(Condition::Ne, answer, 1)];
         let is_elsewhere = self.binary(BinaryOp::And, tests[0], tests[1]);
-        let found = self.cast(CastOp::Bitcast, self.type_of(pointer.shadow), answer);
-        Tracked { shadow: self.select(is_elsewhere, found, pointer.shadow), ..pointer }
+        // A pointer made from a number would keep the vectoriser from taking objects to be small.
+        let (own, zero) = (self.bits(pointer.shadow), self.word(0));
+        let distance = self.binary(BinaryOp::Sub, answer, own);
+        let distance = self.select(is_elsewhere, distance, zero);
+        Tracked {
+            shadow: if distance == zero { pointer.shadow } else { self.pointer_add(pointer.shadow, distance) },
+            ..pointer
+        }
+    }
+
+    /// Whether the host may want to hear of accesses through this pointer.
+    pub fn is_followed(&self, pointer: Tracked) -> bool {
+        match self.space(pointer) {
+            AddressSpace::Private | AddressSpace::Constant => false,
+            AddressSpace::Local => self.kinds.follow_races(),
+            AddressSpace::Global | AddressSpace::Generic => self.kinds.follow_races() || self.kinds.contains(Kind::Api),
+        }
+    }
+
+    pub fn position(&mut self, extent: Value, offset: Value) -> Value {
+        let object = self.binary_constant(BinaryOp::And, extent, Extent::OBJECT);
+        self.binary(BinaryOp::Add, object, offset)
     }
 
     /// Tells the race detector of an access.
-    pub fn touch(&mut self, hook: Hook, pointer: Tracked, bytes: u32, digest: impl FnOnce(&mut Self) -> Value) {
-        if !self.kinds.contains(Kind::Races)
-            || matches!(self.space(pointer), AddressSpace::Private | AddressSpace::Constant)
-        {
+    pub fn touch(&mut self, hook: Hook, pointer: Tracked, bytes: u32, datum: impl FnOnce(&mut Self) -> Value) {
+        if !self.is_followed(pointer) {
             return;
         }
         let may_race = self.has_bits(pointer.extent, Traits::MAY_RACE.bits());
         self.when(may_race, false, |out| {
-            let operands = [pointer.offset, pointer.extent, digest(out), out.address_if_loose(pointer)];
-            out.call_host(hook, bytes, &operands);
+            let (datum, is_loose) = (datum(out), out.has_bits(pointer.extent, Traits::LOOSE.bits()));
+            let is_sure = out.not(is_loose);
+            let usual = |out: &mut Self| {
+                let (code, operands) = (out.code(hook, bytes), [out.position(pointer.extent, pointer.offset), datum]);
+                if hook == Hook::WriteCopy {
+                    _ = out.call_host(hook, bytes, &operands)
+                } else {
+                    out.journal_code(hook, code, &operands)
+                }
+                Values::new()
+            };
+            out.usually(is_sure, usual, |out| {
+                out.call_host(hook, bytes, &[pointer.value, datum, pointer.extent]);
+                Values::new()
+            });
         });
     }
 
-    pub fn digest(&mut self, value: Value) -> Value {
-        (0..self.type_of(value).lanes).fold(self.word(0), |digest, lane| {
-            let lane = self.extract(value, lane);
-            let word = self.widened(lane);
-            self.mix(digest, word)
+    /// For a write of this value.
+    pub fn datum(&mut self, value: Value) -> Value {
+        match self.type_of(value) {
+            ty if !ty.is_vector() => value,
+            ty if matches!(ty.bytes(), 2 | 4 | 8) => {
+                self.cast(CastOp::Bitcast, Type::of(Scalar::integer(8 * ty.bytes())), value)
+            }
+            _ => self.digest_of_lanes(value),
+        }
+    }
+
+    pub fn digest_of_lanes(&mut self, value: Value) -> Value {
+        let lanes = Values::from_iter((0..self.type_of(value).lanes).map(|lane| self.extract(value, lane)));
+        self.digest(&lanes)
+    }
+
+    /// An `I32`, each byte of which depends on all of these scalars.
+    pub fn digest(&mut self, scalars: &[Value]) -> Value {
+        use BinaryOp::*;
+        let mut digest = self.constant(Type::I32, 0);
+        for &scalar in scalars {
+            let bits = self.bits(scalar);
+            for shift in (0..self.type_of(bits).scalar.bits()).step_by(32) {
+                let half = self.binary_constant(LShr, bits, shift.into());
+                let half = self.resize(half, Scalar::I32, CastOp::ZeroExtend);
+                let turned = self.binary_constant(Rotl, digest, 13);
+                let sum = self.binary(Add, turned, half);
+                digest = self.binary_constant(Mul, sum, 0x9e37_79b9);
+            }
+        }
+        [16, 8].into_iter().fold(digest, |digest, shift| {
+            let high = self.binary_constant(LShr, digest, shift);
+            self.binary(Xor, digest, high)
         })
     }
 }

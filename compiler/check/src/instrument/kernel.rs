@@ -4,6 +4,7 @@ use super::tracked::Tracked;
 use super::writer::Writer;
 use super::{Program, globals_named, place};
 use crate::protocol::{Extent, Hook, ObjectId, Traits};
+use crate::usage::{Conduct, Fate};
 use crate::{CheckedKernel, Kind, Usage};
 use cranecl_ir::*;
 use std::collections::BTreeSet;
@@ -13,22 +14,27 @@ pub fn add_twin(program: &mut Program, module: &mut Module, id: FunctionId) {
     let info = function.kernel.clone().expect("it is a kernel");
     let (mut twin_info, mut params) = (info.clone(), function.signature.params.clone());
     for (param, &ty) in info.params.iter().zip(&function.signature.params) {
-        if let ParamKind::Pointer(space) = param.kind
-            && kinds.follow_pointers()
-        {
-            let word = (KernelParam { kind: ParamKind::Value { bytes: 8 }, ..param.clone() }, Type::I64);
-            let words = std::iter::repeat_n(word, if space == AddressSpace::Local { 1 } else { 2 });
-            for (param, ty) in words.chain(program.checks(Kind::Uninit).then(|| (param.clone(), ty))) {
-                twin_info.params.push(param);
-                params.push(ty);
+        let (words, shadow) = match param.kind {
+            _ if !kinds.follow_pointers() => continue,
+            ParamKind::Pointer(space) => (if space == AddressSpace::Local { 1 } else { 2 }, (param.kind, ty)),
+            ParamKind::Image(..) => {
+                (1, (ParamKind::Pointer(AddressSpace::Global), Type::pointer(AddressSpace::Global)))
             }
+            _ => continue,
+        };
+        let words = std::iter::repeat_n((ParamKind::Value { bytes: 8 }, Type::I64), words);
+        for (kind, ty) in words.chain(program.checks(Kind::Uninit).then_some(shadow)) {
+            twin_info.params.push(KernelParam { kind, ..param.clone() });
+            params.push(ty);
         }
     }
+    let has_local_params = info.params.iter().any(|param| param.kind == ParamKind::Pointer(AddressSpace::Local));
+    let conduct = program.effects[id].conduct | if has_local_params { Conduct::IN_GROUPS } else { Conduct::empty() };
     let objects = Vec::from_iter(info.params.iter().map(|param| {
         let space = if let ParamKind::Pointer(space) = param.kind { space } else { AddressSpace::Constant };
         program.catalogue.add_object(format!("the argument '{}'", param.name), space)
     }));
-    let body = twin_body(program, module, id, &params, &objects);
+    let body = twin_body(program, module, id, &params, &objects, conduct);
 
     let effects = &program.effects[id];
     let usage = info.params.iter().enumerate().map(|(index, param)| match param.kind {
@@ -38,6 +44,11 @@ pub fn add_twin(program: &mut Program, module: &mut Module, id: FunctionId) {
         ParamKind::Pointer(AddressSpace::Constant) => Usage { writes: false, ..effects.usage(index, true) },
         _ => effects.usage(index, param.is_const),
     });
+    let usage = Vec::from_iter(usage);
+    let may_write = |(index, param): (usize, &KernelParam)| match param.kind {
+        ParamKind::Image(..) => usage[index].writes,
+        _ => effects.may_write(index),
+    };
     let twin = Function {
         name: format!("twin {}", function.name),
         linkage: Linkage::Internal,
@@ -50,10 +61,10 @@ pub fn add_twin(program: &mut Program, module: &mut Module, id: FunctionId) {
     };
     let kernel = CheckedKernel {
         twin: module.functions.push(twin),
-        usage: usage.collect(),
-        may_write: (0..info.params.len()).map(|index| effects.may_write(index)).collect(),
-        has_atomics: effects.has_atomics,
-        has_fences: effects.has_fences,
+        may_write: info.params.iter().enumerate().map(may_write).collect(),
+        usage,
+        written: (!effects.recalled.contains(Fate::WRITTEN)).then(|| effects.written.clone()),
+        conduct,
         objects,
         ..unchecked(module, id)
     };
@@ -71,13 +82,20 @@ pub fn unchecked(module: &Module, id: FunctionId) -> CheckedKernel {
         name: name.clone(),
         objects: vec![ObjectId::NONE; info.params.len()],
         may_write: Vec::new(),
-        has_atomics: false,
-        has_fences: false,
+        written: None,
+        conduct: Conduct::empty(),
         info,
     }
 }
 
-fn twin_body(program: &Program, module: &Module, id: FunctionId, params: &[Type], objects: &[ObjectId]) -> Body {
+fn twin_body(
+    program: &Program,
+    module: &Module,
+    id: FunctionId,
+    params: &[Type],
+    objects: &[ObjectId],
+    conduct: Conduct,
+) -> Body {
     let mut out = Writer::new(program.catalogue.kinds, params);
     let values = out.body().params().to_vec();
     let mut extras = values[objects.len()..].iter().copied();
@@ -97,6 +115,13 @@ fn twin_body(program: &Program, module: &Module, id: FunctionId, params: &[Type]
                 }
                 local_pointers.extend((space == AddressSpace::Local).then_some(argument));
             }
+            ParamKind::Image(..) => {
+                argument.extent = extras.next().unwrap_or(argument.extent);
+                if program.checks(Kind::Uninit) {
+                    let shadow = extras.next().expect("it has a shadow");
+                    argument.shadow = out.cast(CastOp::Bitcast, out.type_of(value), shadow);
+                }
+            }
             ParamKind::Aggregate { bytes, .. } => {
                 argument.extent = out.word(Extent::new(object, bytes.into(), Traits::empty()).0);
                 if let Some(written) = program.catalogue.written {
@@ -113,6 +138,9 @@ fn twin_body(program: &Program, module: &Module, id: FunctionId, params: &[Type]
         }
         forget_local_memory(&mut out, &local_pointers);
     }
+    let kinds = program.catalogue.kinds;
+    out.item = if conduct.is_independent() { out.global_item() } else { out.local_item() };
+    out.synchronises = out.constant(Type::BOOL, (kinds.follow_races() && conduct.synchronises()).into());
     let path = out.word(0);
     out.call_copy(program.copies[id].expect("kernels are copied"), Type::VOID, &arguments, path);
     out.builder.terminate(Terminator::Return(Values::new()));

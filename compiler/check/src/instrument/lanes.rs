@@ -45,7 +45,7 @@ impl Writer {
             let (count, size) = (self.unary(UnaryOp::Popcount, active), self.sub_group_size());
             let tests = [self.compare(Condition::Ne, count, size), self.is_first_of(active)];
             let speaks = self.binary(And, tests[0], tests[1]);
-            self.report_if(speaks, Hook::PartOfSubGroup, &[active]);
+            self.when(speaks, true, |out| out.journal(Hook::PartOfSubGroup, &[active]));
         }
     }
 
@@ -126,11 +126,12 @@ impl Copier<'_> {
             self.out.expect_whole_sub_group();
         }
         if operation == CrossLane::Barrier {
-            let active = self.checks(Kind::Races).then(|| self.out.active_lanes());
+            let active = self.out.kinds.follow_races().then(|| self.out.active_lanes());
             self.out.as_it_is(op, ty, operands);
             // The first lane goes on before the others, or with them, in every back end.
             let is_first = self.out.is_first_of(active?);
-            self.out.when(is_first, false, |out| _ = out.call_host(Hook::PassSubGroupBarrier, 0, &[operands[0].value]));
+            let entry = [self.out.word(0), operands[0].value];
+            self.out.when(is_first, false, |out| out.journal(Hook::PassSubGroupBarrier, &entry));
             return None;
         }
         let follows_pointer = ty.scalar.is_pointer() && self.out.kinds.follow_pointers();

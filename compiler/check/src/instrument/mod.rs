@@ -8,15 +8,22 @@ mod calls;
 mod function;
 mod groups;
 mod guard;
+mod holders;
+mod images;
 mod kernel;
 mod lanes;
+mod numbers;
 mod operands;
 mod ordering;
+mod paths;
 mod pointers;
 mod poison;
 mod shadow;
 mod tracked;
 mod writer;
+
+pub(crate) use calls::takes_image;
+pub(crate) use ordering::ORDERS;
 
 use crate::finding::internal_error;
 use crate::protocol::{Extent, PlaceId, Traits};
@@ -51,11 +58,17 @@ fn add_twins(module: &mut Module, kernels: &[FunctionId], kinds: Kinds) -> Catal
         copies: SecondaryMap::new(),
         globals: SecondaryMap::new(),
         recalls: false,
+        has_holders: false,
         sites: 0,
+        pixel_bytes: order.iter().copied().find(|&id| module.functions[id].role == Some(Role::PixelBytes)),
     };
     let wanted = program.wanted(module, &order);
     let recalls = |body: &Body| body.instructions().any(|value| is_recall(body, value));
     program.recalls = wanted.iter().flat_map(|&id| &module.functions[id].body).any(recalls);
+    let has_holders = |body: &Body| holders::find_holders(body).values().any(|&holds| holds);
+    program.has_holders = program.recalls
+        && kinds.follow_pointers()
+        && wanted.iter().flat_map(|&id| &module.functions[id].body).any(has_holders);
     program.add_globals(module, kernels);
     for id in wanted {
         let copy = function::checked_copy(&mut program, module, id);
@@ -86,8 +99,10 @@ struct Program {
     globals: SecondaryMap<GlobalId, Option<CheckedGlobal>>,
     /// Whether any pointer comes out of memory or an integer. If none does, the host need not hear of those that go in.
     recalls: bool,
+    has_holders: bool,
     /// How many calls and barriers have been numbered. Their places may be the same, or absent.
     sites: u64,
+    pixel_bytes: Option<FunctionId>,
 }
 
 impl Program {
@@ -139,6 +154,7 @@ impl Program {
                 if self.gap() > 0 && !scratch.contains(&id) {
                     id = module.globals.push(Global { bytes: bytes + self.gap(), ..module.globals[id].clone() });
                 }
+                self.catalogue.objects[object.0 as usize].local_bytes = (!scratch.contains(&original)).then_some(bytes);
                 (extent(if scratch.contains(&original) { Traits::empty() } else { Traits::MAY_RACE }), shadow)
             } else {
                 let (extent, shadow) = match space {

@@ -2,14 +2,13 @@
 //!
 //! The library may use stronger ones than it is asked for, so they are taken from the program's call where it has any.
 
-use super::function::Copier;
+use super::tracked::Tracked;
 use super::writer::Writer;
-use crate::Kind;
 use crate::protocol::{Context, Hook};
 use cranecl_ir::*;
 
 /// With their values as operands. The last of each is the default.
-const ORDERS: [(u64, MemoryOrder); 5] = [
+pub const ORDERS: [(u64, MemoryOrder); 5] = [
     (0, MemoryOrder::Relaxed),
     (2, MemoryOrder::Acquire),
     (3, MemoryOrder::Release),
@@ -36,7 +35,8 @@ fn of_order(order: MemoryOrder) -> Context {
 
 fn of_scope(scope: MemoryScope) -> Context {
     match scope {
-        MemoryScope::WorkItem | MemoryScope::SubGroup | MemoryScope::WorkGroup => Context::NARROW,
+        MemoryScope::WorkItem | MemoryScope::SubGroup => Context::NARROW | Context::SUB_GROUP,
+        MemoryScope::WorkGroup => Context::NARROW,
         MemoryScope::Device | MemoryScope::AllDevices => Context::empty(),
     }
 }
@@ -65,13 +65,22 @@ impl Writer {
             self.place = self.select(is_stated, self.place, implied);
         }
     }
-}
 
-impl Copier<'_> {
+    /// Before an atomic write, whose entry other threads must be able to acquire as soon as they see its value.
+    pub fn release(&mut self, pointer: Tracked) {
+        let tests = [self.synchronises, self.leads_to(pointer, AddressSpace::Global)];
+        let is_shared = self.binary(BinaryOp::And, tests[0], tests[1]);
+        self.when(is_shared, false, Self::drain);
+    }
+
+    /// After an atomic read. Any later, it would acquire releases that it has not seen.
+    pub fn acquire(&mut self, pointer: Tracked, bytes: u32) {
+        self.when(self.synchronises, false, |out| out.touch(Hook::Acquire, pointer, bytes, |out| out.word(0)));
+        self.release(pointer);
+    }
+
     pub fn fence(&mut self, order: MemoryOrder, scope: MemoryScope) {
-        if self.checks(Kind::Races) {
-            self.out.imply_ordering(order, scope);
-            self.out.call_host(Hook::Fence, 0, &[]);
-        }
+        self.imply_ordering(order, scope);
+        self.when(self.synchronises, false, |out| out.journal(Hook::Fence, &[]));
     }
 }

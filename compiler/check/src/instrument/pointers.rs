@@ -50,32 +50,39 @@ impl Writer {
         let ty = self.type_of(pointer.value);
         let is_near = matches!(space_of(ty), Some(AddressSpace::Private | AddressSpace::Local));
         let operands = [pointer.value, self.word((!was_known && !is_near).into())];
-        let [offset, extent] = [Hook::RecallOffset, Hook::RecallExtent].map(|hook| self.call_host(hook, 0, &operands));
+        // Only private memory depends on who asks.
+        let is_own = matches!(space_of(ty), Some(AddressSpace::Private | AddressSpace::Generic));
+        let ask = |out: &mut Self, hook| {
+            if is_own { out.call_host(hook, 0, &operands) } else { out.call_host_once(hook, operands) }
+        };
+        let [offset, extent] = [Hook::RecallOffset, Hook::RecallExtent].map(|hook| ask(self, hook));
         let mut shadow = pointer.shadow;
         if self.kinds.contains(Kind::Uninit) {
-            let address = self.call_host(Hook::RecallShadow, 0, &operands);
+            let address = ask(self, Hook::RecallShadow);
             shadow = self.cast(CastOp::Bitcast, ty, address);
         }
         Tracked { offset, extent, shadow, ..pointer }
     }
+
+    /// For a pointer that goes into memory or an integer.
+    pub fn remember(&mut self, pointer: Tracked) {
+        let is_news = match self.space(pointer) {
+            // The host knows these objects, and need only hear of pointers that have left them.
+            AddressSpace::Global => {
+                let bytes = self.binary_constant(BinaryOp::And, pointer.extent, Extent::BYTES);
+                self.compare(Condition::ULt, bytes, pointer.offset)
+            }
+            _ => self.constant(Type::BOOL, 1),
+        };
+        self.report_if(is_news, Hook::Remember, &[pointer.value, pointer.offset, pointer.extent, pointer.shadow]);
+    }
 }
 
 impl Copier<'_> {
-    /// For a value that goes into memory or an integer.
     pub fn remember(&mut self, pointer: Tracked) {
-        let out = &mut self.out;
-        let is_news = match space_of(out.type_of(pointer.value)).filter(|_| self.program.recalls) {
-            None => return,
-            // The host knows these objects, and need only hear of pointers that have left them.
-            Some(AddressSpace::Global) => {
-                let bytes = out.binary_constant(BinaryOp::And, pointer.extent, Extent::BYTES);
-                out.compare(Condition::ULt, bytes, pointer.offset)
-            }
-            Some(_) => out.constant(Type::BOOL, 1),
-        };
-        out.when(is_news, true, |out| {
-            out.call_host(Hook::Remember, 0, &[pointer.value, pointer.offset, pointer.extent, pointer.shadow]);
-        });
+        if self.program.recalls {
+            self.out.remember(pointer);
+        }
     }
 
     /// Completes the result of a pure operation that takes or gives a pointer.

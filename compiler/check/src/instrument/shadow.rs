@@ -4,9 +4,13 @@ use super::tracked::{Tracked, bits_type};
 use super::writer::Writer;
 use crate::protocol::{Context, Extent, Hook, ObjectId};
 use cranecl_ir::*;
+use std::ops::Range;
+
+/// Larger aggregates are left to the host.
+pub const INLINE_BYTES: u32 = 256;
 
 impl Writer {
-    fn object_of(&mut self, pointer: Tracked) -> Value {
+    pub fn object_of(&mut self, pointer: Tracked) -> Value {
         let high = self.binary_constant(BinaryOp::LShr, pointer.extent, Extent::OBJECT_SHIFT.into());
         let object = self.binary_constant(BinaryOp::And, high, (1 << ObjectId::BITS) - 1);
         self.resize(object, Scalar::I32, CastOp::ZeroExtend)
@@ -66,22 +70,70 @@ impl Writer {
         self.mark_written(pointer, bytes, access);
     }
 
-    /// `data` numbers the ranges that are not padding, if they are known.
-    pub fn copy_shadow(&mut self, [to, from]: [Tracked; 2], bytes: u32, access: Access, data: Option<Value>) {
+    /// Integers that cover these bytes, as wide as the alignment allows.
+    pub fn load_pieces(&mut self, pointer: Value, bytes: Range<u32>, align: u16) -> Values {
+        let (mut pieces, mut at) = (Values::new(), bytes.start);
+        while at < bytes.end {
+            let size = 1 << (at | u32::from(align) | 8).trailing_zeros().min((bytes.end - at).ilog2());
+            let address = self.pointer_offset(pointer, at.into());
+            pieces.push(self.load(Type::of(Scalar::integer(8 * size)), address, Access::aligned(1)));
+            at += size;
+        }
+        pieces
+    }
+
+    /// The host is shown only a copy of a small shadow, so that the shadow itself can live in registers.
+    fn report_unwritten_data(
+        &mut self,
+        from: Tracked,
+        bytes: u32,
+        access: Access,
+        (index, data): (usize, &[Range<u32>]),
+    ) {
+        let ask = |out: &mut Self, shadow| {
+            let operands = [out.object_of(from), shadow, out.word(index as u64)];
+            out.call_host(Hook::CopyOut, 0, &operands);
+        };
+        if bytes > INLINE_BYTES {
+            return ask(self, from.shadow);
+        }
+        let mut has_gaps = self.constant(Type::BOOL, 0);
+        for piece in
+            Vec::from_iter(data.iter().flat_map(|range| self.load_pieces(from.shadow, range.clone(), access.align)))
+        {
+            let has_gap = self.compare_constant(Condition::Ne, piece, u64::MAX);
+            has_gaps = self.binary(BinaryOp::Or, has_gaps, has_gap);
+        }
+        self.when(has_gaps, true, |out| {
+            let slot = out.builder.body.slots.push(SlotData {
+                name: String::new(),
+                bytes: bytes.into(),
+                align: access.align.into(),
+            });
+            let copy = out.slot_address(slot);
+            out.emit(Op::Copy(bytes, Access { volatile: false, ..access }), Type::VOID, &[copy, from.shadow]);
+            ask(out, copy);
+        });
+    }
+
+    /// `data` has the ranges that are not padding, if they are known, and their index in the catalogue.
+    pub fn copy_shadow(
+        &mut self,
+        [to, from]: [Tracked; 2],
+        bytes: u32,
+        access: Access,
+        data: Option<(usize, &[Range<u32>])>,
+    ) {
         let is_output = self.leads_to(to, AddressSpace::Global);
         self.when(is_output, false, |out| {
-            if let Some(data) = data {
-                let origin = out.object_of(from);
-                out.call_host(Hook::CopyOut, 0, &[origin, from.shadow, data]);
-            }
+            data.into_iter().for_each(|data| out.report_unwritten_data(from, bytes, access, data));
             out.mark_written(to, bytes, access);
         });
         let (stays, copy) = (self.not(is_output), Op::Copy(bytes, Access { volatile: false, ..access }));
         self.when(stays, false, |out| _ = out.emit(copy, Type::VOID, &[to.shadow, from.shadow]));
     }
 
-    fn mark_written(&mut self, pointer: Tracked, bytes: u32, access: Access) {
-        const INLINE_BYTES: u32 = 256;
+    pub fn mark_written(&mut self, pointer: Tracked, bytes: u32, access: Access) {
         if !self.has_shadows() {
             return;
         }

@@ -11,6 +11,12 @@ pub struct Writer {
     pub kinds: Kinds,
     /// Where reports point, and the context: the high bits of a [`Code`].
     pub place: Value,
+    /// The work-item's number in the journal.
+    pub item: Value,
+    /// Whether the kernel's atomics may order its other accesses.
+    pub synchronises: Value,
+    /// Whether any function of the program has one; see `holders`.
+    pub has_holders: bool,
     constants: FxHashMap<(Op, Type), Value>,
 }
 
@@ -52,7 +58,8 @@ impl Writer {
     pub fn new(kinds: Kinds, params: &[Type]) -> Self {
         let mut builder = Builder::new(params);
         let place = builder.constant(Type::I64, 0);
-        Self { builder, kinds, place, constants: FxHashMap::default() }
+        let synchronises = builder.constant(Type::BOOL, 0);
+        Self { builder, kinds, place, item: place, synchronises, has_holders: false, constants: FxHashMap::default() }
     }
 
     pub fn word(&mut self, bits: u64) -> Value {
@@ -133,7 +140,7 @@ impl Writer {
         self.linear_id(Query::LocalSize, |out, dimension| out.query(Query::LocalId, dimension))
     }
 
-    fn global_item(&mut self) -> Value {
+    pub fn global_item(&mut self) -> Value {
         self.linear_id(Query::GlobalSize, |out, dimension| {
             let [id, offset] = [Query::GlobalId, Query::GlobalOffset].map(|query| out.query(query, dimension));
             out.binary(BinaryOp::Sub, id, offset)
@@ -153,27 +160,75 @@ impl Writer {
     }
 
     pub fn call_host(&mut self, hook: Hook, bytes: u32, operands: &[Value]) -> Value {
-        let calls = match hook {
-            Hook::Arrive | Hook::Resume | Hook::Fence | Hook::OrderCopies => HostCalls::Counted,
-            Hook::Fill => HostCalls::Writing,
-            _ => HostCalls::EachItem,
-        };
+        let calls = if hook == Hook::Fill { HostCalls::Writing } else { HostCalls::EachItem };
+        let item = if hook >= Hook::WriteCopy { self.item } else { self.global_item() };
+        let code = self.code(hook, bytes);
+        self.emit_call(calls, [code, item], operands)
+    }
+
+    pub fn code(&mut self, hook: Hook, bytes: u32) -> Value {
+        self.binary_constant(BinaryOp::Or, self.place, Code::without_place(hook, bytes))
+    }
+
+    fn emit_call(&mut self, calls: HostCalls, first: [Value; 2], operands: &[Value]) -> Value {
         let mut args = [self.word(0); HOST_OPERANDS];
-        args[0] = self.binary_constant(BinaryOp::Or, self.place, Code::without_place(hook, bytes));
-        match hook as u8 {
-            _ if calls == HostCalls::Counted => args[HOST_OPERANDS - 1] = self.word(1),
-            number if number >= Hook::Read as u8 => args[1] = self.local_item(),
-            _ => args[1] = self.global_item(),
-        }
-        for (arg, &operand) in args[2..].iter_mut().zip(operands) {
+        for (arg, &operand) in args.iter_mut().zip(first.iter().chain(operands)) {
             *arg = self.widened(operand);
         }
         self.emit(Op::Host(calls), Type::I64, &args)
     }
 
+    /// `operands` are at most a position and a datum.
+    pub fn journal(&mut self, hook: Hook, operands: &[Value]) {
+        let code = self.code(hook, 0);
+        self.journal_code(hook, code, operands);
+    }
+
+    pub fn journal_code(&mut self, hook: Hook, code: Value, operands: &[Value]) {
+        let calls = if hook == Hook::Read { HostCalls::Noted } else { HostCalls::Journalled };
+        self.emit_call(calls, [code, self.item], operands);
+    }
+
+    /// For what does not depend on the work-item, so that one call may serve all that run together.
+    pub fn call_host_once(&mut self, hook: Hook, [a, b]: [Value; 2]) -> Value {
+        let [code, zero, one] = [hook as u64, 0, 1].map(|bits| self.word(bits));
+        self.emit_call(HostCalls::Counted, [code, zero], &[a, b, zero, one])
+    }
+
+    /// Has the host catch up with the journal.
+    pub fn drain(&mut self) {
+        let zero = self.word(0);
+        self.call_host_once(Hook::Drain, [zero; 2]);
+    }
+
+    /// Emits a loop from 0 up to a signed `I64`.
+    pub fn count_to(&mut self, end: Value, each: impl FnOnce(&mut Self, Value)) {
+        let cold = self.builder.body[self.builder.block].cold;
+        let [header, inside, after] =
+            [(); 3].map(|()| self.builder.body.blocks.push(BlockData { cold, ..BlockData::default() }));
+        let (zero, index) = (self.word(0), self.builder.body.add_param(header, Type::I64));
+        self.builder.jump(header, &[zero]);
+        self.builder.block = header;
+        let goes_on = self.compare(Condition::SLt, index, end);
+        self.builder.branch(goes_on, inside, after);
+        self.builder.block = inside;
+        each(self, index);
+        let next = self.binary_constant(BinaryOp::Add, index, 1);
+        self.builder.jump(header, &[next]);
+        self.builder.block = after;
+    }
+
     /// Calls the host where the condition holds, which it should never.
     pub fn report_if(&mut self, condition: Value, hook: Hook, operands: &[Value]) {
         self.when(condition, true, |out| _ = out.call_host(hook, 0, operands));
+    }
+
+    /// Runs `look` unless `offset` is below `limit`, and may run it even so. The test is cheap in vector code.
+    pub fn unless_below(&mut self, offset: Value, limit: u64, look: impl FnOnce(&mut Self)) {
+        let limit = self.word(limit);
+        let is_below = self.emit(Op::Within(1), Type::BOOL, &[offset, limit]);
+        let is_doubtful = self.not(is_below);
+        self.when(is_doubtful, true, look);
     }
 
     pub fn when(&mut self, condition: Value, is_rare: bool, then: impl FnOnce(&mut Self)) {
@@ -199,7 +254,7 @@ impl Writer {
         self.either(condition, true, usual, rare)
     }
 
-    fn either(
+    pub fn either(
         &mut self,
         condition: Value,
         second_is_rare: bool,

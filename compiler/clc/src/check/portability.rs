@@ -159,7 +159,7 @@ impl Checker<'_> {
 
     /// The names in the counts of `#pragma unroll` and its like, before the loop at `at`, must be constants.
     pub(super) fn flag_loop_hints(&mut self, at: TokenId) {
-        for name in self.unit.pragmas.names_in_hints_at(at) {
+        for name in self.unit.pragmas.hints_at(at).flat_map(|hint| &hint.names) {
             let is_constant = match self.names.get(name.text).map(|declared| declared.meaning) {
                 Some(Meaning::Local(local)) => {
                     self.names.get(name.text).is_some_and(|own| self.owner_of(own).known_values.contains_key(&local))

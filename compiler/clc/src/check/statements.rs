@@ -4,7 +4,7 @@ use super::Checker;
 use super::jumps::Breakable;
 use crate::syntax::ast::{Ast, ExprId, StatementId, StatementKind};
 use crate::token::{Punct, TokenId};
-use crate::typed::{Kind, Label, NodeId, Statement};
+use crate::typed::{Kind, Label, Loop, NodeId, Statement};
 use crate::types::Type;
 
 impl Checker<'_> {
@@ -47,7 +47,7 @@ impl Checker<'_> {
             StatementKind::DoWhile(body, condition) => {
                 let (top, end) = (self.new_label(), self.new_label());
                 self.flag_loop_hints(at);
-                self.emit(Statement::Label(top));
+                self.start_loop(top, at);
                 self.loop_body(ast, body, end);
                 self.branch(ast, condition, top, end);
                 self.emit(Statement::Label(end));
@@ -132,7 +132,7 @@ impl Checker<'_> {
 
     fn for_loop(&mut self, ast: &Ast, condition: Option<ExprId>, step: Option<ExprId>, body: StatementId, at: TokenId) {
         let (top, end) = (self.new_label(), self.new_label());
-        self.emit(Statement::Label(top));
+        self.start_loop(top, at);
         self.reach(at);
         if let Some(condition) = condition {
             let inside = self.new_label();
@@ -143,6 +143,12 @@ impl Checker<'_> {
         step.into_iter().for_each(|step| self.expression_statement(ast, step));
         self.emit(Statement::Goto(top, at.into()));
         self.emit(Statement::Label(end));
+    }
+
+    fn start_loop(&mut self, top: Label, at: TokenId) {
+        let unrolls = self.unit.pragmas.hints_at(at).any(|hint| hint.unrolls);
+        self.function.body.loops.push(Loop { top, unrolls });
+        self.emit(Statement::Label(top));
     }
 
     fn loop_body(&mut self, ast: &Ast, body: StatementId, end: Label) {

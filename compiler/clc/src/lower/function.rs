@@ -100,6 +100,11 @@ pub(super) fn lower(
     }
     let start = this.builder.block;
     this.statements(&source.statements);
+    for &typed::Loop { top, unrolls } in &source.loops {
+        let Some(header) = this.labels[top] else { continue };
+        this.builder.body[header].unrolls = unrolls;
+        this.builder.body.notes.iter_mut().for_each(|notes| _ = notes.loops.insert(header));
+    }
     this.add_counts(function, start);
     Some(this.builder.body)
 }

@@ -3,9 +3,10 @@
 use super::function::FunctionLowering;
 use super::places::Place;
 use crate::symbols::Symbol;
-use crate::typed::LocalId;
+use crate::token::Punct;
+use crate::typed::{Kind, LocalId, Node, NodeId};
 use crate::types::{Type, Types};
-use cranecl_ir::{self as ir, AddressSpace, Emit, Op, Value};
+use cranecl_ir::{self as ir, AddressSpace, BinaryOp, Emit, Op, Value};
 use std::ops::Range;
 
 /// Generated source may be one enormous line.
@@ -45,6 +46,47 @@ impl FunctionLowering<'_, '_> {
             && let Some(notes) = &mut self.builder.body.notes
         {
             notes.data_bytes.insert(copy, data_bytes(&self.program.types, ty));
+        }
+    }
+
+    /// A whole variable needs no note, since its bounds go with its address.
+    pub fn note_subscript(&mut self, element: &Place, array: NodeId, index: Value) {
+        let (types, array) = (&self.program.types, self.node(array));
+        let (&Place::Memory(address, _), Some(_)) = (element, &self.builder.body.notes) else { return };
+        let Some(length) = types.array(array.ty).and_then(|array| array.length) else { return };
+        let is_part = match array.kind {
+            // By an old custom, a struct that ends in such an array goes on for as long as there is room.
+            Kind::Member(owner, offset) if length <= 1 => {
+                matches!(self.node(owner).ty, Type::Record(id) if types.records[id].members.iter().any(|member| member.offset > offset))
+            }
+            kind => matches!(kind, Kind::Member(..) | Kind::Element(..) | Kind::Deref(_)),
+        };
+        if is_part && self.builder.body.constant(index).is_none_or(|index| index >= length) {
+            self.builder.body.notes.get_or_insert_default().subscripts.insert(address, ir::Subscript { index, length });
+        }
+    }
+
+    /// For an address that is taken. It may lie past its row, and be used to reach others.
+    pub fn forget_subscripts(&mut self, mut address: Value) {
+        let ir::Body { values, notes: Some(notes), .. } = &mut self.builder.body else { return };
+        while values[address].op == Op::PointerAdd {
+            notes.subscripts.remove(&address);
+            address = values[address].args[0];
+        }
+    }
+
+    /// Vectors wrap on every GPU, and so does what the source did not write as an operator.
+    pub fn note_if_signed(&mut self, result: Value, op: BinaryOp, node: Node) {
+        let Some(notes) = &mut self.builder.body.notes else { return };
+        let operators: &[Punct] = match op {
+            BinaryOp::Add => &[Punct::Plus, Punct::PlusAssign, Punct::Increment],
+            BinaryOp::Sub => &[Punct::Minus, Punct::MinusAssign, Punct::Decrement],
+            BinaryOp::Mul => &[Punct::Star, Punct::StarAssign],
+            _ => &[],
+        };
+        let token = self.module.unit.tokens[node.at];
+        if [Type::INT, Type::LONG].contains(&node.ty) && operators.iter().any(|&operator| token.is(operator)) {
+            notes.signed.insert(result);
         }
     }
 }

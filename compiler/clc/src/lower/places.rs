@@ -84,14 +84,16 @@ impl FunctionLowering<'_, '_> {
     fn element(&mut self, base: NodeId, index: NodeId, ty: Type) -> Place {
         let (place, index) = (self.place(base), self.value(index));
         let stride = self.program.types.bytes(ty);
-        match (place, self.builder.body.constant(index)) {
+        let element = match (place, self.builder.body.constant(index)) {
             (place @ Place::Memory(..), Some(index)) => self.part(place, index.wrapping_mul(stride)),
             (Place::Memory(address, access), None) => {
                 let bytes = self.binary_constant(BinaryOp::Mul, index, stride);
                 Place::Memory(self.pointer_add(address, bytes), within(access, stride))
             }
             (place, _) => Place::Lane(Rc::new(place), self.node(base).ty, index),
-        }
+        };
+        self.note_subscript(&element, base, index);
+        element
     }
 
     fn swizzle(&mut self, base: NodeId, components: Components, count: u8) -> Place {

@@ -37,7 +37,10 @@ impl FunctionLowering<'_, '_> {
                 self.read(&place, node.ty)
             }
             Kind::AddressOf(place) => match self.place(place) {
-                Place::Memory(address, _) => self.bitcast(address, ty),
+                Place::Memory(address, _) => {
+                    self.forget_subscripts(address);
+                    self.bitcast(address, ty)
+                }
                 _ => unreachable!("what has an address is in memory"),
             },
             Kind::Convert(operand) => self.convert(operand, node.ty),
@@ -57,7 +60,11 @@ impl FunctionLowering<'_, '_> {
                 let value = self.value(operand);
                 self.unary(op, value)
             }
-            Kind::Binary(op, a, b) => self.operation(Op::Binary(op), ty, a, b),
+            Kind::Binary(op, a, b) => {
+                let result = self.operation(Op::Binary(op), ty, a, b);
+                self.note_if_signed(result, op, node);
+                result
+            }
             Kind::PointerAdd(pointer, bytes) => self.operation(Op::PointerAdd, ty, pointer, bytes),
             Kind::Fma(order, [a, b, c]) => {
                 let early = (order == Order::Swapped && !self.reads_target(c)).then(|| self.value(c));

@@ -1,4 +1,4 @@
-//! `#pragma unroll` and its like. They have no effect here, but Clang refuses those that are malformed.
+//! `#pragma unroll` and its like. A hint only says whether to unroll, but Clang refuses those that are malformed.
 
 use super::Preprocessor;
 use crate::diagnostics::{Severity, Stop};
@@ -12,6 +12,7 @@ pub struct LoopHint {
     pub before: TokenId,
     /// Those in its count, which only the checker can judge.
     pub names: Vec<Token>,
+    pub unrolls: bool,
     is_malformed: bool,
 }
 
@@ -23,15 +24,17 @@ impl Preprocessor<'_> {
             judged.clone().find(|token| !token.is(Punct::LeftParen)).is_some_and(|first| first.is(Punct::Minus));
         let is_float = judged.clone().any(|token| token.kind == Kind::Number && self.spelling(&token).contains(&b'.'));
         let names = judged.filter(|token| token.kind == Kind::Identifier).collect();
-        LoopHint { origin, before, names, is_malformed: is_negative || is_float }
+        let mut terms = count.iter().filter(|token| !token.is(Punct::LeftParen) && !token.is(Punct::RightParen));
+        let unrolls = terms.clone().count() != 1 || terms.any(|only| !matches!(self.spelling(only), b"0" | b"1"));
+        LoopHint { origin, before, names, unrolls, is_malformed: is_negative || is_float }
     }
 
-    /// A pragma whose count, if it has one, is the tokens from `count_start` on.
-    pub(super) fn loop_pragma(&mut self, mut line: Vec<Token>, count_start: usize) -> Result<(), Stop> {
-        let written = count_start..line.len();
+    /// A pragma whose count, if it has one, is all but the first token.
+    pub(super) fn loop_pragma(&mut self, mut line: Vec<Token>, may_unroll: bool) -> Result<(), Stop> {
+        let written = 1..line.len();
         let count = self.expand_range(line[0], &mut line, written)?;
         let hint = self.loop_hint(line[0].origin, self.output.next_key(), &line[count]);
-        self.pragmas.seen.loop_hints.push(hint);
+        self.pragmas.seen.loop_hints.push(LoopHint { unrolls: hint.unrolls && may_unroll, ..hint });
         Ok(())
     }
 

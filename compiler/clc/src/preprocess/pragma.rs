@@ -44,9 +44,9 @@ impl Pragmas {
     }
 
     /// The names in the hints for the loop that starts here.
-    pub fn names_in_hints_at(&self, token: TokenId) -> impl Iterator<Item = &Token> {
+    pub fn hints_at(&self, token: TokenId) -> impl Iterator<Item = &LoopHint> {
         let hints = &self.loop_hints[self.loop_hints.partition_point(|hint| hint.before < token)..];
-        hints.iter().take_while(move |hint| hint.before == token).flat_map(|hint| &hint.names)
+        hints.iter().take_while(move |hint| hint.before == token)
     }
 
     /// What a built-in that the library declares here needs.
@@ -112,8 +112,10 @@ impl Preprocessor<'_> {
             ["OPENCL", "EXTENSION", "cl_khr_fp16", ":", setting @ ("enable" | "disable"), ..] => {
                 self.pragmas.seen.half.push((here, setting == "enable"));
             }
-            ["unroll" | "nounroll", ..] => self.loop_pragma(line, 1)?,
-            ["clang", "loop", ..] => self.loop_pragma(vec![line[0]], 1)?,
+            ["unroll", ..] => self.loop_pragma(line, true)?,
+            ["nounroll", ..] => self.loop_pragma(line, false)?,
+            ["clang", "loop", "unroll", "(", "full" | "enable", ..] => self.loop_pragma(vec![line[0]], true)?,
+            ["clang", "loop", ..] => self.loop_pragma(vec![line[0]], false)?,
             ["GCC", "error", ..] => {
                 let message = String::from_utf8_lossy(&self.spell_all(&line[2..])).into_owned();
                 self.diagnostics.report(Severity::Unportable, here, Some(line[1].origin), message);

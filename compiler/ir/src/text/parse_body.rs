@@ -109,6 +109,7 @@ impl<'a, 's> BodyParser<'a, 's> {
         let params = line.parenthesised(param)?;
         let block = self.start_block(name, &params, line)?;
         self.body[block].cold = line.keyword("cold");
+        self.body[block].unrolls = line.keyword("unrolls");
         line.expect(":")
     }
 

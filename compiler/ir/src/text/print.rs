@@ -258,7 +258,9 @@ impl<'a> BodyPrinter<'a> {
             let data = &self.body[block];
             if block != self.body.entry() {
                 let params = if data.params.is_empty() { String::new() } else { format!("({})", self.params(block)) };
-                writeln!(f, "{}{params}{}:", self.block(block), if data.cold { " cold" } else { "" })?;
+                let [cold, unrolls] =
+                    [(data.cold, " cold"), (data.unrolls, " unrolls")].map(|(is, word)| word.repeat(is.into()));
+                writeln!(f, "{}{params}{cold}{unrolls}:", self.block(block))?;
             }
             for &value in &data.instructions {
                 writeln!(f, "    {}", self.instruction(value))?;

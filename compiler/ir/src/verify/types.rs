@@ -71,6 +71,7 @@ pub(super) fn fit(module: &Module, signature: Signatures, body: &Body, instructi
         (Op::Printf, &[format, packed]) => is_address(format) && is_address(packed) && ty == Type::I32,
         (Op::Within(align), [Type::I64, Type::I64]) => align.is_power_of_two() && ty == Type::BOOL,
         (Op::Count(_), [Type::BOOL, Type::I64]) => ty == Type::VOID,
+        (Op::Append, parts) => parts.iter().all(|part| part.scalar.is_integer()) && ty == Type::VOID,
         (Op::Host(_), _) => args[..] == [Type::I64; HOST_OPERANDS] && ty == Type::I64,
         (Op::Call(callee), _) => signature(callee).is_some_and(|Signature { params, results }| {
             args[..] == params[..] && ty == results.first().copied().unwrap_or(Type::VOID)

@@ -33,6 +33,7 @@ pub fn of_instruction(target: &Target, body: &Body, value: Value) -> u32 {
         Op::Weave(_) if target.is_rich && !target.has_mask_registers => 3,
         Op::Build => return instruction.ty.lanes.into(),
         Op::Call(_) | Op::CallEachLane(_) | Op::Printf => 100,
+        Op::Host(HostCalls::Journalled | HostCalls::Noted) | Op::Append => 12,
         Op::Host(_) | Op::Clock => 30,
         Op::Atomic(..) | Op::CrossLane(..) | Op::Count(_) => 4,
         _ => 1,

@@ -10,7 +10,7 @@ use cranecl_ir::*;
 use rustc_hash::FxHashMap;
 
 const MAX_TRIPS: usize = 128;
-/// The instructions that one loop may become, without and with private arrays to gain.
+/// The instructions that one loop may become, without and with private arrays to gain or the source's own wish.
 const PLAIN_LIMIT: usize = 320;
 const ARRAY_LIMIT: usize = 6000;
 /// And with shuffles, which get their lanes known.
@@ -57,7 +57,9 @@ pub fn unroll_loops(body: &mut Body, budget: &mut usize) -> bool {
 fn worthwhile(body: &Body, flow: &Flow, pointers: &SlotPointers, current: Loop) -> Option<(usize, usize)> {
     let blocks = flow.blocks_of(current);
     let instructions = || blocks.iter().flat_map(|&block| &body[block].instructions).map(|&value| &body[value]);
-    let size = instructions().count() + blocks.len();
+    // The rare paths of checks mostly fold away once indices are known.
+    let usual = blocks.iter().map(|&block| &body[block]).filter(|data| !data.cold || body[blocks[0]].cold);
+    let size: usize = usual.map(|data| data.instructions.len() + 1).sum();
     let indexes_array = instructions()
         .filter(|instruction| matches!(instruction.op, Op::Load(_) | Op::Store(_) | Op::Copy(..)))
         .any(|access| {
@@ -75,6 +77,7 @@ fn worthwhile(body: &Body, flow: &Flow, pointers: &SlotPointers, current: Loop) 
     });
     let limit = match (has_barrier, indexes_array, is_plain) {
         (false, true, _) => ARRAY_LIMIT,
+        (false, ..) if body[flow.loops[current].header].unrolls => ARRAY_LIMIT,
         (false, false, _) if shuffles => SHUFFLE_LIMIT,
         (false, false, true) => PLAIN_LIMIT,
         // One pass is no growth, whatever the loop holds.

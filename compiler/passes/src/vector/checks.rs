@@ -1,6 +1,8 @@
-//! The vector forms of the checking mode's two operations.
+//! The vector forms of the checking mode's operations.
 
 use super::widen::Widener;
+use crate::checked::{journal::first_word, known_zeros};
+use cranecl_ir::journal::{Data, Layout};
 use cranecl_ir::*;
 
 /// Limits are far below 2^63, so lanes this close can't wrap around to reach one.
@@ -26,7 +28,7 @@ impl Widener<'_> {
         let last = out.binary_constant(BinaryOp::Sub, limits, 1);
         let spare = out.binary(BinaryOp::Sub, last, offsets);
         let mut faults = out.binary(BinaryOp::Or, spare, offsets);
-        if known_zeros(self.source, offset, 4) < align.trailing_zeros() {
+        if known_zeros(self.source, offset) < align.trailing_zeros() {
             let excess = out.binary_constant(BinaryOp::And, offsets, u64::from(align) - 1);
             let zero = out.constant(out.type_of(excess), 0);
             let negated = out.binary(BinaryOp::Sub, zero, excess);
@@ -52,20 +54,42 @@ impl Widener<'_> {
             }
             None => self.out.constant(Type::I64, self.lanes.count.into()),
         };
-        let result = self.out.emit(op, ty, &args);
-        self.values[value] = Some(self.out.splat(result, self.lanes.count));
+        self.values[value] = Some(self.out.emit(op, ty, &args));
     }
-}
 
-/// The low bits that are surely zero.
-fn known_zeros(body: &Body, value: Value, depth: u32) -> u32 {
-    let Instruction { op, ref args, .. } = body[value];
-    let of = |index: usize| if depth == 0 { 0 } else { known_zeros(body, args[index], depth - 1) };
-    match op {
-        Op::Const(bits) => bits.trailing_zeros(),
-        Op::Binary(BinaryOp::Add | BinaryOp::Sub) => of(0).min(of(1)),
-        Op::Binary(BinaryOp::Mul) => of(0) + of(1),
-        Op::Binary(BinaryOp::Shl) => of(0) + body.constant(args[1]).map_or(0, |count| count as u32 % 64),
-        _ => 0,
+    /// One entry for all the active lanes.
+    pub(super) fn journalled(&mut self, value: Value) {
+        let &[code, item, position, datum, ..] = &self.source[value].args[..] else { unreachable!("it has more") };
+        let (zero, all) = (self.out.constant(Type::I64, 0), self.out.constant(Type::I64, self.all_bits()));
+        let (active, mut tail) = (self.mask.map_or(all, |mask| self.bits(mask)), Values::new());
+        let lists_items = !self.shape(item).linear().is_some_and(|linear| linear.stride == 1);
+        let first_item = if lists_items { zero } else { self.base(item) };
+        if lists_items {
+            let items = self.vector(item);
+            tail.push(self.out.resize(items, Scalar::I32, CastOp::Truncate));
+        }
+        let stride = self.shape(position).linear().and_then(|linear| i16::try_from(linear.stride).ok());
+        let start = stride.map_or(zero, |_| self.start_by_active_lane(position));
+        tail.extend(stride.is_none().then(|| self.vector(position)));
+        let data = if self.source.constant(datum) == Some(0) {
+            Data::Zero
+        } else if self.shape(datum).is_uniform() {
+            tail.push(self.base(datum));
+            Data::Shared
+        } else {
+            let narrow = match self.source[datum] {
+                Instruction { op: Op::Cast(CastOp::ZeroExtend), ref args, .. }
+                    if self.source[args[0]].ty != Type::BOOL =>
+                {
+                    args[0]
+                }
+                _ => datum,
+            };
+            tail.push(self.vector(narrow));
+            Data::Listed(self.source[narrow].ty.bytes() as u8)
+        };
+        let layout = Layout { lanes: self.lanes.count, lists_items, stride, data };
+        let head = [first_word(&mut self.out, layout, first_item), self.base(code), start, active];
+        self.out.emit(Op::Append, Type::VOID, &[&head[..], &tail].concat());
     }
 }

@@ -5,7 +5,8 @@
 //! margins, so there whole vectors are read, and written back blended.
 
 use super::per_lane::Lane;
-use super::widen::Widener;
+use super::shape::Linear;
+use super::widen::{Widener, advance};
 use crate::analysis::pointers::space_of;
 use crate::scalar::share_addresses::without_constant;
 use cranecl_ir::*;
@@ -41,7 +42,7 @@ impl Widener<'_> {
         let (ty, pointer) = (self.source[value].ty, self.source[value].args[0]);
         self.report.counts.masked += usize::from(self.mask.is_some());
         let components = if let Some(mask) = self.hardware_mask(Op::MaskedLoad, pointer, ty, access) {
-            let (start, masks) = (self.start_from_active_lane(pointer, ty, mask), self.row_masks(mask, ty));
+            let (start, masks) = (self.start_by_active_lane(pointer), self.row_masks(mask, ty));
             let rows = masks.into_iter().zip(0..).map(|(mask, row)| {
                 let pointer = self.row(start, ty, row);
                 self.out.emit(Op::MaskedLoad, self.wide(ty), &[pointer, mask])
@@ -49,10 +50,10 @@ impl Widener<'_> {
             let rows = rows.collect();
             return self.define_rows(value, rows);
         } else if self.is_contiguous(pointer, ty) {
-            let start = match self.mask {
-                None => self.base(pointer),
-                Some(mask) if self.is_own_memory(pointer) => self.start_from_active_lane(pointer, ty, mask),
-                Some(mask) => self.staged_for_load(pointer, ty, access, mask),
+            let start = if self.mask.is_none() || self.is_own_memory(pointer) {
+                self.start_by_active_lane(pointer)
+            } else {
+                self.staged_for_load(pointer, ty, access)
             };
             if self.mask.is_none() && !ty.is_vector() && !access.volatile && self.target.is_rich {
                 self.fresh_loads.insert(value, start);
@@ -111,7 +112,7 @@ impl Widener<'_> {
             return self.store_rows(start, ty, &rows, access);
         };
         if self.hardware_mask(Op::MaskedStore, pointer, ty, access).is_some() {
-            let start = self.start_from_active_lane(pointer, ty, mask);
+            let start = self.start_by_active_lane(pointer);
             for ((row, mask), index) in rows.into_iter().zip(self.row_masks(mask, ty)).zip(0..) {
                 let pointer = self.row(start, ty, index);
                 self.out.emit(Op::MaskedStore, Type::VOID, &[pointer, row, mask]);
@@ -119,7 +120,7 @@ impl Widener<'_> {
             return;
         }
         if self.is_own_memory(pointer) && !ty.is_vector() {
-            let start = self.start_from_active_lane(pointer, ty, mask);
+            let start = self.start_by_active_lane(pointer);
             let old = self.out.load(self.wide(ty), start, access);
             let blended = self.out.select(mask, rows[0], old);
             return self.out.store(start, blended, access);
@@ -152,20 +153,21 @@ impl Widener<'_> {
         }
     }
 
-    /// Where lane 0's element is. If lane 0 is inactive, its own index may have wrapped.
-    fn start_from_active_lane(&mut self, pointer: Value, ty: Type, mask: Value) -> Value {
-        if self.shape(pointer).linear().is_some_and(|linear| linear.assumed == 0) {
-            return self.base(pointer);
-        }
-        if let Some(start) = self.start_by_signed_index(pointer) {
+    /// Lane 0 of a linear address or offset, such that it gives the active lanes' true values. If lane 0 is inactive,
+    /// its own index may have wrapped.
+    pub(super) fn start_by_active_lane(&mut self, value: Value) -> Value {
+        let (Some(mask), Some(linear @ Linear { assumed: 1.., .. })) = (self.mask, self.shape(value).linear()) else {
+            return self.base(value);
+        };
+        if let Some(start) = self.start_by_signed_index(value) {
             return start;
         }
         let bits = self.bits(mask);
         let first = self.out.unary(UnaryOp::Ctz, bits);
-        let spilled = self.spill(&[pointer]);
-        let element = self.lane(pointer, Lane::Picked(first, &spilled));
-        let back = self.out.binary_constant(BinaryOp::Mul, first, u64::from(ty.bytes()).wrapping_neg());
-        self.out.pointer_add(element, back)
+        let spilled = self.spill(&[value]);
+        let own = self.lane(value, Lane::Picked(first, &spilled));
+        let back = self.out.binary_constant(BinaryOp::Mul, first, linear.stride.wrapping_neg() as u64);
+        advance(&mut self.out, own, back)
     }
 
     /// For `object[index]`. In a small object an active lane's index is far from wrapping as a signed number, whichever
@@ -228,8 +230,8 @@ impl Widener<'_> {
     }
 
     /// The memory itself if all of it lies in an active lane's page, or else a copy of the active lanes' elements.
-    fn staged_for_load(&mut self, pointer: Value, ty: Type, access: Access, mask: Value) -> Value {
-        let (staging, start) = (self.staging(pointer, ty), self.start_from_active_lane(pointer, ty, mask));
+    fn staged_for_load(&mut self, pointer: Value, ty: Type, access: Access) -> Value {
+        let (staging, start) = (self.staging(pointer, ty), self.start_by_active_lane(pointer));
         let (bytes, out) = (u64::from(ty.bytes()) * u64::from(self.lanes.count), &mut self.out);
         let address = out.cast(CastOp::Bitcast, Type::I64, start);
         let within_page = out.binary_constant(BinaryOp::And, address, LEAST_PAGE_BYTES - 1);

@@ -114,6 +114,9 @@ impl Lanes {
                 };
                 return if is_uniform { Shape::UNIFORM } else { Shape::Varying };
             }
+            Op::Host(HostCalls::Counted) if args.iter().all(|&arg| shape_of(arg).is_uniform()) => {
+                return Shape::UNIFORM;
+            }
             _ if op.has_effect() => return Shape::Varying,
             _ => {}
         }

@@ -184,6 +184,9 @@ impl<'a> Widener<'a> {
             self.values[value] = Some(self.within(align, args[0], args[1]));
             return;
         }
+        if op == Op::Host(HostCalls::Counted) && self.shape(value).is_uniform() {
+            return self.counted(value);
+        }
         if let Op::CrossLane(operation, _) = op {
             return self.cross_lane(value, operation);
         }
@@ -214,7 +217,9 @@ impl<'a> Widener<'a> {
             Op::Load(access) => self.load(value, access),
             Op::Store(access) => self.store(value, access),
             Op::Atomic(operation, ..) => self.atomic(value, operation),
-            Op::Host(HostCalls::Counted) if args.iter().all(|&arg| self.shape(arg).is_uniform()) => self.counted(value),
+            Op::Host(HostCalls::Journalled | HostCalls::Noted) if self.shape(args[0]).is_uniform() => {
+                self.journalled(value)
+            }
             Op::Count(counter) => self.count(counter, args[0]),
             // Their users take them apart again.
             Op::Build | Op::Splat => {}

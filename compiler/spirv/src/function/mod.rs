@@ -117,7 +117,12 @@ impl<'u, 'a> Translator<'u, 'a> {
     fn instruction(&mut self, mut operands: Instruction<'a>) -> Result<()> {
         use Opcode::*;
         match operands.op {
-            LoopMerge | SelectionMerge | LoopControlINTEL | AssumeTrueKHR | LifetimeStop => Ok(()),
+            LoopMerge => {
+                let unrolls = operands.rest().get(2).is_some_and(|&bits| bits & spirv::LoopControl::UNROLL.bits() != 0);
+                self.builder.body.blocks[self.builder.block].unrolls = unrolls;
+                Ok(())
+            }
+            SelectionMerge | LoopControlINTEL | AssumeTrueKHR | LifetimeStop => Ok(()),
             Label | FunctionEnd => bail!("the block before it has no end"),
             Store => self.store_instruction(operands),
             CopyMemory | CopyMemorySized => self.copy_memory(operands),

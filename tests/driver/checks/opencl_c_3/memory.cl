@@ -23,3 +23,21 @@ KERNEL(correct_generic_pointers) {
     tile[ME] = 1;
     out[ID] = get_any(ends[ID % 3], -1) + get_any(&totals[7], 0);
 }
+
+typedef struct { int *data; long length; } Span;
+int last_of(Span span) { return span.data[span.length]; } // error: memory
+int first_of(const Span *span) { return *span->data; }
+Span span_of(int *data, long length) { Span span = {data, length}; return span; }
+
+KERNEL(pointer_in_a_struct) { int own[4] = {0}; Span span = span_of(own, 4); out[ID] = last_of(span); }
+
+KERNEL(correct_pointers_in_structs) {
+    int own[4] = {1}, other[2] = {2};
+    Span span = {own, 4}, spans[2] = {span, span_of(tile, 32)}, bytewise;
+    union { Span span; ulong words[2]; } punned = {{other, 2}};
+    for (int i = 0; i < sizeof span; i++) ((char *)&bytewise)[i] = ((char *)&span)[i];
+    spans[1].data[ME] = 3;
+    local Span shared[32];
+    shared[ME] = spans[ME & 1];
+    out[ID] = first_of(&bytewise) + *(int *)punned.words[0] + spans[ME & 1].data[ME & 1 ? ME : 3] + shared[ME].data[ME & 1 ? ME : 0];
+}

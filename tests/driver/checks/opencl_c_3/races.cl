@@ -39,3 +39,26 @@ KERNEL(correct_reduction) {
     LOCAL_BARRIER;
     out[ID] = tile[0] + tile[16];
 }
+
+#define FLAG(p) ((global atomic_int *)out + (p))
+#define FENCE(order, scope) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_##order, memory_scope_##scope)
+
+KERNEL(acquires_another_location) { if (ME == 0) { more[ID] = 1; atomic_fetch_add(FLAG(ID), 1); if (ID) *sink = more[0]; } } // error: races
+KERNEL(released_by_another_work_item) { if (ID == 1) *more = 1; if (ME == 0 && TICKET(acq_rel, device) >= 0 && ID) *sink = *more; } // error: races
+KERNEL(acquired_by_another_work_item) { if (ID == 0) *more = 1; if (ME == 0) TICKET(acq_rel, device); if (ID == 33) *sink = *more; } // error: races
+KERNEL(only_releases) { if (ME == 0) { more[ID] = 1; if (TICKET(release, device)) *sink = more[ID ^ 32]; } } // error: races
+KERNEL(fence_too_narrow) { if (ME == 0) { more[ID] = 1; FENCE(release, work_group); if (TICKET(acquire, device)) *sink = more[ID ^ 32]; } } // error: races
+KERNEL(scope_of_a_sub_group) { if (ID < 32) TICKET(relaxed, sub_group); } // error: races
+
+KERNEL(correct_scope_of_a_sub_group) { if (ID < 16) TICKET(relaxed, sub_group); }
+KERNEL(correct_fences) { if (ME == 0) { more[ID] = 1; FENCE(release, device); if (TICKET(relaxed, device)) { FENCE(acquire, device); *sink = more[ID ^ 32]; } } }
+
+KERNEL(correct_tickets_at_two_levels) {
+    local atomic_int done;
+    if (ME == 0) atomic_init(&done, 0);
+    LOCAL_BARRIER;
+    more[ID] = tile[ME] = ID;
+    if (atomic_fetch_add_explicit(&done, 1, memory_order_acq_rel, memory_scope_work_group) < 31) return;
+    for (int i = 0; i < 32; i++) more[ID] += tile[i];
+    if (TICKET(acq_rel, device)) for (int i = 0; i < 64; i++) sink[i] = more[i];
+}

@@ -2,6 +2,7 @@
 
 use super::{Feature, Generator, Shape, Spread};
 use crate::memory::SUMS;
+use crate::oracle::BUFFER;
 use crate::tree::{Node, Role};
 use crate::types::{FLOAT, INT, Type};
 use cranecl_compiler::ir::SUB_GROUP_SIZES;
@@ -19,6 +20,10 @@ impl Generator {
         let mut params =
             Vec::from_iter(for_features.into_iter().filter_map(|(feature, param)| self.has(feature).then_some(param)));
         let mut body = self.ids();
+        if self.habit.is_some() {
+            params.push(format!("global uint4 *{BUFFER}"));
+            body.push(self.kernel_traps());
+        }
         self.declare_memory(&mut params, &mut body);
         for (name, ty) in [("argument1", INT), ("argument2", self.any_type()), ("argument3", FLOAT)] {
             params.push(format!("{ty} {name}"));

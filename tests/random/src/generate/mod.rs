@@ -12,6 +12,7 @@ mod atomics;
 mod built_ins;
 mod control;
 mod expression;
+mod faults;
 mod features;
 mod groups;
 mod images;
@@ -101,6 +102,8 @@ struct Generator {
     /// How many indices the expression being made lies in.
     open_indices: u32,
     audience: Audience,
+    /// Absent unless accesses are planted.
+    habit: Option<faults::Habit>,
 }
 
 /// Which compilers a kernel must mean the same to.
@@ -111,7 +114,7 @@ pub enum Audience {
     Any,
 }
 
-pub fn kernel(seed: u64, audience: Audience) -> RandomKernel {
+pub fn kernel(seed: u64, audience: Audience, plants: bool) -> RandomKernel {
     let mut random = Rng::with_seed(seed);
     let features = features::choose(&mut random);
     let range = range::choose(&mut random, features.contains(&Feature::NonUniformGroups));
@@ -130,7 +133,9 @@ pub fn kernel(seed: u64, audience: Audience) -> RandomKernel {
         statements_left: 0,
         open_indices: 0,
         audience,
+        habit: None,
     };
+    generator.habit = plants.then(|| generator.choose_habit());
     generator.choose_palette();
     RandomKernel { seed, range, root: generator.program() }
 }

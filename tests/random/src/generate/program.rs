@@ -21,7 +21,7 @@ impl Generator {
     }
 
     pub(super) fn program(&mut self) -> Node {
-        let mut definitions = Vec::new();
+        let mut definitions = Vec::from_iter(self.habit.map(|_| self.program_traps()));
         if self.has(Feature::Structs) {
             for _ in 0..self.random.u8(1..5) {
                 let field = Variable {

@@ -54,6 +54,9 @@ impl Generator {
                 &SIMPLE
             };
             statements.push(self.one_of(makers, |generator, make| make(generator)));
+            if self.habit.is_some() && self.chance(40) {
+                statements.extend(self.planted_access());
+            }
         }
         for variable in self.scope.variables.clone().split_off(outer) {
             if self.chance(85) {
