@@ -3,7 +3,7 @@
 use crate::{Argument, Kernel};
 use cranecl_ir::NdRange;
 use cranecl_passes::abi::Tile;
-use cranecl_passes::{Effort, MAX_LANES, Specialisation, Traversal, row_dimension, widest_for_row};
+use cranecl_passes::{Effort, MAX_LANES, MAX_ROWS, Specialisation, Traversal, row_dimension, widest_for_row};
 use std::ops::Range;
 
 /// Enough for any number of threads to finish close together.
@@ -189,6 +189,11 @@ fn tile_size(range: &NdRange, dimension: usize, is_free_of_loops: bool) -> [u64;
     let is_block = local[dimension + 1..].iter().any(|&length| length > 1);
     let row = if is_block { wanted.min(BLOCK_ROW).max(local[dimension].next_multiple_of(vector)) } else { wanted };
     size[dimension] = row.min(range.global[dimension]);
+    // Code with loops may run several rows at once.
+    if dimension == 0 && !is_free_of_loops && range.global[1] >= 4 * u64::from(MAX_ROWS) {
+        size[1] = size[1].next_multiple_of(MAX_ROWS.into()).min(range.global[1]);
+        size[0] = size[0].min((wanted / u64::from(MAX_ROWS)).max(vector));
+    }
     for each in (0..3).filter(|&each| each != dimension && !is_block) {
         let others = size.iter().product::<u64>() / size[each];
         size[each] = (wanted / others).clamp(size[each], range.global[each]);

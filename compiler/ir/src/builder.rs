@@ -85,7 +85,8 @@ pub trait Emit {
     }
 
     fn insert(&mut self, vector: Value, lane: u8, scalar: Value) -> Value {
-        self.emit(Op::Insert(lane), self.type_of(vector), &[vector, scalar])
+        let ty = self.type_of(vector);
+        if ty.is_vector() { self.emit(Op::Insert(lane), ty, &[vector, scalar]) } else { scalar }
     }
 
     fn slot_address(&mut self, slot: Slot) -> Value {

@@ -29,6 +29,8 @@ pub use summary::Summary;
 
 /// The most work-items that run together.
 pub const MAX_LANES: u8 = 64;
+/// The most rows of them that do.
+pub const MAX_ROWS: u8 = 8;
 
 #[cfg(test)]
 mod tests;

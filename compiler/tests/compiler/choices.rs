@@ -179,3 +179,23 @@ fn a_loop_that_adds_to_a_float_atomically_is_vectorised() {
     }";
     assert_eq!(count_in_wide_code(source, |each| matches!(each.op, Op::Atomic(AtomicOp::CompareExchange, ..))), 0);
 }
+
+#[test]
+fn rows_that_read_the_same_vectors_run_at_once() {
+    let is_stacked = |source: &str| {
+        let Lowered { report, .. } = lower(source, [32, 8, 1]);
+        report.notes.iter().any(|note| note.text.contains("rows at once"))
+    };
+    let filter = |weight: &str| {
+        format!(
+            "kernel void k(global float *out, global const float *in, global const float *weights, int n) {{
+                int x = get_global_id(0), y = get_global_id(1);
+                float sum = 0;
+                for (int k = 0; k < n; k++) sum += in[k * n + x] * {weight};
+                out[y * n + x] = sum;
+            }}"
+        )
+    };
+    assert!(is_stacked(&filter("weights[y + k]")));
+    assert!(!is_stacked(&filter("weights[y + k]").replace("k < n", "k < y")));
+}

@@ -84,6 +84,6 @@ KERNEL(correct_flat_rows) {
 }
 
 KERNEL(last_work_item) { local int row[32]; row[ME + 1] = 1; } // error: memory
-KERNEL(last_pass) { local int row[64]; for (int i = 0; i <= 32; i++) row[ME + i + 1] = 1; } // error: memory
-KERNEL(last_halving) { local int row[32]; for (int step = 16; step > 0; step >>= 1) if (ME <= step) row[ME + step] = 1; } // error: memory
-KERNEL(first_doubling) { local int row[32]; for (uint gap = 1; gap < 32; gap <<= 1) if (ME + 1 >= gap) row[ME - gap] = 1; } // error: memory
+KERNEL(last_pass) { local int row[64]; for (int i = 0; i <= 32; i++) { row[ME + i + 1] = 1; barrier(CLK_LOCAL_MEM_FENCE); } } // error: memory
+KERNEL(last_halving) { local int row[32]; for (int step = 16; step > 0; step >>= 1) { if (ME <= step) row[ME + step] = 1; barrier(CLK_LOCAL_MEM_FENCE); } } // error: memory
+KERNEL(first_doubling) { local int row[32]; for (uint gap = 1; gap < 32; gap <<= 1) { if (ME + 1 >= gap) row[ME - gap] = 1; barrier(CLK_LOCAL_MEM_FENCE); } } // error: memory

@@ -9,6 +9,7 @@ mod guards;
 mod halves;
 mod memory;
 mod ranges;
+mod rows;
 mod spaces;
 mod strides;
 mod sub_groups;

@@ -2,6 +2,7 @@
 
 pub mod aliases;
 pub mod cost;
+pub mod invariance;
 pub mod latency;
 pub mod pointers;
 pub mod trips;

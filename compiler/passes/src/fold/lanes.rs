@@ -33,7 +33,7 @@ pub fn of_constants(out: &mut Emitter, op: Op, ty: Type, args: &[Value]) -> Opti
     Some(out.build(&lanes))
 }
 
-fn is_by_lane(op: Op) -> bool {
+pub fn is_by_lane(op: Op) -> bool {
     matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast(_) | Op::Fma | Op::Select)
 }
 

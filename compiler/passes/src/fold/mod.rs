@@ -3,7 +3,7 @@
 mod arithmetic;
 mod casts;
 mod conditions;
-mod lanes;
+pub mod lanes;
 mod memory;
 
 use crate::emitter::Emitter;

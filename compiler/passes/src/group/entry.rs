@@ -45,6 +45,18 @@ pub fn write_entry(
     writer.out.body
 }
 
+/// A loop's step over several ids.
+struct Step {
+    next: Value,
+    /// Whether it is whole, where it may not be.
+    fits: Option<Value>,
+}
+
+fn with(mut ids: [Value; 3], dimension: usize, id: Value) -> [Value; 3] {
+    ids[dimension] = id;
+    ids
+}
+
 struct EntryWriter<'a> {
     out: Emitter<'a>,
     specialisation: &'a Specialisation,
@@ -159,17 +171,33 @@ impl<'a> EntryWriter<'a> {
             args.push(self.out.load(ty, pointer, Access::aligned(8)));
         }
         let [outer, middle, inner] = self.specialisation.loop_order();
-        let mut ids = self.starts;
         self.count(self.starts[outer], self.ends[outer], |writer, id| {
-            ids[outer] = id;
-            writer.count(writer.starts[middle], writer.ends[middle], |writer, id| {
-                ids[middle] = id;
-                writer.run_row(code, &args, |id| {
-                    let mut ids = ids;
-                    ids[inner] = id;
-                    ids
+            let (starts, ends) = (with(writer.starts, outer, id), writer.ends);
+            let (Some(main), Some(stacked)) = (&code.main, &code.stacked) else {
+                return writer.run_rows(code, &args, starts, ends);
+            };
+            let has_remainder = matches!(writer.specialisation.traversal, Traversal::Tiles { .. });
+            writer.count_by(starts[middle], ends[middle], stacked.rows, |writer, row| {
+                let rows = writer.step(row, stacked.rows, has_remainder.then_some(ends[middle]));
+                writer.count_by(starts[inner], ends[inner], main.lanes, |writer, id| {
+                    let lanes = writer.step_in_row(id, main.lanes, ends[inner]);
+                    let first = with(with(starts, middle, row), inner, id);
+                    let ends = with(with(ends, middle, rows.next), inner, lanes.next);
+                    let fits = [rows.fits, lanes.fits].into_iter().flatten();
+                    let fits = fits.reduce(|both, each| writer.out.binary(BinaryOp::And, both, each));
+                    let run = |writer: &mut Self, refused| writer.call(&stacked.body, &args, first, None, refused);
+                    writer.attempt(fits, stacked.may_refuse, run, |writer| writer.run_rows(code, &args, first, ends));
+                    lanes.next
                 });
+                rows.next
             });
+        });
+    }
+
+    fn run_rows(&mut self, code: &RegionCode, args: &[Value], first: [Value; 3], ends: [Value; 3]) {
+        let [_, middle, inner] = self.specialisation.loop_order();
+        self.count(first[middle], ends[middle], |writer, row| {
+            writer.run_row(code, args, with(first, middle, row), ends[inner]);
         });
     }
 
@@ -200,9 +228,9 @@ impl<'a> EntryWriter<'a> {
     }
 
     /// The main vector code runs what it can of a row. Other code runs what is left over, and what guards refuse.
-    fn run_row(&mut self, code: &RegionCode, args: &[Value], ids: impl Fn(Value) -> [Value; 3]) {
+    fn run_row(&mut self, code: &RegionCode, args: &[Value], first: [Value; 3], end: Value) {
         let dimension = self.specialisation.loop_order()[2];
-        let (start, end) = (self.starts[dimension], self.ends[dimension]);
+        let (start, ids) = (first[dimension], |id| with(first, dimension, id));
         let run_rest = |writer: &mut Self, start: Value, end: Value| {
             // This code refuses nothing, so nothing leads to this block.
             let never = writer.out.body.add_block();
@@ -217,32 +245,57 @@ impl<'a> EntryWriter<'a> {
             });
         };
         let Some(vector) = &code.main else { return run_rest(self, start, end) };
-        let lanes = u64::from(vector.lanes);
-        let has_remainder = !self.specialisation.row_multiple().is_multiple_of(lanes);
         self.count_by(start, end, vector.lanes, |writer, id| {
-            let out = &mut writer.out;
-            let (before, refused) = (out.block(), out.body.add_block());
-            let lanes = out.constant(out.type_of(id), lanes);
-            let mut next = out.binary(BinaryOp::Add, id, lanes);
-            if has_remainder {
-                let (whole, left) = (out.body.add_block(), out.binary(BinaryOp::Sub, end, id));
-                let fits = out.compare(Condition::ULe, lanes, left);
-                next = out.select(fits, next, end);
-                out.branch(fits, whole, refused);
-                out.start(whole, before, &[before]);
-            }
-            writer.call(&vector.body, args, ids(id), None, refused);
-            if has_remainder || vector.may_refuse {
-                let done = writer.out.body.add_block();
-                writer.out.jump(done, &[]);
+            let Step { next, fits } = writer.step_in_row(id, vector.lanes, end);
+            let run = |writer: &mut Self, refused| writer.call(&vector.body, args, ids(id), None, refused);
+            writer.attempt(fits, vector.may_refuse, run, |writer| {
+                let refused = writer.out.block();
                 writer.out.body[refused].cold = true;
-                writer.out.start(refused, before, &[]);
                 run_rest(writer, id, next);
-                writer.out.jump(done, &[]);
-                writer.out.start(done, before, &[]);
-            }
+            });
             next
         });
+    }
+
+    fn step_in_row(&mut self, id: Value, lanes: u8, end: Value) -> Step {
+        let has_remainder = !self.specialisation.row_multiple().is_multiple_of(lanes.into());
+        self.step(id, lanes, has_remainder.then_some(end))
+    }
+
+    /// `end` is given if the last step may be cut short by it.
+    fn step(&mut self, id: Value, length: u8, end: Option<Value>) -> Step {
+        let out = &mut self.out;
+        let length = out.constant(out.type_of(id), length.into());
+        let next = out.binary(BinaryOp::Add, id, length);
+        let Some(end) = end else { return Step { next, fits: None } };
+        let left = out.binary(BinaryOp::Sub, end, id);
+        let fits = out.compare(Condition::ULe, length, left);
+        Step { next: out.select(fits, next, end), fits: Some(fits) }
+    }
+
+    /// Emits `run`, and `otherwise` for when it does not fit or goes to the block that it is given.
+    fn attempt(
+        &mut self,
+        fits: Option<Value>,
+        may_refuse: bool,
+        run: impl FnOnce(&mut Self, Block),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
+        let (before, refused) = (self.out.block(), self.out.body.add_block());
+        if let Some(fits) = fits {
+            let whole = self.out.body.add_block();
+            self.out.branch(fits, whole, refused);
+            self.out.start(whole, before, &[before]);
+        }
+        run(self, refused);
+        if fits.is_some() || may_refuse {
+            let done = self.out.body.add_block();
+            self.out.jump(done, &[]);
+            self.out.start(refused, before, &[]);
+            otherwise(self);
+            self.out.jump(done, &[]);
+            self.out.start(done, before, &[]);
+        }
     }
 
     /// Inlines a region for the work-item with these counters, and for those that run together with it.

@@ -68,23 +68,28 @@ pub fn lower_kernel(
         |region: &Region, layout: &PrivateLayout| expand_divisions(module, laid_out(&region.body, layout, 1));
 
     let mut code: Vec<_> = (regions.regions.iter())
-        .map(|region| RegionCode { scalar: scalar_code(region, &plain), main: None, edge: None })
+        .map(|region| RegionCode { scalar: scalar_code(region, &plain), main: None, edge: None, stacked: None })
         .collect();
     report.timed("vectorise", |report| {
-        let laid_out = &|body: &Body, lanes: u8| {
-            let tried = try_every_element(module, target, body, &some_lanes, |slot| interleaved.interleaves(slot));
-            laid_out(tried.as_ref().unwrap_or(body), &interleaved, lanes)
-        };
-        let vectoriser = Vectoriser { program, target, kernel, specialisation, small_objects, laid_out };
+        let laid_out = &|body: &Body, lanes: u8| laid_out(body, &interleaved, lanes);
+        let vectoriser = Vectoriser { program, target, kernel, specialisation, small_objects, has_barriers, laid_out };
         for (number, (region, code)) in regions.regions.iter().zip(&mut code).enumerate() {
-            let outcome = vectoriser.fill(code, &region.body, number > 0 && !regions.converges);
+            let may_widen = specialisation.max_lanes().is_ok() || has_cross_lane(&region.body);
+            let interleaves = |slot| may_widen && interleaved.interleaves(slot);
+            let tried = try_every_element(module, target, &region.body, &some_lanes, interleaves);
+            let outcome =
+                vectoriser.fill(code, tried.as_ref().unwrap_or(&region.body), number > 0 && !regions.converges);
             let (place, location) = match number {
                 0 => ("from the start", module.functions[kernel].location),
                 _ => ("after this barrier", region.location),
             };
             let vector = code.main.as_mut().or(code.edge.as_mut());
             let lanes = vector.as_ref().map_or(1, |vector| vector.lanes);
-            let why = if has_cross_lane(&region.body) { ", as one sub-group" } else { "" };
+            let why = match &code.stacked {
+                Some(stacked) => format!(", in each of {} rows at once", stacked.rows),
+                None if has_cross_lane(&region.body) => ", as one sub-group".to_owned(),
+                None => String::new(),
+            };
             report.widths.push(lanes);
             report.note(
                 location,

@@ -1,10 +1,11 @@
-//! The vector forms of one region: the main one, and one for the edges of rows.
+//! The vector forms of one region: the main one, one for the edges of rows, and one for several rows.
 
 use super::sub_groups::has_cross_lane;
-use crate::Program;
-use crate::pipeline::{Effort, Specialisation};
+use crate::pipeline::{Effort, Specialisation, Traversal};
 use crate::vector::shape::Lanes;
+use crate::vector::stack::{Neighbours, Stacked, stack};
 use crate::vector::{self, Request, Vectorised};
+use crate::{MAX_ROWS, Program};
 use cranecl_ir::*;
 
 /// A region's code, with its slots laid out.
@@ -14,6 +15,8 @@ pub struct RegionCode {
     pub main: Option<Vectorised>,
     /// For all that is left, in place of scalar code. Its last parameter is the number after the last work-item's.
     pub edge: Option<Vectorised>,
+    /// The main code, for several rows at once.
+    pub stacked: Option<Stacked>,
 }
 
 pub struct Vectoriser<'a> {
@@ -22,6 +25,7 @@ pub struct Vectoriser<'a> {
     pub kernel: FunctionId,
     pub specialisation: &'a Specialisation,
     pub small_objects: bool,
+    pub has_barriers: bool,
     /// Gives a region's body its private memory, for this many work-items.
     pub laid_out: &'a dyn Fn(&Body, u8) -> Body,
 }
@@ -67,8 +71,40 @@ impl Vectoriser<'_> {
             let lanes = main.lanes.min(vector::register_lanes(target));
             (Some(main), needs_edge.then(|| vector::vectorise_edge(&request(&partial, lanes))).flatten())
         };
+        code.stacked = main.as_ref().filter(|_| !is_sub_group).and_then(|main| self.stacked(main, region));
         (code.main, code.edge) = (main, edge);
         Ok(())
+    }
+
+    fn stacked(&self, main: &Vectorised, region: &Body) -> Option<Stacked> {
+        let Self { specialisation, has_barriers, .. } = *self;
+        // Without barriers, private memory has room for one vector of work-items.
+        if !has_barriers && region.instructions().any(|value| matches!(region[value].op, Op::SlotAddress(_))) {
+            return None;
+        }
+        let [_, middle, inner] = specialisation.loop_order();
+        let (max_rows, item) = match specialisation.traversal {
+            Traversal::Groups { size } => {
+                let size = size?;
+                (1 << (size[middle] | u64::from(MAX_ROWS)).trailing_zeros(), Some(size[inner]).filter(|_| has_barriers))
+            }
+            // Tiles are made high enough only for kernels with loops.
+            Traversal::Tiles { .. } => {
+                let asks_row = |value: Value| region[value].op == Op::Query(Query::GlobalId, middle as u8);
+                (
+                    if region.instructions().any(asks_row) && !Flow::new(region).loops.is_empty() {
+                        MAX_ROWS
+                    } else {
+                        1
+                    },
+                    None,
+                )
+            }
+        };
+        let item = item.map(|step| (region.params().len(), step));
+        let is_forced = matches!(specialisation.effort, Effort::Forced { .. });
+        let neighbours = Neighbours { dimension: middle as u8, item, max_rows };
+        stack(self.program.module(), self.target, main, neighbours, is_forced)
     }
 }
 

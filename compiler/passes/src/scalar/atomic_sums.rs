@@ -3,10 +3,8 @@
 //! The loop would keep its whole region scalar, since it looks like one that waits for another work-item.
 
 use super::variables::homes;
+use crate::analysis::invariance::is_invariant;
 use cranecl_ir::*;
-
-/// How far back the address and the addend are followed.
-const DEPTH: u32 = 6;
 
 /// Tells whether it found any.
 pub fn find_atomic_sums(body: &mut Body) -> bool {
@@ -61,10 +59,9 @@ struct Sum {
 }
 
 impl Retry<'_> {
-    fn is_fixed(&self, value: Value, depth: u32) -> bool {
-        let Instruction { op, ref args, .. } = self.body[value];
-        self.homes[value].is_none_or(|home| !self.flow.contains(self.current, home))
-            || op.is_pure() && op != Op::Param && depth > 0 && args.iter().all(|&arg| self.is_fixed(arg, depth - 1))
+    fn is_fixed(&self, value: Value) -> bool {
+        let is_inside = |each: Value| self.homes[each].is_some_and(|home| self.flow.contains(self.current, home));
+        is_invariant(self.body, value, is_inside, Op::is_pure)
     }
 
     /// The loop must do nothing else, leave just when the exchange is done, and give out only the old value.
@@ -101,8 +98,8 @@ impl Retry<'_> {
         };
         let is_sum = leaves_when_done
             && matches!(new.ty, Type::F32 | Type::F64)
-            && !self.is_fixed(old, DEPTH)
-            && [pointer, operand].iter().all(|&value| self.is_fixed(value, DEPTH))
+            && !self.is_fixed(old)
+            && [pointer, operand].iter().all(|&value| self.is_fixed(value))
             && blocks.iter().flat_map(|&each| body[each].params.iter().chain(&body[each].instructions)).all(is_idle);
         let read = Some(old).filter(|&old| body[old].op.has_effect());
         is_sum.then(|| Sum { block, exchange, read, operand, subtracts, exit: edges[done].clone() })

@@ -5,6 +5,7 @@
 
 use super::estimate::{Estimates, estimate_shapes};
 use super::shape::Lanes;
+use crate::analysis::invariance::is_invariant;
 use crate::scalar::{loop_form::canonicalise_loops, share_addresses::without_constant, variables::homes};
 use cranecl_ir::*;
 use rustc_hash::FxHashMap;
@@ -13,7 +14,7 @@ const LINE_BYTES: i64 = 64;
 const MAX_ROUNDS: i64 = 16;
 /// Longer loops spend their time on other things.
 const MAX_INSTRUCTIONS: usize = 40;
-/// How far back an address, or a bound, is followed.
+/// How far back an address is followed.
 const DEPTH: u32 = 8;
 
 /// A loop that counts up to a bound by ones, in two blocks that change no memory. It may test before or after its step.
@@ -26,7 +27,10 @@ struct Counted<'a> {
 struct Plan {
     preheader: Block,
     blocks: [Block; 2],
-    counter: Value,
+    /// The place of the counter among the header's parameters.
+    index: usize,
+    /// The counter or its next value, and what that is compared with.
+    tested: Value,
     bound: Value,
     rounds: i64,
 }
@@ -66,7 +70,7 @@ impl Counted<'_> {
             && stay.args.is_empty()
             && matches!(body[counter].ty, Type::I32 | Type::I64)
             && self.step(counter, DEPTH) == Some(1)
-            && self.is_fixed(bound, DEPTH)
+            && self.is_fixed(bound)
             && instructions().count() <= MAX_INSTRUCTIONS
             && instructions().all(|value| !body[value].op.has_effect());
         // Stretches that a table marks out, as in a sparse matrix, are short and uneven.
@@ -81,16 +85,17 @@ impl Counted<'_> {
             self.step(args[0], DEPTH).filter(|&step| is_apart && step == i64::from(ty.bytes()) && !ty.is_vector())
         };
         let rounds = (LINE_BYTES / instructions().filter_map(gathered_step).min()?).min(MAX_ROUNDS);
-        Some(Plan { preheader, blocks: self.blocks, counter, bound, rounds })
+        Some(Plan { preheader, blocks: self.blocks, index, tested, bound, rounds })
     }
 
-    fn is_inside(&self, value: Value) -> bool {
-        self.homes[value].is_some_and(|home| self.blocks.contains(&home))
-    }
-
-    fn is_fixed(&self, value: Value, depth: u32) -> bool {
-        let Instruction { op, ref args, .. } = self.body[value];
-        !self.is_inside(value) || op != Op::Param && depth > 0 && args.iter().all(|&arg| self.is_fixed(arg, depth / 2))
+    /// The loop changes no memory, so a load counts too.
+    fn is_fixed(&self, value: Value) -> bool {
+        is_invariant(
+            self.body,
+            value,
+            |each| self.homes[each].is_some_and(|home| self.blocks.contains(&home)),
+            |_| true,
+        )
     }
 
     /// What each round adds to a value. It is exact for a parameter.
@@ -99,7 +104,7 @@ impl Counted<'_> {
         let Instruction { op, ref args, .. } = body[value];
         let of = |index: usize| self.step(args[index], depth.checked_sub(1)?);
         match op {
-            _ if self.is_fixed(value, DEPTH) => Some(0),
+            _ if self.is_fixed(value) => Some(0),
             Op::Param => {
                 let index = body[header].params.iter().position(|&param| param == value)?;
                 let next = &body[body[latch].terminator.edges()[0].args[index]];
@@ -120,12 +125,12 @@ fn is_loaded(body: &Body, value: Value) -> bool {
 }
 
 /// Puts a loop of several rounds at a time before the old one.
-fn unroll(body: &mut Body, &Plan { preheader, blocks: [header, latch], counter, bound, rounds }: &Plan) {
-    let (params, tested) = (body[header].params.clone(), body[body[header].terminator.operands()[0]].args[0]);
+fn unroll(body: &mut Body, &Plan { preheader, blocks: [header, latch], index, tested, bound, rounds }: &Plan) {
+    let params = body[header].params.clone();
     let [new_header, new_latch] = [(); 2].map(|()| body.add_block());
     body[preheader].terminator.edges_mut()[0].target = new_header;
     let starts = Values::from_iter(params.iter().map(|&param| body.add_param(new_header, body[param].ty)));
-    let first = starts[params.iter().position(|&param| param == counter).expect("the counter is a parameter")];
+    let (counter, first) = (params[index], starts[index]);
     let mut out = Builder { block: new_header, location: body[header].location, body: std::mem::take(body) };
     // Gives what the round makes of some values.
     let round = |out: &mut Builder, number: i64, blocks: &[Block], args: &[Value], wanted: &[Value]| {

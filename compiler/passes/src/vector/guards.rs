@@ -8,6 +8,7 @@ use super::counts::Held;
 use super::divergence::Divergence;
 use super::shape::Shape;
 use crate::analysis::cost;
+use crate::analysis::invariance::is_invariant;
 use crate::scalar::variables::homes;
 use cranecl_ir::*;
 
@@ -110,11 +111,11 @@ impl<'a> GuardFinder<'a> {
         let period =
             self.body.constant(other).map(|bits| if matches!(op, LShr | AShr) { 1 << (bits % 64) } else { bits });
         // A loop that moves the operand would sooner or later come to a wrap in every vector.
-        let seldom_wraps = period.is_none_or(|period| period >= LEAST_PERIOD * linear.stride as u64)
-            && self.is_steady(block, value, DEPTH);
+        let seldom_wraps =
+            period.is_none_or(|period| period >= LEAST_PERIOD * linear.stride as u64) && self.is_steady(block, value);
         match op {
             _ if !shape(other).is_uniform() => None,
-            SMin | SMax | UMin | UMax if self.is_steady(block, other, DEPTH) => Some(shape(rising)),
+            SMin | SMax | UMin | UMax if self.is_steady(block, other) => Some(shape(rising)),
             And if seldom_wraps && period.is_none_or(|mask| mask & mask.wrapping_add(1) == 0) => Some(same_stride),
             SRem | URem if seldom_wraps && rising == a => Some(same_stride),
             SDiv | UDiv | LShr | AShr if seldom_wraps && rising == a => Some(Shape::UNIFORM),
@@ -149,10 +150,10 @@ impl<'a> GuardFinder<'a> {
             // A limit that a loop moves would sooner or later split every vector.
             Op::Compare(test) => args.iter().all(|&arg| match shape(arg) {
                 Shape::Varying => false,
-                limit if limit.is_uniform() => self.is_steady(block, arg, DEPTH),
+                limit if limit.is_uniform() => self.is_steady(block, arg),
                 _ => {
                     self.runs_far(arg, is_lenient, DEPTH)
-                        && (!matches!(test, Condition::Eq | Condition::Ne) || self.is_steady(block, arg, DEPTH))
+                        && (!matches!(test, Condition::Eq | Condition::Ne) || self.is_steady(block, arg))
                 }
             }),
             _ => false,
@@ -160,14 +161,10 @@ impl<'a> GuardFinder<'a> {
     }
 
     /// Whether the loops around a block leave a value as it is.
-    fn is_steady(&self, block: Block, value: Value, depth: u32) -> bool {
-        let Instruction { op, ref args, .. } = self.body[value];
-        self.flow
-            .loops_around(block)
-            .last()
-            .zip(self.homes[value])
-            .is_none_or(|(outermost, home)| !self.flow.contains(outermost, home))
-            || (op.is_pure() && depth > 0 && args.iter().all(|&arg| self.is_steady(block, arg, depth / 2)))
+    fn is_steady(&self, block: Block, value: Value) -> bool {
+        let Some(outermost) = self.flow.loops_around(block).last() else { return true };
+        let is_inside = |each: Value| self.homes[each].is_some_and(|home| self.flow.contains(outermost, home));
+        is_invariant(self.body, value, is_inside, Op::is_pure)
     }
 
     /// Whether a linear value goes on rising over many vectors; over a few, if `is_lenient`.

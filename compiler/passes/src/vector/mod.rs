@@ -19,6 +19,7 @@ mod runs;
 pub mod scalarise;
 pub mod shape;
 pub mod small_arrays;
+pub mod stack;
 mod strides;
 mod widen;
 
@@ -164,14 +165,15 @@ fn widened(request: &Request, count: u8, guesses: Guesses) -> Result<Vectorised,
 /// Atomics are done lane by lane, so width only makes their code longer. Seven mask registers are few. A `double`
 /// fills two registers for each that a `float` does, and a shuffle wants all its sources in registers at once.
 fn useful_registers(target: &Target, wide: &Body, divergence: &Divergence) -> u8 {
-    let has =
-        |test: &dyn Fn(&Instruction) -> bool| target.is_rich && wide.instructions().any(|value| test(&wide[value]));
-    let is_shuffle = |each: &Instruction| each.op == Op::Build && matches!(wide[each.args[0]].op, Op::Extract(_));
-    let has_shuffles = has(&is_shuffle);
-    let has_doubles = has(&|each| each.op == Op::Fma && each.ty.is_vector() && each.ty.scalar == Scalar::F64);
+    let (mut has_shuffles, mut has_doubles, mut has_atomics) = (false, false, false);
+    for Instruction { op, ty, args, .. } in wide.instructions().filter(|_| target.is_rich).map(|value| &wide[value]) {
+        has_shuffles |= *op == Op::Build && matches!(wide[args[0]].op, Op::Extract(_));
+        has_doubles |= *op == Op::Fma && ty.is_vector() && ty.scalar == Scalar::F64;
+        has_atomics |= matches!(op, Op::Atomic(..));
+    }
     let has_masks =
         target.has_mask_registers && divergence.branches.values().any(|&kind| kind == BranchKind::Divergent);
-    if has(&|each| matches!(each.op, Op::Atomic(..))) || (has_masks || has_shuffles) && has_doubles {
+    if has_atomics || (has_masks || has_shuffles) && has_doubles {
         1
     } else if has_masks || has_shuffles || has_doubles {
         2
@@ -196,7 +198,12 @@ fn spill_factor(target: &Target, pressure: f32) -> f32 {
 }
 
 fn pressure(target: &Target, body: &Body, flow: &Flow) -> f32 {
-    pressure::mean_pressure(body, flow, |value| match body[value] {
+    pressure_by(target, body, flow, |_| 1.0)
+}
+
+/// If there were so many copies of each value.
+fn pressure_by(target: &Target, body: &Body, flow: &Flow, copies: impl Fn(Value) -> f32) -> f32 {
+    let registers = |value: Value| match body[value] {
         Instruction { ty: Type { scalar: Scalar::Bool, .. }, .. } if target.has_mask_registers => 0.0,
         Instruction { op: Op::Splat, .. } => 1.0,
         Instruction { op: Op::Extract(_), .. } if target.is_rich => 0.0,
@@ -205,7 +212,8 @@ fn pressure(target: &Target, body: &Body, flow: &Flow) -> f32 {
         }
         Instruction { ty, .. } if ty.is_vector() || ty.scalar.is_float() => cost::registers(target, ty) as f32,
         _ => 0.0,
-    })
+    };
+    pressure::mean_pressure(body, flow, |value| registers(value) * copies(value))
 }
 
 /// The price of running the body once, and of stepping on.

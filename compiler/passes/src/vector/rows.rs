@@ -7,16 +7,15 @@ use super::estimate::estimate_shapes;
 use super::scalarise::packed;
 use super::shape::Lanes;
 use super::widen::Widener;
+use crate::fold::lanes::is_by_lane;
 use crate::scalar::variables::homes;
 use cranecl_ir::*;
 
-fn can_be_in_rows(body: &Body, value: Value) -> bool {
+/// Other instructions ask for their vector operands one component at a time.
+pub fn can_be_in_rows(body: &Body, value: Value) -> bool {
     let Instruction { op, ty, ref args, .. } = body[value];
-    let keeps_lanes = match op {
-        Op::Cast(_) => body[args[0]].ty.lanes == ty.lanes,
-        _ => matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Fma | Op::Select),
-    };
-    keeps_lanes && ty.is_vector() && ty.lanes.is_power_of_two()
+    let regroups = matches!(op, Op::Cast(_)) && body[args[0]].ty.lanes != ty.lanes;
+    is_by_lane(op) && !regroups && ty.is_vector() && ty.lanes.is_power_of_two()
 }
 
 /// Operations of one block that feed each other, as a forest.
@@ -143,9 +142,4 @@ impl Widener<'_> {
         }
         vectors
     }
-}
-
-/// Whether an instruction asks for its vector operands one component at a time.
-pub fn takes_apart(body: &Body, user: Value) -> bool {
-    !can_be_in_rows(body, user)
 }

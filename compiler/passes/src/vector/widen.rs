@@ -55,7 +55,7 @@ impl<'a> Widener<'a> {
             operands.chain(block.terminator.uses()).for_each(|used| is_used[used] = true);
         }
         let mut is_taken_apart = SecondaryMap::new();
-        for user in source.instructions().filter(|&user| rows::takes_apart(source, user)) {
+        for user in source.instructions().filter(|&user| !rows::can_be_in_rows(source, user)) {
             source[user]
                 .args
                 .iter()

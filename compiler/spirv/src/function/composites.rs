@@ -90,8 +90,8 @@ impl Translator<'_, '_> {
 
     fn with_part(&mut self, whole: Operand, part: Operand, path: &[u32]) -> Result<Value> {
         if !whole.ty.is_aggregate() {
-            let (lane, is_vector) = (self.lane_number(whole.ty, path)?, self.type_of(whole.value).is_vector());
-            return Ok(if is_vector { self.insert(whole.value, lane, part.value) } else { part.value });
+            let lane = self.lane_number(whole.ty, path)?;
+            return Ok(self.insert(whole.value, lane, part.value));
         }
         let copy = self.owned(whole)?;
         let (address, access) = self.place_of_part(copy, whole.ty, path, part.ty)?;

@@ -14,6 +14,8 @@ const LOCAL_FENCE: u64 = 1;
 const LONGEST_BYTES: u8 = 64;
 /// Leaves room for the offsets of parts, and of the frame.
 const MAX_DISPLACEMENT: u32 = 1 << 28;
+/// An address with so many users gets a register. Some processors split an instruction that has an index in two.
+const SHARED_USES: u8 = 16;
 
 impl Selector<'_> {
     fn displacement(&self, bytes: Value) -> Option<i32> {
@@ -24,7 +26,8 @@ impl Selector<'_> {
         let Instruction { op, ref args, .. } = self.body[pointer];
         // A constant offset is free wherever its base is at hand. One of two would have been folded into it.
         let is_open = |this: &Self| {
-            this.look_into(pointer).is_some()
+            let is_shared = this.usage[pointer].uses >= SHARED_USES && this.displacement(args[1]).is_none();
+            this.look_into(pointer).is_some() && !is_shared
                 || this.displacement(args[1]).is_some() && !this.usage[args[0]].is_deferred
         };
         match op {
