@@ -15,6 +15,8 @@ const PLAIN_LIMIT: usize = 320;
 const ARRAY_LIMIT: usize = 6000;
 /// And with shuffles, which get their lanes known.
 const SHUFFLE_LIMIT: usize = 2000;
+/// And with checked reads, which come to share their entries in the journal.
+const CHECKED_LIMIT: usize = 1200;
 const MAX_ARRAY_BYTES: u64 = 1024;
 
 /// Tells whether anything was unrolled. The instructions added are taken from `budget`.
@@ -79,6 +81,7 @@ fn worthwhile(body: &Body, flow: &Flow, pointers: &SlotPointers, current: Loop) 
         (false, true, _) => ARRAY_LIMIT,
         (false, ..) if body[flow.loops[current].header].unrolls => ARRAY_LIMIT,
         (false, false, _) if shuffles => SHUFFLE_LIMIT,
+        (false, false, true) if instructions().any(|each| each.op == Op::Host(HostCalls::Noted)) => CHECKED_LIMIT,
         (false, false, true) => PLAIN_LIMIT,
         // One pass is no growth, whatever the loop holds.
         _ => 0,

@@ -74,7 +74,7 @@ impl Selector<'_> {
         };
         let size = self.part_size(ty);
         let piece = form(&VFMA231).bytes_of(Field::Rm, size);
-        let mut inputs = [a, b, c].map(|arg| (self.input(arg, piece), self.is_spent(arg)));
+        let mut inputs = [a, b, c].map(|arg| (self.shared_input(arg, piece), self.is_spent(arg)));
         let rank = |(input, is_spent): &(Input, bool)| (input.is_in_registers(), *is_spent);
         if rank(&inputs[0]) < rank(&inputs[1]) {
             inputs.swap(0, 1);

@@ -17,6 +17,18 @@ pub enum Input {
     Constant(Value),
 }
 
+/// How many instructions apart two uses of a constant may be, and share a register.
+const NEAR: usize = 2;
+
+/// The last that the block's arithmetic took.
+pub struct RecentConstant {
+    value: Value,
+    /// The number of the instruction that took it.
+    at: usize,
+    /// Absent if it was left in memory.
+    parts: Option<Parts>,
+}
+
 impl Input {
     pub fn is_in_registers(&self) -> bool {
         matches!(self, Self::Registers(_))
@@ -56,6 +68,24 @@ impl Selector<'_> {
             Some(address) => Input::Memory(address),
             None => Input::Registers(self.lowered(value).parts),
         }
+    }
+
+    /// For an instruction on each part. A constant that several parts or neighbouring instructions share is loaded
+    /// once, since a processor may do fewer wide loads in a cycle than it does arithmetic.
+    pub(super) fn shared_input(&mut self, value: Value, piece: u8) -> Input {
+        let ty = held_type(self.body[value].ty);
+        let is_whole = ty.is_vector() && ty.scalar != Scalar::Bool && piece == self.part_size(ty);
+        if !is_whole || self.body.constant(value).is_none_or(|bits| bits == 0) {
+            return self.input(value, piece);
+        }
+        let at = self.code.instructions.len();
+        let before = self.recent_constant.take().filter(|recent| recent.value == value && at - recent.at <= NEAR);
+        let parts = match before {
+            Some(RecentConstant { parts: Some(parts), .. }) => Some(parts),
+            _ => (before.is_some() || self.part_count(ty) > 1).then(|| self.constant_vector(value)),
+        };
+        self.recent_constant = Some(RecentConstant { value, at: self.code.instructions.len(), parts: parts.clone() });
+        parts.map_or(Input::Constant(value), Input::Registers)
     }
 
     pub(super) fn source(&mut self, input: &Input, index: usize, piece: u8) -> Source {
@@ -122,7 +152,7 @@ impl Selector<'_> {
     ) -> Parts {
         let (size, count) = (self.part_size(ty), self.part_count(ty));
         let piece = form.bytes_of(Field::Rm, size);
-        let mut inputs = args.map(|arg| self.input(arg, piece));
+        let mut inputs = args.map(|arg| self.shared_input(arg, piece));
         if commutes && !inputs[0].is_in_registers() && inputs[1].is_in_registers() {
             inputs.swap(0, 1);
         }

@@ -50,6 +50,7 @@ struct Selector<'a> {
     values: SecondaryMap<Value, Option<Held>>,
     /// The offset of each among the code's.
     constants: FxHashMap<Vec<u8>, usize>,
+    recent_constant: Option<inputs::RecentConstant>,
     slots: FxHashMap<Slot, Address<VReg>>,
     /// What the current block has made of its values: masks of other widths, and copies in the frame.
     resized_masks: FxHashMap<(Value, Scalar), Parts>,
@@ -72,6 +73,7 @@ pub fn select(body: &Body, is_entry: bool, machine: X86, request: &Request) -> C
         usage: schedule::usage(body, flow.order(), machine.extension.target()),
         values: SecondaryMap::with_capacity(body.values.len()),
         constants: FxHashMap::default(),
+        recent_constant: None,
         slots: FxHashMap::default(),
         resized_masks: FxHashMap::default(),
         staged: FxHashMap::default(),
@@ -199,6 +201,7 @@ impl<'a> Selector<'a> {
         self.block = block;
         self.resized_masks.clear();
         self.staged.clear();
+        self.recent_constant = None;
     }
 
     /// A mask takes its width from what the first edge brings.
