@@ -13,6 +13,8 @@ use crate::protocol::{Context, Extent, ObjectId};
 use cranecl_ir::journal::Repeats;
 use rustc_hash::FxHashMap;
 
+const KEPT_INDICES: usize = 1 << 16;
+
 /// The running group's lines.
 #[derive(Default)]
 pub(super) struct Lines {
@@ -260,6 +262,9 @@ impl Worker<'_> {
     /// Compares the accesses of the group that has ended with those of the others.
     pub(super) fn settle_global_accesses(&mut self) {
         let (checker, mut lines) = (self.checker, std::mem::take(&mut self.state.lines.global));
+        // A group that touched much gives some memory back before the ledger grows.
+        self.state.lines.indices.clear();
+        self.state.lines.indices.shrink_to(KEPT_INDICES);
         for together in lines.chunk_by(|(a, _), (b, _)| page_of(*a).0 == page_of(*b).0) {
             let (number, _) = page_of(together[0].0);
             let mut shard = checker.ledger.lock(number);
@@ -272,6 +277,5 @@ impl Worker<'_> {
         }
         lines.clear();
         self.state.lines.global = lines;
-        self.state.lines.indices.clear();
     }
 }

@@ -62,7 +62,7 @@ impl Widener<'_> {
         let &[code, item, position, datum, ..] = &self.source[value].args[..] else { unreachable!("it has more") };
         let (zero, all) = (self.out.constant(Type::I64, 0), self.out.constant(Type::I64, self.all_bits()));
         let (active, mut tail) = (self.mask.map_or(all, |mask| self.bits(mask)), Values::new());
-        let lists_items = !self.shape(item).linear().is_some_and(|linear| linear.stride == 1);
+        let lists_items = self.shape(item).linear().is_none_or(|linear| linear.stride != 1);
         let first_item = if lists_items { zero } else { self.base(item) };
         if lists_items {
             let items = self.vector(item);
