@@ -7,6 +7,7 @@ mod crossing;
 mod cuts;
 mod entry;
 mod extent;
+mod loops;
 mod places;
 mod private;
 mod regions;
