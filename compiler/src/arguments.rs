@@ -51,7 +51,9 @@ pub(crate) struct ArgumentBlock {
 
 impl ArgumentBlock {
     pub fn new(layout: &ArgumentLayout, range: &NdRange, arguments: &[Argument]) -> Self {
-        let storage = vec![0; layout.bytes + layout.align];
+        // Hidden from the optimiser, which would make it a `calloc`. In glibc that misses the thread's cache.
+        let mut storage = std::hint::black_box(Vec::<u8>::with_capacity(layout.bytes + layout.align));
+        storage.resize(layout.bytes + layout.align, 0);
         let (start, header) = (storage.as_ptr().align_offset(layout.align), Header::new(range));
         let mut block = Self { storage, start, local_bytes: 0, item_stride: header.item_stride };
         block.put(0, header);

@@ -113,7 +113,7 @@ fn prepare<M>(
     range: NdRange,
     values: &[Value<M>],
     describe: impl Fn(&M) -> Argument<'static>,
-    others: impl IntoIterator<Item = Argument<'static>>,
+    others: &[Argument<'static>],
     footprint: Option<Arc<OnceLock<Footprint>>>,
 ) -> Result<Box<Launch>, Error> {
     // Filled in place, as it is too large to move cheaply.
@@ -129,7 +129,7 @@ fn prepare<M>(
         Value::Local { bytes } => Argument::Local { bytes: *bytes },
         Value::Sampler(bits) => Argument::Sampler(*bits),
     }));
-    others.into_iter().for_each(|other| arguments.push(other));
+    others.iter().for_each(|&other| arguments.push(other));
     prepare_described(code, range, &mut arguments, footprint)
 }
 
@@ -191,7 +191,7 @@ impl KernelLaunch {
             let values: Vec<_> = self.arguments.iter().flat_map(described).collect();
             let reach = self.reach.as_deref().map(Reach::as_argument);
             // The launch itself will meet any error again, and report it.
-            move || drop(prepare(&code, range, &values, Argument::clone, reach, None))
+            move || drop(prepare(&code, range, &values, Argument::clone, reach.as_slice(), None))
         })
     }
 
@@ -235,19 +235,27 @@ impl KernelLaunch {
         touches.collect()
     }
 
+    /// What it can reach beside its arguments.
+    #[cold]
+    fn others(&self, watched: &[Arc<Memory>], device: &Device) -> Vec<Argument<'static>> {
+        let images = self.objects().filter(|memory| self.code.checked().is_some() && memory.as_image().is_some());
+        let pixels = images.map(|image| as_watched(image, device));
+        let watched = watched.iter().map(|memory| describe(memory, device));
+        watched.chain(pixels).chain(self.reach.as_deref().map(Reach::as_argument)).collect()
+    }
+
     pub fn run(&self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
         let (name, _test) = (&self.code.name, self.test.as_ref().map(Test::launching));
         let (reach, describe) = (self.reach.as_deref(), |memory: &Arc<Memory>| describe(memory, device));
-        // The checker must know every object that a pointer can lead to.
+        // The checker must know every object that a pointer can lead to, and they must outlive the launch.
         let watched = reach.filter(|_| self.code.checked().is_some());
         let watched = watched.map_or_else(Vec::new, |reach| reach.context.shared().objects());
-        let images = self.objects().filter(|memory| self.code.checked().is_some() && memory.as_image().is_some());
-        let pixels = images.map(|image| as_watched(image, device));
-        let others = watched.iter().map(describe).chain(pixels).chain(reach.map(Reach::as_argument));
+        let has_others = reach.is_some() || self.code.checked().is_some();
+        let others = if has_others { self.others(&watched, device) } else { Vec::new() };
         let footprint = self.tracks.get().map(|tracks| tracks.footprint.clone());
         let explain = |error| explain_failure(name, error);
         let mut launch =
-            prepare(&self.code, self.range, &self.arguments, describe, others.clone(), footprint).map_err(explain)?;
+            prepare(&self.code, self.range, &self.arguments, describe, &others, footprint).map_err(explain)?;
         self.objects().for_each(|memory| memory.bring_to(device));
         let family = reach.and_then(|reach| Some((&reach.context, reach.inheritance.as_ref()?))).map(
             |(context, inheritance)| {
