@@ -83,25 +83,17 @@ impl Vectoriser<'_> {
             return None;
         }
         let [_, middle, inner] = specialisation.loop_order();
-        let (max_rows, item) = match specialisation.traversal {
-            Traversal::Groups { size } => {
-                let size = size?;
-                (1 << (size[middle] | u64::from(MAX_ROWS)).trailing_zeros(), Some(size[inner]).filter(|_| has_barriers))
-            }
+        let asks_row = |value: Value| region[value].op == Op::Query(Query::GlobalId, middle as u8);
+        let max_rows = match specialisation.traversal {
+            Traversal::Groups { size } => 1 << (size?[middle] | u64::from(MAX_ROWS)).trailing_zeros(),
             // Tiles are made high enough only for kernels with loops.
-            Traversal::Tiles { .. } => {
-                let asks_row = |value: Value| region[value].op == Op::Query(Query::GlobalId, middle as u8);
-                (
-                    if region.instructions().any(asks_row) && !Flow::new(region).loops.is_empty() {
-                        MAX_ROWS
-                    } else {
-                        1
-                    },
-                    None,
-                )
+            Traversal::Tiles { .. } if region.instructions().any(asks_row) && !Flow::new(region).loops.is_empty() => {
+                MAX_ROWS
             }
+            Traversal::Tiles { .. } => return None,
         };
-        let item = item.map(|step| (region.params().len(), step));
+        let item =
+            specialisation.local_size().filter(|_| has_barriers).map(|size| (region.params().len(), size[inner]));
         let is_forced = matches!(specialisation.effort, Effort::Forced { .. });
         let neighbours = Neighbours { dimension: middle as u8, item, max_rows };
         stack(self.program.module(), self.target, main, neighbours, is_forced)

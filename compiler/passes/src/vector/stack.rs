@@ -3,6 +3,7 @@
 //! What the rows have in common is then done once: in a matrix product each vector of one matrix is loaded for all of
 //! them. And their chains of dependent results overlap.
 
+use super::widen::{advance, step_type};
 use super::{Vectorised, pressure_by, step_cost};
 use crate::analysis::{cost, latency};
 use crate::scalar;
@@ -180,10 +181,7 @@ impl<'a> Rows<'a> {
                 let step = self.step(value, DEPTH);
                 let copy = |row: u8| match step {
                     Some(step) => stepped(&mut out, value, step, row),
-                    None => {
-                        let in_row = |&arg: &Value| copies[arg].get(usize::from(row)).copied().unwrap_or(arg);
-                        out.emit(op, ty, &Values::from_iter(args.iter().map(in_row)))
-                    }
+                    None => out.emit(op, ty, &Values::from_iter(args.iter().map(|&arg| in_row(&copies, arg, row)))),
                 };
                 if self.differs[value] {
                     copies[value] = [value].into_iter().chain((1..count).map(copy)).collect();
@@ -195,7 +193,7 @@ impl<'a> Rows<'a> {
                     source[edge.target].params.iter().enumerate().filter(|(_, param)| self.differs[**param])
                 {
                     let arg = edge.args[index];
-                    edge.args.extend((1..count.into()).map(|row: usize| copies[arg].get(row).copied().unwrap_or(arg)));
+                    edge.args.extend((1..count).map(|row| in_row(&copies, arg, row)));
                 }
             }
             if let Terminator::Branch(condition, _) = terminator
@@ -217,11 +215,13 @@ impl<'a> Rows<'a> {
 }
 
 fn stepped(out: &mut Builder, first: Value, step: i64, row: u8) -> Value {
-    let distance = step.wrapping_mul(row.into());
-    match out.type_of(first).scalar.is_pointer() {
-        true => out.pointer_offset(first, distance),
-        false => out.binary_constant(BinaryOp::Add, first, distance as u64),
-    }
+    let distance = out.constant(step_type(out.type_of(first)), step.wrapping_mul(row.into()) as u64);
+    advance(out, first, distance)
+}
+
+/// A value that has no copies serves every row.
+fn in_row(copies: &SecondaryMap<Value, Values>, value: Value, row: u8) -> Value {
+    copies[value].get(usize::from(row)).copied().unwrap_or(value)
 }
 
 impl Neighbours {

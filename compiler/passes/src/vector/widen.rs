@@ -241,7 +241,7 @@ pub(super) fn step_type(ty: Type) -> Type {
     if ty.scalar.is_pointer() { Type::I64 } else { ty }
 }
 
-pub(super) fn advance(out: &mut Emitter, from: Value, step: Value) -> Value {
+pub(super) fn advance(out: &mut impl Emit, from: Value, step: Value) -> Value {
     if out.type_of(from).scalar.is_pointer() {
         out.pointer_add(from, step)
     } else {
