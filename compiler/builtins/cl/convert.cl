@@ -82,12 +82,24 @@ EXACT_REAL_FROM(double, double)
 
 EXACT_REAL_FROM(half, half)
 REAL_FROM_WIDER_REAL(half, float)
-REAL_FROM_WIDER_REAL(half, double)
+
+#define HALF_THROUGH_FLOAT(From, to_float) \
+    LANEWISE half convert_half_rte(From x) { return (half)x; } \
+    LANEWISE half convert_half_rtp(From x) { return convert_half_rtp(to_float(x)); } \
+    LANEWISE half convert_half_rtn(From x) { return convert_half_rtn(to_float(x)); } \
+    LANEWISE half convert_half_rtz(From x) { return convert_half_rtz(to_float(x)); }
 
 // The integers that a float can't hold are far beyond the greatest half.
-#define HALF_FROM_INTEGER(From, S, U) \
-    LANEWISE half convert_half_rte(From x) { return (half)x; } \
-    LANEWISE half convert_half_rtp(From x) { return convert_half_rtp((float)x); } \
-    LANEWISE half convert_half_rtn(From x) { return convert_half_rtn((float)x); } \
-    LANEWISE half convert_half_rtz(From x) { return convert_half_rtz((float)x); }
+#define HALF_FROM_INTEGER(From, S, U) HALF_THROUGH_FLOAT(From, (float))
 EACH_INTEGER(HALF_FROM_INTEGER)
+
+// A float that lies between the same two halves. It is made of the high word, whose last bit stands for the low one.
+#define HIGH_WORD(exponent) ((1023u + (exponent)) << 20)
+static float between_same_halves(double x) {
+    uint high = (uint)(as_ulong(x) >> 32) | ((uint)as_ulong(x) != 0), size = high & 0x7fffffff;
+    uint bounded = __ir_min(__ir_max(size, HIGH_WORD(-100)), HIGH_WORD(100)) - HIGH_WORD(-127);
+    // For zero, infinity and NaN, the exponent's low bits are right as they are.
+    uint word = pick(size - 1 < HIGH_WORD(1024) - 1, bounded, size);
+    return as_float((word << 3 & 0x7fffffff) | (high ^ size));
+}
+HALF_THROUGH_FLOAT(double, between_same_halves)

@@ -77,6 +77,9 @@ fn halves_are_rounded_in_each_direction() {
             let tie = ty.lane((half_size(bits) + half_size(bits + 1)) / 2.0);
             columns[0].lanes.extend([tie - 1, tie, tie + 1, ty.lane(-ty.number(tie)), ty.lane(half_size(bits))]);
         }
+        // A double's extremes lie beyond a float's, and a NaN may have all its payload in the low word.
+        columns[0].lanes.extend([1e-300, -1e-46, 1e39, -1e300].map(|number| ty.lane(number)));
+        columns[0].lanes.extend([1, ty.lane(f64::INFINITY) + 1]);
         for mode in MODES {
             let store = format!("({{ ushort bits; vstore_half{mode}(a, 0, (private half *)&bits); bits; }})");
             check(Half, &format!("convert_half{mode}(a)"), 1, &columns, |x| to_half(ty.number(x[0]), mode));

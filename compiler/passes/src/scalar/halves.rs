@@ -201,15 +201,20 @@ fn to_half(out: &mut Emitter, float: Value) -> Value {
     as_scalar(out, Scalar::F16, half)
 }
 
+/// Truncates, and sets the last bit if that is inexact, so that the result can be rounded again. Beyond a `float`'s range
+/// this fails, but the nearest `half` is zero or infinite there anyway.
 fn double_to_odd(out: &mut Emitter, double: Value) -> Value {
-    let ty = out.type_of(double);
-    let nearest = out.cast(CastOp::FloatResize, ty.with_scalar(Scalar::F32), double);
-    let back = out.cast(CastOp::FloatResize, ty, nearest);
-    let [exact, back] = [double, back].map(|each| out.unary(UnaryOp::FAbs, each));
-    let sides = [(exact, back), (back, exact)].map(|(less, more)| out.compare(Condition::FLt, less, more));
-    to_odd(out, nearest, sides)
+    const DROPPED: u64 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) - 1;
+    let bits = as_scalar(out, Scalar::I64, double);
+    let dropped = out.binary_constant(And, bits, DROPPED);
+    let carry = out.binary_constant(Add, dropped, DROPPED);
+    let odd = out.binary(Or, bits, carry);
+    let short = out.binary_constant(And, odd, !DROPPED);
+    let short = as_scalar(out, Scalar::F64, short);
+    out.cast(CastOp::FloatResize, out.type_of(double).with_scalar(Scalar::F32), short)
 }
 
+/// Likewise for a sum.
 fn sum_to_odd(out: &mut Emitter, a: Value, b: Value) -> Value {
     let sum = out.binary(FAdd, a, b);
     let b_share = out.binary(FSub, sum, a);
@@ -217,14 +222,9 @@ fn sum_to_odd(out: &mut Emitter, a: Value, b: Value) -> Value {
     let [a_error, b_error] = [(a, a_share), (b, b_share)].map(|(whole, share)| out.binary(FSub, whole, share));
     let error = out.binary(FAdd, a_error, b_error);
     let (outwards, zero) = (out.binary(FMul, error, sum), out.constant(out.type_of(sum), 0));
-    let sides = [(outwards, zero), (zero, outwards)].map(|(less, more)| out.compare(Condition::FLt, less, more));
-    to_odd(out, sum, sides)
-}
-
-/// Truncates an inexact result and sets its last bit, so that it can be rounded again. It is told whether the nearest
-/// `float` is further from zero than the exact number, and whether it is nearer.
-fn to_odd(out: &mut Emitter, nearest: Value, [is_further, is_nearer]: [Value; 2]) -> Value {
-    let bits = as_scalar(out, Scalar::I32, nearest);
+    let [is_further, is_nearer] =
+        [(outwards, zero), (zero, outwards)].map(|(less, more)| out.compare(Condition::FLt, less, more));
+    let bits = as_scalar(out, Scalar::I32, sum);
     let back = out.resize(is_further, Scalar::I32, CastOp::SignExtend);
     let truncated = out.binary(Add, bits, back);
     let is_inexact = out.binary(Or, is_further, is_nearer);
