@@ -22,7 +22,8 @@ const FEW_TASKS: u64 = 16;
 /// A counted loop may be left early, so it must promise to repay optimising this many times.
 const LONG_LOOP_FACTOR: u32 = 4;
 /// What one simple instruction takes in unoptimised code.
-const INSTRUCTION_NANOS: f32 = 0.3;
+const INSTRUCTION_PICOS: f32 = 300.0;
+const PICOS_PER_NANO: u64 = 1000;
 /// What optimising takes, for any kernel and for each of its instructions.
 const OPTIMISING_TIME: Duration = Duration::from_micros(400);
 const OPTIMISING_TIME_PER_INSTRUCTION: Duration = Duration::from_micros(20);
@@ -48,16 +49,19 @@ pub struct Kernel {
 /// Guesses made from a kernel's code.
 #[derive(Clone, Copy)]
 pub(crate) struct Weight {
-    item_nanos: f32,
-    is_free_of_loops: bool,
+    item_picos: u64,
+    pub is_free_of_loops: bool,
+    /// Whether each of its tasks must be one work-group.
+    pub needs_groups: bool,
     can_be_compiled: bool,
     pub optimising_time: Duration,
 }
 
 impl Weight {
+    #[inline]
     pub fn running_time(&self, work_items: [u64; 3]) -> Duration {
-        let items: f32 = work_items.iter().map(|&size| size as f32).product();
-        Duration::from_nanos((items * self.item_nanos) as u64)
+        let items = work_items.into_iter().fold(1, u64::saturating_mul);
+        Duration::from_nanos(items.saturating_mul(self.item_picos) / PICOS_PER_NANO)
     }
 }
 
@@ -110,12 +114,12 @@ impl Kernel {
     }
 
     /// Whether the work-items of a group have anything in common but their group's id.
-    pub(crate) fn cooperates(&self) -> bool {
+    fn cooperates(&self) -> bool {
         let summary = self.summary();
         self.shared.settings.keeps_groups_apart
             || summary.has_barrier
             || summary.has_cross_lane
-            || summary.may_wait
+            || self.checked().is_some_and(|checked| !checked.is_independent())
             || !summary.local_variables.is_empty()
             || self.info.params.iter().any(|param| param.kind == ParamKind::Pointer(AddressSpace::Local))
     }
@@ -143,6 +147,7 @@ impl Kernel {
 
     /// The most time that a launch should take, whatever its data. It is known only once the kernel has been prepared,
     /// and not for one with loops or children.
+    #[inline]
     pub fn longest_time(&self, range: &NdRange) -> Option<Duration> {
         self.weight
             .get()
@@ -172,11 +177,8 @@ impl Kernel {
         let weight = self.weight()?;
         let block = ArgumentBlock::new(&self.layout, &range, arguments);
         let backend = if weight.can_be_compiled { self.shared.settings.backend } else { Backend::Interpreter };
-        let plan = if backend == Backend::Interpreter {
-            Plan::by_groups(&range)
-        } else {
-            Plan::new(self, &range, weight.is_free_of_loops)
-        };
+        let plan =
+            if backend == Backend::Interpreter { Plan::by_groups(&range) } else { Plan::new(self, &range, weight) };
         let engine_for = |part: NdRange| {
             let variant = |effort: Effort| self.variants.get(plan.specialisation(self, effort, &part, arguments));
             let repays_optimising = |best: &Variant| {
@@ -211,7 +213,7 @@ impl Kernel {
         }
         let cost =
             crate::host::isolated(|| self.shared.program.counted_cost(self.function, &Vec::from_iter(integers())));
-        let counted = Weight { item_nanos: cost.unwrap_or(0.0) * INSTRUCTION_NANOS, ..weight };
+        let counted = Weight { item_picos: (cost.unwrap_or(0.0) * INSTRUCTION_PICOS) as u64, ..weight };
         counted.running_time(range.global) > weight.optimising_time * LONG_LOOP_FACTOR
     }
 
@@ -243,15 +245,18 @@ impl Kernel {
         }
     }
 
-    fn weight(&self) -> Result<Weight, LaunchError> {
+    pub(crate) fn weight(&self) -> Result<Weight, LaunchError> {
         if let Some(&weight) = self.weight.get() {
             return Ok(weight);
         }
         let program = &self.shared.program;
         crate::host::isolated(|| {
+            let is_free_of_loops = program.is_free_of_loops(self.function);
             *self.weight.get_or_init(|| Weight {
-                item_nanos: program.item_cost(self.function) * INSTRUCTION_NANOS,
-                is_free_of_loops: program.is_free_of_loops(self.function),
+                item_picos: (program.item_cost(self.function) * INSTRUCTION_PICOS) as u64,
+                is_free_of_loops,
+                // Only groups are sure to start in rising order, which one that waits for another needs.
+                needs_groups: self.cooperates() || (self.summary().may_wait && !is_free_of_loops),
                 can_be_compiled: program.can_be_lowered(self.function),
                 optimising_time: OPTIMISING_TIME
                     + OPTIMISING_TIME_PER_INSTRUCTION * program.code_size(self.function) as u32,

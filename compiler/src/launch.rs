@@ -8,7 +8,7 @@ use crate::plan::Plan;
 use crate::variants::{Code, Variant};
 use crate::workspace::{Thread, with_stack};
 use crate::{Kernel, Workspace, interpreted};
-use cranecl_check::{Checker, Finding};
+use cranecl_check::{Checker, Finding, Member};
 use cranecl_ir::journal::Cursor;
 use cranecl_passes::abi::{ArenaBounds, COUNTERS_FIELD, JOURNAL_FIELD, Tile};
 use std::cell::Cell;
@@ -82,11 +82,17 @@ impl Launch {
         self.enqueuer = Some(enqueuer);
     }
 
+    /// Has the checks, if there are any, look for races with the rest of its family.
+    pub fn join_family(&mut self, member: Arc<dyn Member>) {
+        self.checker.iter_mut().for_each(|checker| checker.join_family(member.clone()));
+    }
+
     pub fn kernel(&self) -> &Kernel {
         &self.kernel
     }
 
     /// Tasks must be started in rising order, as a work-group may wait for an earlier one.
+    #[inline]
     pub fn tasks(&self) -> u64 {
         self.plan.tasks()
     }
@@ -159,11 +165,13 @@ impl Launch {
     }
 
     /// What the kernel has printed.
+    #[inline]
     pub fn take_output(&self) -> Vec<u8> {
         self.output.take()
     }
 
     /// What the checks have found, once all tasks have ended.
+    #[inline]
     pub fn take_findings(&self) -> Vec<Finding> {
         self.checker.as_ref().map_or_else(Vec::new, |checker| checker.take_findings())
     }

@@ -26,7 +26,7 @@ impl Kernel {
     fn generate_usual(&self, goal: Goal) -> Result<Generated, LaunchError> {
         let local = self.info.required_group_size.unwrap_or(USUAL_LOCAL_SIZE);
         let range = NdRange { dimensions: 3, offset: [0; 3], global: [local[0] << 10, local[1], local[2]], local };
-        let specialisation = Plan::new(self, &range, false).specialisation(self, Effort::Best, &range, &[]);
+        let specialisation = Plan::new(self, &range, self.weight()?).specialisation(self, Effort::Best, &range, &[]);
         generate(self, &specialisation, goal)
     }
 

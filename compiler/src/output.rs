@@ -1,10 +1,13 @@
 //! Collects what a launch prints.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 pub(crate) struct Output {
     text: Mutex<Vec<u8>>,
+    /// Spares the many launches that print nothing the lock.
+    is_used: AtomicBool,
     limit: u64,
 }
 
@@ -15,7 +18,7 @@ thread_local! {
 
 impl Output {
     pub fn new(limit: u64) -> Self {
-        Self { text: Mutex::default(), limit }
+        Self { text: Mutex::default(), is_used: false.into(), limit }
     }
 
     /// Tells whether there was room.
@@ -24,11 +27,16 @@ impl Output {
         let fits = (text.len() + more.len()) as u64 <= self.limit && text.try_reserve(more.len()).is_ok();
         if fits {
             text.extend_from_slice(more);
+            self.is_used.store(true, Ordering::Relaxed);
         }
         fits
     }
 
+    #[inline]
     pub fn take(&self) -> Vec<u8> {
+        if !self.is_used.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
         std::mem::take(&mut self.text.lock().unwrap_or_else(PoisonError::into_inner))
     }
 

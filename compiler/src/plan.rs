@@ -1,9 +1,10 @@
 //! How a launch is cut into tasks, and what its code may take for granted.
 
+use crate::kernel::Weight;
 use crate::{Argument, Kernel};
 use cranecl_ir::NdRange;
 use cranecl_passes::abi::Tile;
-use cranecl_passes::{Effort, MAX_LANES, MAX_ROWS, Specialisation, Traversal, row_dimension, widest_for_row};
+use cranecl_passes::{Effort, MAX_LANES, MAX_ROWS, Specialisation, Summary, Traversal, row_dimension, widest_for_row};
 use std::ops::Range;
 
 /// Enough for any number of threads to finish close together.
@@ -44,10 +45,10 @@ impl Plan {
         }
     }
 
-    pub fn new(kernel: &Kernel, range: &NdRange, is_free_of_loops: bool) -> Self {
-        let unit_groups = kernel.summary().knows_group;
-        let sees_edges = kernel.summary().knows_group_size && !range.is_uniform();
-        if kernel.cooperates() || sees_edges || (unit_groups && range.local != [1; 3]) {
+    pub fn new(kernel: &Kernel, range: &NdRange, Weight { needs_groups, is_free_of_loops, .. }: Weight) -> Self {
+        let &Summary { knows_group: unit_groups, knows_group_size, .. } = kernel.summary();
+        let sees_edges = knows_group_size && !range.is_uniform();
+        if needs_groups || sees_edges || (unit_groups && range.local != [1; 3]) {
             return Self::by_groups(range);
         }
         let dimension = row_dimension(range.global);

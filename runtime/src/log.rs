@@ -20,6 +20,7 @@ pub enum Level {
 }
 
 impl Level {
+    #[inline]
     pub fn is_on(self) -> bool {
         self <= Settings::get().log
     }

@@ -62,6 +62,7 @@ pub struct Settings {
 }
 
 impl Settings {
+    #[inline]
     pub fn get() -> &'static Self {
         static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
             let complain = |error: &io::Error| log::print(format_args!("cannot read the run's settings: {error}"));

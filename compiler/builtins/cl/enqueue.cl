@@ -12,7 +12,7 @@ static long ask_host(enum Service service, ulong a, ulong b, ulong c) { return _
 
 // All that the host reads is here, or is known to be readable. A marker has no block.
 typedef struct {
-    ulong queue, flags, range, waits, wait_list, wants_event, block, captures, local_sizes;
+    ulong queue, flags, range, waits, wait_list, wants_event, block, captures, local_sizes, item;
 } Request;
 
 static int submit(Request request, const generic clk_event_t *wait_list, generic clk_event_t *made) {
@@ -21,6 +21,7 @@ static int submit(Request request, const generic clk_event_t *wait_list, generic
     for (uint index = 0; request.wait_list != 0 && index < request.waits; index++)
         request.wait_list = pick((ulong)wait_list[index] != 0, request.wait_list, 0);
     request.wants_event = made != 0;
+    request.item = get_global_linear_id();
     long answer = ask_host(ENQUEUE, (ulong)&request, 0, 0);
     if (answer > 0)
         *made = (clk_event_t)answer;

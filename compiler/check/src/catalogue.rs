@@ -35,6 +35,26 @@ pub struct CheckedKernel {
     pub(crate) conduct: Conduct,
 }
 
+impl CheckedKernel {
+    /// Whether it makes no difference to the checks which work-items share a group.
+    pub fn is_independent(&self) -> bool {
+        self.conduct.is_independent()
+    }
+
+    /// Whether its atomics may put it after another launch that has released.
+    pub fn may_acquire(&self) -> bool {
+        self.conduct.contains(Conduct::ATOMICS)
+    }
+
+    pub fn may_release(&self) -> bool {
+        self.conduct.synchronises()
+    }
+
+    pub(crate) fn has_family(&self) -> bool {
+        self.info.block.is_some() || self.conduct.contains(Conduct::ENQUEUES)
+    }
+}
+
 pub struct Catalogue {
     pub kinds: Kinds,
     /// By the original kernel.

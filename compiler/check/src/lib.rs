@@ -18,6 +18,9 @@ mod waiting;
 
 pub use catalogue::{Catalogue, CheckedKernel};
 pub use finding::{Finding, Kind, Kinds, Place};
-pub use host::{Binding, Buffer, BufferAccess, Checker, Extra, Footprint, OutOfMemory, Setting, Worker, host_function};
+pub use host::{
+    Awaited, Binding, Buffer, BufferAccess, Checker, Extra, FamilyLedger, Footprint, HeadStart, LaunchId, Member,
+    OutOfMemory, Setting, Worker, head_start, host_function,
+};
 pub use instrument::instrument;
 pub use usage::Usage;

@@ -47,6 +47,7 @@ bitflags::bitflags! {
         const RELEASES = 16;
         /// It writes an image in a way that the checks don't follow.
         const UNSEEN_PIXELS = 32;
+        const ENQUEUES = 64;
     }
 }
 
@@ -62,7 +63,7 @@ impl Conduct {
 
     /// Whether it makes no difference which work-items share a group, so that they need not run in groups.
     pub fn is_independent(self) -> bool {
-        !self.intersects(Self::IN_GROUPS | Self::ATOMICS)
+        !self.intersects(Self::IN_GROUPS | Self::ATOMICS | Self::ENQUEUES)
     }
 }
 
@@ -90,9 +91,10 @@ fn conduct_of_call(body: &Body, call: Value, role: Option<Role>, callee: Conduct
 
 impl Effects {
     /// A pointer that is kept may be any of those that are recalled, but one to `const` is not the one written through.
-    pub fn usage(&self, param: usize, is_const: bool) -> Usage {
+    /// `in_children` is what becomes of those that the kernel's children get.
+    pub fn usage(&self, param: usize, is_const: bool, in_children: Fate) -> Usage {
         let own = self.params[param];
-        let later = if own.contains(Fate::KEPT) { self.recalled } else { Fate::empty() };
+        let later = if own.contains(Fate::KEPT) { self.recalled | in_children } else { Fate::empty() };
         Usage {
             reads: (own | later).contains(Fate::READ),
             writes: own.contains(Fate::WRITTEN) || (later.contains(Fate::WRITTEN) && !is_const),
@@ -105,6 +107,13 @@ impl Effects {
 }
 
 pub(crate) type AllEffects = SecondaryMap<FunctionId, Effects>;
+
+/// What any of the blocks that can be enqueued may do through any pointer.
+pub(crate) fn fate_in_blocks(module: &Module, effects: &AllEffects) -> Fate {
+    let is_block = |function: &Function| function.kernel.as_ref().is_some_and(|info| info.block.is_some());
+    let blocks = module.functions.iter().filter(|(_, function)| is_block(function)).map(|(id, _)| &effects[id]);
+    blocks.flat_map(|block| block.params.iter().copied().chain([block.recalled])).collect()
+}
 
 /// `order` has callees first.
 pub(crate) fn find_effects(module: &Module, order: &[FunctionId]) -> AllEffects {
@@ -147,6 +156,7 @@ fn effects_of(module: &Module, callees: &AllEffects, body: &Body) -> Effects {
             Op::Fence(order, _) => effects.conduct |= Conduct::FENCES | releases(order),
             Op::Barrier(_) => effects.conduct |= Conduct::BARRIERS | Conduct::IN_GROUPS,
             Op::CrossLane(..) => effects.conduct |= Conduct::IN_GROUPS,
+            Op::Host(_) => effects.conduct |= Conduct::ENQUEUES,
             Op::GlobalAddress(global) if module.globals[global].space == AddressSpace::Local => {
                 effects.conduct |= Conduct::IN_GROUPS;
             }

@@ -11,16 +11,19 @@ pub struct NdRange {
 }
 
 impl NdRange {
+    #[inline]
     pub fn group_counts(&self) -> [u64; 3] {
-        [0, 1, 2].map(|dimension| self.global[dimension].div_ceil(self.local[dimension]))
+        std::array::from_fn(|dimension| self.global[dimension].div_ceil(self.local[dimension]))
     }
 
     /// The local size of this group.
+    #[inline]
     pub fn group_size(&self, group: [u64; 3]) -> [u64; 3] {
         [0, 1, 2].map(|each| self.local[each].min(self.global[each] - group[each] * self.local[each]))
     }
 
     /// Whether all groups have the enqueued size.
+    #[inline]
     pub fn is_uniform(&self) -> bool {
         (0..3).all(|dimension| self.global[dimension].is_multiple_of(self.local[dimension]))
     }

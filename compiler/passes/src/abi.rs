@@ -18,6 +18,7 @@ pub struct Header {
 }
 
 impl Header {
+    #[inline]
     pub fn new(range: &NdRange) -> Self {
         Self {
             global_size: range.global,
@@ -39,6 +40,7 @@ pub struct Tile {
 }
 
 /// The length of the arrays that hold something for each work-item of a group.
+#[inline]
 pub fn item_stride(local_size: [u64; 3]) -> u64 {
     let items = local_size.iter().product::<u64>().next_multiple_of(16);
     // Arrays a large power of two apart would all compete for the same cache sets.

@@ -2,6 +2,7 @@
 
 use super::Refusal;
 use crate::{Argument, Kernel};
+use cranecl_check::HeadStart;
 use cranecl_ir::{BlockInfo, DeviceDescription, ImageDescriptor, NdRange, ParamKind, SamplerBits};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -70,6 +71,8 @@ fn info(kernel: &Kernel) -> &BlockInfo {
 pub struct Child {
     pub kernel: Arc<Kernel>,
     pub range: NdRange,
+    /// Absent unless races are checked, and it need not wait for its parent.
+    pub head_start: Option<Box<HeadStart>>,
     /// The captures but images, and then the sizes of local memory, with no gaps.
     bytes: Vec<u8>,
     images: Vec<ImageDescriptor>,
@@ -100,7 +103,7 @@ impl Child {
     ) -> Result<Self, Refusal> {
         let (params, offsets) = (&kernel.info.params, &info(kernel).offsets);
         let bytes = Vec::with_capacity(params.iter().map(|param| size_of_value(param.kind)).sum());
-        let mut child = Self { kernel: kernel.clone(), range, bytes, images: Vec::new() };
+        let mut child = Self { kernel: kernel.clone(), range, head_start: None, bytes, images: Vec::new() };
         for (param, &offset) in params.iter().zip(offsets) {
             // SAFETY: the caller's promise. An image is the address of its descriptor, in the running kernel's arguments.
             unsafe {

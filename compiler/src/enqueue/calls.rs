@@ -2,12 +2,13 @@
 
 use super::blocks::AskedRange;
 use super::{Blocks, Child, Enqueuer, EventChange, EventId, QueueId, Refusal, Request};
+use cranecl_check::{Awaited, head_start};
 use cranecl_ir::ENQUEUE_CALL;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// `CLK_ENQUEUE_FLAGS_WAIT_WORK_GROUP`. All three mean the same here, as a child starts after its parent has ended.
-const LAST_FLAG: u64 = 2;
+/// By `kernel_enqueue_flags_t`. They matter only to the checks, as every child starts after its parent has ended.
+const AWAITED: [Option<Awaited>; 3] = [Some(Awaited::Call), None, Some(Awaited::Group)];
 /// `CLK_NULL_EVENT`.
 const NULL_EVENT: u64 = u64::MAX;
 
@@ -16,45 +17,25 @@ thread_local! {
     static CURRENT: Cell<Option<*const dyn Enqueuer>> = const { Cell::new(None) };
 }
 
-#[derive(Clone, Copy)]
-enum Service {
-    DefaultQueue,
-    Enqueue,
-    QueryKernel,
-    CreateUserEvent,
-    IsValidEvent,
-    RetainEvent,
-    ReleaseEvent,
-    SetUserEventStatus,
-    CaptureProfile,
+/// An enum that the library gives by number, with `ALL` its values in that order.
+macro_rules! numbered {
+    ($name:ident: $($value:ident)*) => {
+        #[derive(Clone, Copy)]
+        enum $name {
+            $($value,)*
+        }
+
+        impl $name {
+            const ALL: &[Self] = &[$(Self::$value,)*];
+        }
+    };
 }
 
-/// By their numbers.
-const SERVICES: [Service; 9] = {
-    use Service::*;
-    [
-        DefaultQueue,
-        Enqueue,
-        QueryKernel,
-        CreateUserEvent,
-        IsValidEvent,
-        RetainEvent,
-        ReleaseEvent,
-        SetUserEventStatus,
-        CaptureProfile,
-    ]
-};
-
-#[derive(Clone, Copy)]
-enum Query {
-    GroupSize,
-    PreferredMultiple,
-    SubGroupCount,
-    SubGroupSize,
+numbered! {
+    Service: DefaultQueue Enqueue QueryKernel CreateUserEvent IsValidEvent RetainEvent ReleaseEvent SetUserEventStatus
+    CaptureProfile
 }
-
-/// By their numbers.
-const QUERIES: [Query; 4] = [Query::GroupSize, Query::PreferredMultiple, Query::SubGroupCount, Query::SubGroupSize];
+numbered!(Query: GroupSize PreferredMultiple SubGroupCount SubGroupSize);
 
 /// The library's `Request`.
 #[derive(Clone, Copy)]
@@ -70,6 +51,8 @@ struct RawRequest {
     block: u64,
     captures: *const u8,
     local_sizes: *const u64,
+    /// The caller's linear global id.
+    item: u64,
 }
 
 /// Has `enqueuer` serve the kernels that `work` runs.
@@ -90,7 +73,8 @@ pub unsafe extern "C" fn host_function(code: u64, service: u64, a: u64, b: u64, 
         return unsafe { cranecl_check::host_function(code, service, a, b, c, d) };
     }
     // SAFETY: the caller's promise. The enqueuer is borrowed while it is current.
-    let serve = || CURRENT.get().map(|enqueuer| unsafe { serve(&*enqueuer, SERVICES[service as usize], [a, b, c]) });
+    let serve =
+        || CURRENT.get().map(|enqueuer| unsafe { serve(&*enqueuer, Service::ALL[service as usize], [a, b, c]) });
     catch_unwind(AssertUnwindSafe(serve)).ok().flatten().unwrap_or(i64::from(Refusal::FAILURE) as u64)
 }
 
@@ -108,7 +92,7 @@ unsafe fn serve(enqueuer: &dyn Enqueuer, service: Service, [a, b, c]: [u64; 3]) 
         },
         Service::QueryKernel => {
             // SAFETY: the library gives the address of a range to the queries that take one.
-            return unsafe { query(enqueuer.blocks(), QUERIES[a as usize], b, c as _) }.unwrap_or(0);
+            return unsafe { query(enqueuer.blocks(), Query::ALL[a as usize], b, c as _) }.unwrap_or(0);
         }
         Service::CreateUserEvent => return enqueuer.create_user_event().map_or(NULL_EVENT, |event| event.0),
         Service::IsValidEvent => return enqueuer.is_valid(EventId(a)).into(),
@@ -123,9 +107,7 @@ unsafe fn serve(enqueuer: &dyn Enqueuer, service: Service, [a, b, c]: [u64; 3]) 
 
 unsafe fn enqueue(enqueuer: &dyn Enqueuer, raw: RawRequest) -> Result<Option<EventId>, Refusal> {
     let blocks = enqueuer.blocks();
-    if raw.flags > LAST_FLAG {
-        return Err(Refusal::InvalidFlags);
-    }
+    let awaited = *AWAITED.get(raw.flags as usize).ok_or(Refusal::InvalidFlags)?;
     if raw.wait_list.is_null() != (raw.waits == 0) || raw.block == 0 && raw.waits == 0 {
         return Err(Refusal::InvalidWaitList);
     }
@@ -139,6 +121,11 @@ unsafe fn enqueue(enqueuer: &dyn Enqueuer, raw: RawRequest) -> Result<Option<Eve
             let range = blocks.range(kernel, raw.range.read_unaligned())?;
             child = range.map(|range| Child::new(blocks, kernel, range, raw.captures, raw.local_sizes)).transpose()?;
         }
+    }
+    // An event may stand for any part of the parent.
+    if let Some((child, awaited)) = child.as_mut().zip(awaited).filter(|_| wait_list.is_empty()) {
+        // SAFETY: the kernel is calling the host.
+        child.head_start = unsafe { head_start(raw.item, awaited) }.map(Box::new);
     }
     enqueuer.enqueue(Request {
         queue: QueueId(raw.queue),

@@ -95,6 +95,16 @@ fn code_for_a_stride_of_one_serves_no_other() {
 }
 
 #[test]
+fn atomics_keep_groups_of_one_apart_only_if_they_can_wait() {
+    let tasks = |body: &str| {
+        let kernel = kernel(&format!("kernel void k(global uint *p) {{ {body} }}"), Backend::Best);
+        let range = NdRange { dimensions: 1, offset: [0; 3], global: [4096, 1, 1], local: [1; 3] };
+        kernel.prepare(range, &[Argument::Buffer { address: 0, bytes: 0 }]).unwrap().tasks()
+    };
+    assert_eq!([tasks("atomic_inc(p);"), tasks("while (atomic_or(p, 0) == 0);")], [64, 4096]);
+}
+
+#[test]
 fn a_default_local_size_divides_the_global_size() {
     let kernel = kernel("kernel void k() {}", Backend::Best);
     let cases = [

@@ -3,6 +3,7 @@
 mod call;
 mod history;
 mod known;
+mod lineage;
 mod loans;
 mod locate;
 mod order;
@@ -14,6 +15,7 @@ pub(crate) use call::Test;
 pub use call::enter_function;
 pub(crate) use history::{History, Touch};
 pub(crate) use known::allows_access;
+pub(crate) use lineage::{Lineage, Standing};
 pub(crate) use loans::Changing;
 pub(crate) use order::QueueOrder;
 pub(crate) use report::{Circumstances, report_of_launch};
@@ -24,6 +26,7 @@ pub(crate) use tracks::Tracks;
 use crate::settings::Settings;
 use cranecl_compiler::check::Kind;
 
+#[inline]
 pub fn is_on(kind: Kind) -> bool {
     Settings::get().checks.contains(kind)
 }

@@ -9,6 +9,7 @@
 use super::loans;
 use super::order::Arrival;
 use crate::process::lock;
+use cranecl_compiler::check::LaunchId;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -49,6 +50,10 @@ impl Step {
         let (length, number) = (&self.chain.length, self.number + 1);
         let extends = || length.compare_exchange(self.number, number, Ordering::Relaxed, Ordering::Relaxed).is_ok();
         (!self.chain.is_user_event && extends()).then(|| Self { chain: self.chain.clone(), number })
+    }
+
+    pub fn id(&self) -> LaunchId {
+        LaunchId { chain: self.chain.key, step: self.number }
     }
 
     pub fn is_past(&self) -> bool {
@@ -143,10 +148,10 @@ impl Trie {
         Self::with_halves(halves, &[wide, narrow])
     }
 
-    fn reaches(&self, step: &Step) -> bool {
+    fn reaches(&self, id: LaunchId) -> bool {
         match self {
-            Self::Leaf(own) => own.chain.key == step.chain.key && own.number >= step.number,
-            Self::Fork(fork) => fork.halves[fork.side(step.chain.key)].reaches(step),
+            Self::Leaf(own) => own.chain.key == id.chain && own.number >= id.step,
+            Self::Fork(fork) => fork.halves[fork.side(id.chain)].reaches(id),
         }
     }
 
@@ -220,7 +225,7 @@ impl Stamp {
         (before.joined(&Self::of(step.clone())), step)
     }
 
-    pub(super) fn joined(&self, later: &Self) -> Self {
+    pub fn joined(&self, later: &Self) -> Self {
         let steps = match (&self.steps, &later.steps) {
             (Some(own), Some(other)) => Some(own.union(other)),
             (own, other) => own.as_ref().or(other.as_ref()).cloned(),
@@ -235,7 +240,11 @@ impl Stamp {
     }
 
     pub(super) fn follows(&self, step: &Step) -> bool {
-        step.is_past() || self.steps.as_ref().is_some_and(|steps| steps.reaches(step))
+        step.is_past() || self.reaches(step.id())
+    }
+
+    pub(super) fn reaches(&self, id: LaunchId) -> bool {
+        self.steps.as_ref().is_some_and(|steps| steps.reaches(id))
     }
 
     pub(super) fn awaited_user_event(&self) -> Option<Step> {

@@ -2,7 +2,7 @@
 
 use super::Queues;
 use super::graph::{CommandId, Graph, Next, Started};
-use crate::check::Test;
+use crate::check::{Lineage, Stamp, Standing, Test};
 use crate::command::{Shuffle, execute, explain_failure, prepare_described};
 use crate::executor::{Lot, Watch, Work, share};
 use crate::process::{lock, unpoisoned};
@@ -41,6 +41,8 @@ pub(crate) struct Family {
     /// All the memory that the host's launch can reach, which it keeps alive.
     objects: Vec<Argument<'static>>,
     test: Option<Test>,
+    /// Absent unless something is checked.
+    lineage: Option<Arc<Lineage>>,
     /// Absent unless the order is shuffled.
     shuffle: Option<Shuffle>,
     /// Whether a long child has run since the last round began. At first any may be.
@@ -54,12 +56,13 @@ pub(crate) struct Family {
 struct Parent {
     family: Arc<Family>,
     id: CommandId,
+    standing: Option<Arc<Standing>>,
 }
 
 impl Family {
     /// [`Self::run_children`] must follow.
     pub fn new(
-        (name, test): (&str, Option<Test>),
+        (name, test, lineage): (&str, Option<Test>, Option<Arc<Lineage>>),
         context: &Arc<Context>,
         inheritance: &Inheritance,
         mut objects: Vec<Argument<'static>>,
@@ -75,6 +78,7 @@ impl Family {
             queues: inheritance.queues.clone(),
             objects,
             test,
+            lineage,
             shuffle,
             has_long_children: true.into(),
             refusal: OnceLock::new(),
@@ -83,8 +87,15 @@ impl Family {
     }
 
     /// For the host's launch.
-    pub fn adopt(self: &Arc<Self>, launch: &mut Launch) {
-        launch.set_enqueuer(Box::new(Parent { family: self.clone(), id: self.id }));
+    pub fn adopt(self: &Arc<Self>, launch: &mut Launch, standing: Option<Arc<Standing>>) {
+        self.serve(launch, self.id, standing);
+    }
+
+    fn serve(self: &Arc<Self>, launch: &mut Launch, id: CommandId, standing: Option<Arc<Standing>>) {
+        standing.iter().for_each(|standing| launch.join_family(standing.clone()));
+        if launch.kernel().enqueues() {
+            launch.set_enqueuer(Box::new(Parent { family: self.clone(), id, standing }));
+        }
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Graph) -> T) -> T {
@@ -98,8 +109,8 @@ impl Family {
     }
 
     /// Given how the host's launch has ended, returns when all its family has completed.
-    pub fn run_children(self: &Arc<Self>, own: Result<(), Error>) -> Result<(), Error> {
-        self.change(|graph| graph.end(self.id, 0, own.is_err()));
+    pub fn run_children(self: &Arc<Self>, own: Result<(), Error>, past: &Stamp) -> Result<(), Error> {
+        self.change(|graph| graph.end(self.id, 0, own.is_err(), past));
         let _watch = Watch::start(&self.name);
         let mut lot = self.shuffle.as_ref().map(|shuffle| shuffle.lot);
         let failure = loop {
@@ -156,17 +167,21 @@ impl Family {
         self.buffers().filter_map(|buffer| buffer.bytes.checked_sub(address.checked_sub(buffer.address)? as u64)).max()
     }
 
-    fn run(self: &Arc<Self>, Started { id, depth, child }: &Started, lot: Option<Lot>) {
+    fn run(self: &Arc<Self>, Started { id, depth, child, past }: &Started, lot: Option<Lot>) {
         let mut started = clock_nanoseconds();
+        let standing = self.lineage.as_ref().zip(child.as_ref()).and_then(|(lineage, child)| {
+            Some(lineage.admit(child.kernel.checked()?, past, child.head_start.as_deref().copied()))
+        });
         let result = child.as_ref().map_or(Ok(()), |child| {
-            let result = self.launch(*id, child, lot, &mut started);
+            let result = self.launch(*id, (child, standing.clone()), lot, &mut started);
             trace::child(child, (&self.name, *depth), &self.device, started, result.as_ref().err());
             result
         });
         if clock_nanoseconds() - started > LONG_NANOSECONDS {
             self.has_long_children.store(true, Ordering::Relaxed);
         }
-        self.change(|graph| graph.end(*id, started, result.is_err()));
+        let past = standing.map_or_else(|| past.clone(), |standing| standing.end());
+        self.change(|graph| graph.end(*id, started, result.is_err(), &past));
         if let Err(error) = result {
             lock(&self.error).get_or_insert(error);
         }
@@ -175,17 +190,16 @@ impl Family {
     fn launch(
         self: &Arc<Self>,
         id: CommandId,
-        child: &Child,
+        (child, standing): (&Child, Option<Arc<Standing>>),
         lot: Option<Lot>,
         started: &mut u64,
     ) -> Result<(), Error> {
         let (Child { kernel, range, .. }, _test) = (child, self.test.as_ref().map(Test::launching));
         let own = child.arguments(|address| self.bytes_from(address).unwrap_or(u64::MAX));
         let mut arguments = Vec::from_iter(own.chain(self.objects.iter().copied()));
-        let result = prepare_described(kernel, *range, &mut arguments, None).and_then(|mut launch| {
-            if kernel.enqueues() {
-                launch.set_enqueuer(Box::new(Parent { family: self.clone(), id }));
-            }
+        let footprint = standing.as_ref().and_then(|standing| standing.footprint.clone());
+        let result = prepare_described(kernel, *range, &mut arguments, footprint).and_then(|mut launch| {
+            self.serve(&mut launch, id, standing);
             let shuffle = self.shuffle.clone().zip(lot).map(|(shuffle, lot)| Shuffle { lot, ..shuffle });
             execute(launch, kernel, *range, shuffle.as_ref(), &self.device, || *started = clock_nanoseconds())
         });
@@ -272,7 +286,8 @@ impl Enqueuer for Parent {
         {
             return;
         }
-        self.family.change(|graph| graph.change_event(event, change, self.family.id));
+        let past = self.standing.as_deref().map(Standing::stamp).unwrap_or_default();
+        self.family.change(|graph| graph.change_event(event, change, self.family.id, past));
     }
 }
 

@@ -5,6 +5,7 @@
 
 use super::DeviceQueue;
 use super::queue::Seat;
+use crate::check::Stamp;
 use crate::clock_nanoseconds;
 use crate::executor::Lot;
 use cranecl_compiler::enqueue::{Child, EventChange, EventId, Refusal};
@@ -38,6 +39,17 @@ struct Command {
     /// Those that wait for it to end.
     children: Vec<CommandId>,
     times: Times,
+    /// Whether it or an ancestor has an event.
+    is_awaited: bool,
+    /// For the checks: what it comes after, and once it has ended, what its completion does.
+    past: Stamp,
+}
+
+impl Command {
+    fn follow(&mut self, has_failed: bool, past: &Stamp) {
+        self.has_failed |= has_failed;
+        self.past = self.past.joined(past);
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,6 +65,8 @@ struct Event {
     is_user: bool,
     /// Once it has finished: whether it has failed, and its command's times.
     outcome: Option<(bool, Times)>,
+    /// What its finishing comes after.
+    past: Stamp,
     dependants: Vec<CommandId>,
     /// Where its times are wanted, and by which family.
     profile: Option<(usize, CommandId)>,
@@ -75,6 +89,7 @@ pub struct Started {
     pub id: CommandId,
     pub depth: u32,
     pub child: Option<Child>,
+    pub past: Stamp,
 }
 
 pub enum Next {
@@ -113,11 +128,11 @@ impl Graph {
 
     fn add(&mut self, parent: Option<CommandId>) -> CommandId {
         let id = CommandId(self.number());
-        let (family, depth) = parent.map_or((id, 0), |parent| {
+        let (family, depth, is_awaited) = parent.map_or((id, 0, false), |parent| {
             let parent = self.command(parent);
             parent.unfinished += 1;
             parent.children.push(id);
-            (parent.family, parent.depth + 1)
+            (parent.family, parent.depth + 1, parent.is_awaited)
         });
         let command = Command {
             family,
@@ -131,6 +146,8 @@ impl Graph {
             waiting: None,
             children: Vec::new(),
             times: Times::default(),
+            is_awaited,
+            past: Stamp::default(),
         };
         self.commands.insert(id, command);
         id
@@ -166,9 +183,10 @@ impl Graph {
         let id = self.add(Some(parent));
         let command = self.commands.get_mut(&id).expect("it was just added");
         (command.event, command.waiting) = (event, Some(Box::new(waiting)));
+        command.is_awaited |= wants_event;
         for event in wait_list {
             match self.events.get_mut(event).expect("it is valid") {
-                Event { outcome: Some((has_failed, _)), .. } => command.has_failed |= *has_failed,
+                Event { outcome: Some((has_failed, _)), past, .. } => command.follow(*has_failed, past),
                 Event { dependants, .. } => {
                     dependants.push(id);
                     command.blockers += 1;
@@ -196,15 +214,15 @@ impl Graph {
         self.events.get(&id).is_some_and(|event| event.references > 0)
     }
 
-    /// The address for a profile has room for it as long as `family` runs.
-    pub fn change_event(&mut self, id: EventId, change: EventChange, family: CommandId) {
+    /// The address for a profile has room for it as long as `family` runs. `past` is that of the launch that asks.
+    pub fn change_event(&mut self, id: EventId, change: EventChange, family: CommandId, past: Stamp) {
         let Some(event) = self.events.get_mut(&id).filter(|event| event.references > 0) else { return };
         match change {
             EventChange::Retain => event.references += 1,
             EventChange::Release => event.references -= 1,
             EventChange::CaptureProfile(address) => event.profile = Some((address, family)),
-            EventChange::SetStatus(status) if event.is_user && status <= 0 => {
-                event.outcome.get_or_insert((status < 0, Times::default()));
+            EventChange::SetStatus(status) if event.is_user && status <= 0 && event.outcome.is_none() => {
+                (event.outcome, event.past) = (Some((status < 0, Times::default())), past);
             }
             EventChange::SetStatus(_) => {}
         }
@@ -220,7 +238,8 @@ impl Graph {
         let Some(event @ &mut Event { outcome: Some((has_failed, times)), .. }) = self.events.get_mut(&id) else {
             return;
         };
-        let (dependants, profile) = (std::mem::take(&mut event.dependants), event.profile.take());
+        let (dependants, profile, past) =
+            (std::mem::take(&mut event.dependants), event.profile.take(), event.past.clone());
         if event.references == 0 {
             self.events.remove(&id);
         }
@@ -229,13 +248,13 @@ impl Graph {
             // SAFETY: the kernel gave room for them, in memory that its family keeps alive.
             unsafe { (address as *mut [u64; 2]).write_unaligned(spans) };
         }
-        dependants.into_iter().rev().for_each(|dependant| self.unblock(dependant, has_failed));
+        dependants.into_iter().rev().for_each(|dependant| self.unblock(dependant, has_failed, &past));
     }
 
-    fn unblock(&mut self, id: CommandId, has_failed: bool) {
+    fn unblock(&mut self, id: CommandId, has_failed: bool, past: &Stamp) {
         // Its family may have given up.
         let Some(command) = self.commands.get_mut(&id) else { return };
-        command.has_failed |= has_failed;
+        command.follow(has_failed, past);
         command.blockers -= 1;
         if let &mut Command { blockers: 0, family, .. } = command {
             self.family(family).ready.push(id);
@@ -243,27 +262,30 @@ impl Graph {
     }
 
     /// A command's own work has ended. It began at `started`.
-    pub fn end(&mut self, mut id: CommandId, started: u64, has_failed: bool) {
+    pub fn end(&mut self, mut id: CommandId, started: u64, has_failed: bool, past: &Stamp) {
         let (now, command) = (clock_nanoseconds(), self.command(id));
-        command.has_failed |= has_failed;
+        command.follow(has_failed, past);
         command.times = Times { started, ended: now, completed: 0 };
-        std::mem::take(&mut command.children).into_iter().rev().for_each(|child| self.unblock(child, has_failed));
+        std::mem::take(&mut command.children).into_iter().rev().for_each(|child| self.unblock(child, has_failed, past));
         loop {
             self.command(id).unfinished -= 1;
             if self.command(id).unfinished > 0 {
                 return;
             }
-            let Command { parent, event, has_failed, times, .. } = self.commands.remove(&id).expect("it is there");
-            self.finish_event(event, has_failed, Times { completed: now, ..times });
+            let Command { parent, event, has_failed, times, past, .. } =
+                self.commands.remove(&id).expect("it is there");
+            self.finish_event(event, has_failed, Times { completed: now, ..times }, &past);
             let Some(parent) = parent else { return self.family(id).outcome = Some(has_failed) };
-            self.command(parent).has_failed |= has_failed;
+            // A stamp grows with each launch that it follows, so none is gathered that nothing can ask for.
+            let command = self.command(parent);
+            command.follow(has_failed, &if command.is_awaited { past } else { Stamp::default() });
             id = parent;
         }
     }
 
-    fn finish_event(&mut self, id: Option<EventId>, has_failed: bool, times: Times) {
+    fn finish_event(&mut self, id: Option<EventId>, has_failed: bool, times: Times, past: &Stamp) {
         if let Some((id, event)) = id.and_then(|id| Some((id, self.events.get_mut(&id)?))) {
-            event.outcome = Some((has_failed, times));
+            (event.outcome, event.past) = (Some((has_failed, times)), past.clone());
             self.settle_event(id);
         }
     }
@@ -288,7 +310,9 @@ impl Graph {
             return Next::Sleep;
         }
         let dropped = Vec::from_iter(self.commands.extract_if(|_, command| command.family == family));
-        dropped.into_iter().for_each(|(_, command)| self.finish_event(command.event, true, Times::default()));
+        dropped
+            .into_iter()
+            .for_each(|(_, command)| self.finish_event(command.event, true, Times::default(), &command.past));
         self.events.values_mut().for_each(|event| event.dependants.retain(|id| self.commands.contains_key(id)));
         self.end_family(family);
         Next::Stuck
@@ -297,7 +321,7 @@ impl Graph {
     fn start(&mut self, id: CommandId) -> Started {
         let command = self.command(id);
         let child = command.waiting.take().and_then(|waiting| waiting.0).filter(|_| !command.has_failed);
-        Started { id, depth: command.depth, child }
+        Started { id, depth: command.depth, child, past: std::mem::take(&mut command.past) }
     }
 
     fn end_family(&mut self, family: CommandId) {

@@ -1,7 +1,7 @@
 //! Running a kernel over a range.
 
 use crate::argument::Value;
-use crate::check::{self, Test, Touch, Tracks};
+use crate::check::{self, Lineage, Stamp, Test, Touch, Tracks};
 use crate::children::{Family, Inheritance};
 use crate::executor::{Lot, Watch, Work, run_shuffled, run_whole, share, with_workspace};
 use crate::log::{self, Level};
@@ -213,11 +213,9 @@ impl KernelLaunch {
         self.shuffle.is_none() && is_brief(&self.code, &self.range)
     }
 
-    /// Has the launch find out which bytes it really touches, unless its children may touch more.
+    /// Has the launch find out which bytes it and its children really touch.
     pub fn keep_tracks(&self) {
-        if !self.code.enqueues() {
-            self.tracks.get_or_init(Tracks::new);
-        }
+        self.tracks.get_or_init(Tracks::new);
     }
 
     pub fn touches(&self) -> Vec<Touch> {
@@ -245,35 +243,73 @@ impl KernelLaunch {
     }
 
     pub fn run(&self, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
-        let (name, _test) = (&self.code.name, self.test.as_ref().map(Test::launching));
-        let (reach, describe) = (self.reach.as_deref(), |memory: &Arc<Memory>| describe(memory, device));
+        let _test = self.test.as_ref().map(Test::launching);
+        let reach = self.reach.as_deref();
         // The checker must know every object that a pointer can lead to, and they must outlive the launch.
         let watched = reach.filter(|_| self.code.checked().is_some());
         let watched = watched.map_or_else(Vec::new, |reach| reach.context.shared().objects());
         let has_others = reach.is_some() || self.code.checked().is_some();
         let others = if has_others { self.others(&watched, device) } else { Vec::new() };
-        let footprint = self.tracks.get().map(|tracks| tracks.footprint.clone());
-        let explain = |error| explain_failure(name, error);
-        let mut launch =
-            prepare(&self.code, self.range, &self.arguments, describe, &others, footprint).map_err(explain)?;
-        self.objects().for_each(|memory| memory.bring_to(device));
-        let family = reach.and_then(|reach| Some((&reach.context, reach.inheritance.as_ref()?))).map(
-            |(context, inheritance)| {
-                let buffers = self.objects().filter(|memory| memory.as_image().is_none()).map(describe);
-                let (origin, objects) = ((&name[..], self.test.clone()), buffers.chain(others).collect());
-                let family = Family::new(origin, context, inheritance, objects, self.shuffle.clone());
-                family.adopt(&mut launch);
-                (family, inheritance)
-            },
-        );
-        let result = execute(launch, &self.code, self.range, self.shuffle.as_ref(), device, started).map_err(explain);
+        let result = match reach.and_then(|reach| Some((&reach.context, reach.inheritance.as_ref()?))) {
+            Some((context, inheritance)) => self.run_family(context, inheritance, others, device, started),
+            None => {
+                let footprint = self.tracks.get().map(|tracks| tracks.footprint.clone());
+                self.prepare(&others, footprint, device).and_then(|launch| self.execute(launch, device, started))
+            }
+        };
         if let Some(tracks) = self.tracks.get() {
             let shift = |memory: &Arc<Memory>| memory.address_on(device).wrapping_sub(memory.address());
             tracks.end(self.arguments.iter().map(|value| value.memory().map_or(0, shift)).collect());
         }
-        let Some((family, inheritance)) = family else { return result };
+        result
+    }
+
+    #[inline]
+    fn prepare(
+        &self,
+        others: &[Argument<'static>],
+        footprint: Option<Arc<OnceLock<Footprint>>>,
+        device: &Device,
+    ) -> Result<Box<Launch>, Error> {
+        let describe = |memory: &Arc<Memory>| describe(memory, device);
+        let launch = prepare(&self.code, self.range, &self.arguments, describe, others, footprint)
+            .map_err(|error| explain_failure(&self.code.name, error))?;
+        self.objects().for_each(|memory| memory.bring_to(device));
+        Ok(launch)
+    }
+
+    #[inline]
+    fn execute(&self, launch: Box<Launch>, device: &Device, started: impl FnOnce()) -> Result<(), Error> {
+        execute(launch, &self.code, self.range, self.shuffle.as_ref(), device, started)
+            .map_err(|error| explain_failure(&self.code.name, error))
+    }
+
+    /// For a kernel that enqueues.
+    #[cold]
+    fn run_family(
+        &self,
+        context: &Arc<Context>,
+        inheritance: &Inheritance,
+        others: Vec<Argument<'static>>,
+        device: &Device,
+        started: impl FnOnce(),
+    ) -> Result<(), Error> {
+        let (checked, tracks) = (self.code.checked(), self.tracks.get());
+        let lineage = checked.map(|_| Lineage::new(tracks.is_some()));
+        let standing = lineage.as_ref().zip(checked).map(|(lineage, own)| lineage.admit(own, &Stamp::default(), None));
+        let mut launch = self.prepare(&others, standing.as_ref().and_then(|own| own.footprint.clone()), device)?;
+        let buffers = self.objects().filter(|memory| memory.as_image().is_none());
+        let objects = buffers.map(|memory| describe(memory, device)).chain(others).collect();
+        let origin = (&self.code.name[..], self.test.clone(), lineage.clone());
+        let family = Family::new(origin, context, inheritance, objects, self.shuffle.clone());
+        family.adopt(&mut launch, standing.clone());
+        let own = self.execute(launch, device, started);
         inheritance.note_end();
-        family.run_children(result)
+        let result = family.run_children(own, &standing.map(|standing| standing.end()).unwrap_or_default());
+        if let Some((tracks, footprint)) = tracks.zip(lineage.and_then(|lineage| lineage.take_footprint())) {
+            _ = tracks.footprint.set(footprint);
+        }
+        result
     }
 }
 

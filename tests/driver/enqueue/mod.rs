@@ -2,6 +2,7 @@
 
 mod api;
 mod failures;
+mod races;
 mod tools;
 
 use crate::api::calls::*;

@@ -59,6 +59,22 @@ fn each_work_item_draws_its_own_ticket() {
 }
 
 #[test]
+fn each_work_item_counts_once_in_groups_of_any_shape() {
+    let source = "kernel void k(global uint *counts) {
+        atomic_inc(counts + 1 + (get_global_id(2) * 33 + get_global_id(1)) * 67 + get_global_id(0));
+        atomic_add(counts, 2);
+    }";
+    on_every_backend(|cl| {
+        let kernel = cl.kernel(source);
+        for local in [[1, 1, 1], [67, 1, 1], [1, 33, 1], [1, 3, 5]] {
+            let (items, counts) = (67 * 33 * 5, cl.zeros::<u32>(1 + 67 * 33 * 5));
+            kernel.run(Range::new(&[67, 33, 5]).local(&local), &[&counts]);
+            assert_eq!(counts.read(), [vec![2 * items], vec![1; items as usize]].concat(), "{local:?}");
+        }
+    });
+}
+
+#[test]
 fn a_compare_and_swap_loop_adds_floats() {
     let source = "kernel void k(volatile global uint *sum) {
         uint seen;

@@ -1,7 +1,9 @@
 //! Which accesses of a launch are ordered.
 //!
-//! A group's time is cut into *epochs*: at each barrier, its own or a sub-group's, and after each release. An
-//! asynchronous copy has an epoch to itself. A barrier leaves a mark for each space that it fences, and what was done
+//! A group's time is cut into *epochs*: at each barrier, its own or a sub-group's, after each release, and where a
+//! child gets a head start. An asynchronous copy has an epoch to itself.
+//!
+//! A barrier leaves a mark for each space that it fences, and what was done
 //! before the mark comes before what its work-items do next. Nothing else orders two work-items, or two groups, except
 //! what `releases` follows.
 
@@ -41,6 +43,29 @@ impl Marks {
     #[inline(always)]
     fn of(self, space: Space) -> Epoch {
         self.0[space as usize]
+    }
+}
+
+/// A point in one work-item's run.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub group: u32,
+    item: u32,
+    sub_group_size: u32,
+    /// The first epoch after it.
+    next: Epoch,
+    marks: Marks,
+    sub_group_marks: Marks,
+}
+
+impl Moment {
+    /// Whether an access of its own group came before it, on this byte. A copy is taken to have.
+    pub fn follows(&self, access: &Access, byte: u32, space: Space) -> bool {
+        let (owner, _) = access.owners.at(byte, 1);
+        access.code.has(Context::ASYNCHRONOUS)
+            || access.epoch < self.marks.of(space)
+            || (owner ^ self.item < self.sub_group_size && access.epoch < self.sub_group_marks.of(space))
+            || (owner == self.item && access.epoch < self.next)
     }
 }
 
@@ -99,6 +124,12 @@ impl Clock {
 
     fn sub_group_marks(&self, item: u32) -> Marks {
         self.sub_group_marks.get((item >> self.sub_group_size.trailing_zeros()) as usize).copied().unwrap_or_default()
+    }
+
+    pub fn take_moment(&mut self, item: u32) -> Result<Moment, Failure> {
+        self.now = self.next_epoch()?;
+        let &mut Self { group, sub_group_size, now, marks, .. } = self;
+        Ok(Moment { group, item, sub_group_size, next: now, marks, sub_group_marks: self.sub_group_marks(item) })
     }
 
     pub fn start_copy(&mut self) -> Result<Epoch, Failure> {

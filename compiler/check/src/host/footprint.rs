@@ -24,13 +24,17 @@ impl Footprint {
         self.page(number)[..=usize::from(writes)].iter_mut().for_each(|bits| bits[index] |= bytes);
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        for (&number, bits) in &other.pages {
+            let own = self.page(number).as_flattened_mut();
+            own.iter_mut().zip(bits.as_flattened()).for_each(|(own, more)| *own |= more);
+        }
+    }
+
     /// It may be kept for long, so pages that are alike are kept once.
     pub(super) fn of_all(mut parts: impl Iterator<Item = Self>) -> Self {
         let (mut all, mut known) = (parts.next().unwrap_or_default(), FxHashSet::default());
-        for (number, bits) in parts.flat_map(|part| part.pages) {
-            let own = all.page(number).as_flattened_mut();
-            own.iter_mut().zip(bits.as_flattened()).for_each(|(own, more)| *own |= more);
-        }
+        parts.for_each(|part| all.merge(&part));
         for bits in all.pages.values_mut() {
             match known.get(bits) {
                 Some(alike) => *bits = Arc::clone(alike),

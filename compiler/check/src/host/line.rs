@@ -112,6 +112,20 @@ pub struct Access {
     pub epoch: Epoch,
 }
 
+impl Access {
+    /// Takes in another, if one can stand for both.
+    #[inline(always)]
+    pub fn absorb(&mut self, new: Self) -> bool {
+        if (self.code, self.epoch, self.group) == (new.code, new.epoch, new.group)
+            && let Some(owners) = self.owners.joined(self.bytes, new.owners, new.bytes)
+        {
+            (self.owners, self.bytes) = (owners, self.bytes | new.bytes);
+            return true;
+        }
+        false
+    }
+}
+
 /// What was written to each byte, or part of a digest of that.
 #[derive(Clone, Copy)]
 pub struct Contents(pub [u8; LINE_BYTES as usize]);
@@ -221,7 +235,7 @@ impl Line {
                     _ if stays_apart => return kept |= bytes,
                     Rival::Lane => Company::OtherLanes,
                     Rival::Item | Rival::Copy => Company::OtherSubGroups,
-                    Rival::Group => Company::OtherGroups,
+                    Rival::Group | Rival::Parent | Rival::Child => Company::OtherGroups,
                 };
                 by_company[0] &= !bytes;
                 if had >= company.max(Company::OtherSubGroups) {
@@ -246,13 +260,8 @@ impl Line {
     #[inline(always)]
     fn add(&mut self, new: Access) {
         self.touched |= new.bytes;
-        for old in self.accesses.iter_mut().rev().take(JOINABLE) {
-            if (old.code, old.epoch, old.group) == (new.code, new.epoch, new.group)
-                && let Some(owners) = old.owners.joined(old.bytes, new.owners, new.bytes)
-            {
-                return (old.owners, old.bytes) = (owners, old.bytes | new.bytes);
-            }
+        if !self.accesses.iter_mut().rev().take(JOINABLE).any(|old| old.absorb(new)) {
+            self.accesses.push(new);
         }
-        self.accesses.push(new);
     }
 }

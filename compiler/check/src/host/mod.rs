@@ -2,6 +2,7 @@
 
 mod barriers;
 mod clock;
+mod family;
 mod faults;
 mod footprint;
 mod journal;
@@ -19,9 +20,10 @@ mod verdict;
 #[expect(unsafe_code, reason = "generated code calls it, with addresses")]
 mod worker;
 
+pub use family::{Awaited, FamilyLedger, HeadStart, LaunchId, Member};
 pub use footprint::Footprint;
 pub(crate) use objects::Ones;
-pub use worker::{Worker, host_function};
+pub use worker::{Worker, head_start, host_function};
 
 use crate::protocol::{Extent, ObjectId, PlaceId, Traits};
 use crate::usage::Conduct;
@@ -128,6 +130,8 @@ pub struct Checker {
     /// Which of the extras are the extents of buffers.
     extents: Vec<usize>,
     footprint: Option<Arc<OnceLock<Footprint>>>,
+    /// Absent unless races are followed, and the launch has a family.
+    member: Option<Arc<dyn Member>>,
     channels: Channels,
     ledger: Pages<LedgerPage>,
     shared_lines: Pages<SharedLines>,
@@ -164,6 +168,7 @@ impl Checker {
             images: FxHashMap::default(),
             extents: Vec::new(),
             footprint: None,
+            member: None,
             channels: Channels::default(),
             ledger: Pages::default(),
             shared_lines: Pages::default(),
@@ -263,6 +268,11 @@ impl Checker {
         }
     }
 
+    /// Has the launch's accesses compared with those of the rest of its family.
+    pub fn join_family(&mut self, member: Arc<dyn Member>) {
+        self.member = self.catalogue.kinds.follow_races().then_some(member);
+    }
+
     /// One for each place and kind, in the order of the source. No worker may be left.
     pub fn take_findings(&self) -> Vec<Finding> {
         let mut merged = BTreeMap::<_, Finding>::new();
@@ -305,11 +315,14 @@ impl Checker {
     }
 }
 
-/// For each argument, whether the launch may write it or one that it overlaps.
+/// For each argument, whether the launch or its family may write it or one that it overlaps.
 fn may_race(kernel: &CheckedKernel, buffers: &[Option<Buffer>]) -> Vec<bool> {
     let span = |buffer: &Buffer| buffer.address as u64..buffer.address as u64 + buffer.bytes;
     let written = buffers.iter().zip(&kernel.may_write).filter_map(|(buffer, &may_write)| buffer.filter(|_| may_write));
     let written = Vec::from_iter(written.map(|buffer| span(&buffer)));
     let meets = |own: std::ops::Range<u64>| written.iter().any(|other| own.start < other.end && other.start < own.end);
-    buffers.iter().map(|buffer| buffer.as_ref().map(span).is_some_and(meets)).collect()
+    buffers
+        .iter()
+        .map(|buffer| buffer.as_ref().map(span).is_some_and(|own| kernel.has_family() || meets(own)))
+        .collect()
 }

@@ -1,6 +1,7 @@
 //! Finds accesses that conflict and are not ordered, whichever ran first.
 
 use super::clock::Space;
+use super::family::meet_family;
 use super::grown;
 use super::journal::{Entry, Run, each_bit};
 use super::ledger::page_of;
@@ -223,6 +224,9 @@ impl Worker<'_> {
         weight: u64,
     ) {
         self.state.footprint.iter_mut().for_each(|footprint| footprint.add(address, new.bytes, new.code.writes()));
+        if let Some(member) = &self.checker.member {
+            self.report(meet_family(&**member, new, (space, address), contents), &new, (space, address), weight);
+        }
         let (checker, lines, mut shard) = (self.checker, &mut self.state.lines, None);
         let line = if !may_race {
             return;

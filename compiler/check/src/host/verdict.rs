@@ -16,6 +16,10 @@ pub enum Rival {
     Item,
     Copy,
     Group,
+    /// Of a child that need not wait for it.
+    Parent,
+    /// Any other launch of the family.
+    Child,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +76,7 @@ impl Conflicts {
             return;
         } else if other.is_atomic() && new.is_atomic() {
             let too_narrow = match rival {
-                Rival::Group => Context::NARROW,
+                Rival::Group | Rival::Parent | Rival::Child => Context::NARROW,
                 Rival::Item | Rival::Copy => Context::SUB_GROUP,
                 Rival::Lane => return,
             };
@@ -175,6 +179,8 @@ fn describe(
     let access =
         format!("{}{} of {} {at}", if is_copy { "asynchronous " } else { "" }, noun(code), bytes(code.bytes()));
     let by = match rival {
+        Rival::Parent => "the parent kernel, whose end this child need not wait for",
+        Rival::Child => "another child kernel, with no event between them",
         _ if is_independent => "another work-item",
         Rival::Lane | Rival::Item if is_copy => "a work-item of the group, with no barrier between them",
         Rival::Lane | Rival::Item => {
@@ -192,11 +198,12 @@ fn describe(
         }
         (Verdict::SameValue, _) => "; both write the same value",
         (Verdict::FirstGuess, _) => "; the read only starts a compare-and-swap loop",
-        (Verdict::NarrowScope, Rival::Group) => "; its scope ends at the work-group",
+        (Verdict::NarrowScope, Rival::Group | Rival::Parent | Rival::Child) => "; its scope ends at the work-group",
         (Verdict::NarrowScope, _) => "; its scope ends at the sub-group",
         (Verdict::Race, _) if kind == Kind::Races => "",
         (Verdict::Race, Rival::Lane) if !is_independent => "; it relies on lock-step, and needs a sub-group barrier",
         (Verdict::Race, Rival::Group) => "; it relies on the order of work-groups",
+        (Verdict::Race, Rival::Parent | Rival::Child) => "; it relies on the order of kernels",
         (Verdict::Race, _) => "; it relies on the order of work-items",
     };
     let article = if other.is_atomic() { "an" } else { "a" };

@@ -2,6 +2,7 @@
 
 use super::barriers::Meetings;
 use super::clock::Clock;
+use super::family::{Awaited, HeadStart};
 use super::journal::Journal;
 use super::pointers::{Met, Remembered};
 use super::races::Lines;
@@ -244,13 +245,25 @@ impl Worker<'_> {
             return item;
         }
         let range = NdRange { offset: [0; 3], ..self.checker.range };
-        let [x, y, z] = global_id(&range, self.state.group, Culprit::Local(item)).unwrap_or_default();
-        (z * range.global[1] + y) * range.global[0] + x
+        linear(global_id(&range, self.state.group, Culprit::Local(item)).unwrap_or_default(), range.global)
+    }
+
+    /// The inverse, for a kernel that is not independent.
+    fn local_item(&self, global_item: u64) -> u64 {
+        let (range, id) = (&self.checker.range, split(global_item, self.checker.range.global));
+        linear([0, 1, 2].map(|axis| id[axis] % range.local[axis]), range.group_size(self.state.group))
     }
 }
 
+fn linear([x, y, z]: [u64; 3], [width, height, _]: [u64; 3]) -> u64 {
+    (z * height + y) * width + x
+}
+
+fn split(id: u64, [width, height, _]: [u64; 3]) -> [u64; 3] {
+    [id % width, id / width % height, id / width / height]
+}
+
 fn global_id(range: &NdRange, group: [u64; 3], culprit: Culprit) -> Option<[u64; 3]> {
-    let split = |id: u64, [width, height, _]: [u64; 3]| [id % width, id / width % height, id / width / height];
     let (start, id) = match culprit {
         Culprit::Global(id) => ([0; 3], split(id, range.global)),
         Culprit::Local(id) => (group, split(id, range.group_size(group))),
@@ -268,4 +281,20 @@ pub unsafe extern "C" fn host_function(code: u64, item: u64, a: u64, b: u64, c: 
     let worker = unsafe { &mut *CURRENT.get().cast::<Worker>() };
     // SAFETY: the caller's promise is all that this needs.
     worker.attempt(|worker| unsafe { worker.answer(Code(code), item, [a, b, c, d]) })
+}
+
+/// For a child that the work-item with this linear global id enqueues now. Absent unless races are followed, and for a
+/// parent whose atomics may put more of it before the child.
+///
+/// # Safety
+/// If it runs within [`Worker::run`], it is in a call that the kernel makes to the host.
+pub unsafe fn head_start(item: u64, awaited: Awaited) -> Option<HeadStart> {
+    // SAFETY: as for `host_function`.
+    let worker = unsafe { CURRENT.get().cast::<Worker>().as_mut() }?;
+    let parent = worker.checker.member.as_ref().filter(|_| !worker.synchronises)?.id();
+    worker.drain(false);
+    worker.attempt(|worker| {
+        let moment = worker.state.clock.take_moment(worker.local_item(item) as u32)?;
+        Ok(Some(HeadStart { parent, awaited, moment }))
+    })
 }

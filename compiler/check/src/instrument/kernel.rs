@@ -4,7 +4,7 @@ use super::tracked::Tracked;
 use super::writer::Writer;
 use super::{Program, globals_named, place};
 use crate::protocol::{Extent, Hook, ObjectId, Traits};
-use crate::usage::{Conduct, Fate};
+use crate::usage::{Conduct, Fate, fate_in_blocks};
 use crate::{CheckedKernel, Kind, Usage};
 use cranecl_ir::*;
 use std::collections::BTreeSet;
@@ -37,12 +37,16 @@ pub fn add_twin(program: &mut Program, module: &mut Module, id: FunctionId) {
     let body = twin_body(program, module, id, &params, &objects, conduct);
 
     let effects = &program.effects[id];
+    let in_children =
+        if conduct.contains(Conduct::ENQUEUES) { fate_in_blocks(module, &program.effects) } else { Fate::empty() };
     let usage = info.params.iter().enumerate().map(|(index, param)| match param.kind {
         ParamKind::Image(_, access) => {
             Usage { reads: access != ImageAccess::WriteOnly, writes: access != ImageAccess::ReadOnly }
         }
-        ParamKind::Pointer(AddressSpace::Constant) => Usage { writes: false, ..effects.usage(index, true) },
-        _ => effects.usage(index, param.is_const),
+        ParamKind::Pointer(AddressSpace::Constant) => {
+            Usage { writes: false, ..effects.usage(index, true, in_children) }
+        }
+        _ => effects.usage(index, param.is_const, in_children),
     });
     let usage = Vec::from_iter(usage);
     let may_write = |(index, param): (usize, &KernelParam)| match param.kind {

@@ -101,6 +101,25 @@ fn a_run_without_coverage_does_not_pass_for_a_covered_one() {
 }
 
 #[test]
+fn each_replay_is_counted_and_recording_is_not() {
+    use crate::api::recording::{Recording, finished, ok};
+    let folder = tempfile::tempdir().unwrap();
+    write_files(folder.path(), &[("a.cl", HALF_RUN.as_bytes())]);
+    success(covering(folder.path(), &[], |s| {
+        let (kernel, data) = (s.kernel(HALF_RUN), s.zeros::<i32>(3));
+        ok(data.set(&kernel, 0));
+        let [replayed, unused] = [(); 2].map(|()| Recording::new(s, &[s.queue], 0).unwrap());
+        for recording in [&replayed, &replayed, &unused] {
+            recording.launch(std::ptr::null_mut(), kernel.handle, 1, &[]).unwrap();
+        }
+        ok(unused.finalise());
+        replayed.run();
+        (0..2).for_each(|_| _ = finished(replayed.replay(&[], &[])));
+    }));
+    assert_eq!(lines_of(&read_report(&folder.path().join("k.info"))["a.cl"]), [(1, 6), (2, 6), (3, 0), (4, 6)]);
+}
+
+#[test]
 fn spirv_is_said_not_to_be_covered() {
     let folder = tempfile::tempdir().unwrap();
     write_files(folder.path(), &[("a.cl", HALF_RUN.as_bytes())]);
