@@ -3,9 +3,8 @@
 //! A group's time is cut into *epochs*: at each barrier, its own or a sub-group's, after each release, and where a
 //! child gets a head start. An asynchronous copy has an epoch to itself.
 //!
-//! A barrier leaves a mark for each space that it fences, and what was done
-//! before the mark comes before what its work-items do next. Nothing else orders two work-items, or two groups, except
-//! what `releases` follows.
+//! A barrier leaves a mark for each space that it fences, and what was done before the mark comes before what its
+//! work-items do next. Nothing else orders two work-items, or two groups, except what `releases` follows.
 
 use super::line::{Access, Company, byte_range};
 use super::releases::{Channels, Deed, Location, Releases};
