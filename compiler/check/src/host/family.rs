@@ -82,14 +82,8 @@ pub(super) fn meet_family(
     let is_write = new.code.hook() == Hook::Write;
     for (launch, old) in line.traces.iter_mut().filter(|(_, old)| old.bytes & new.bytes != 0) {
         let is_alike = old.code.is_like(new.code);
-        if *launch == own {
-            old.bytes &= if is_alike { !new.bytes } else { u64::MAX };
-        } else if !old.code.writes() && !new.code.writes() {
-            continue;
-        } else if member.follows(*launch) {
-            // Whatever clashes with the old access must then clash with this one.
-            old.bytes &= if is_alike || is_write { !new.bytes } else { u64::MAX };
-        } else {
+        let may_clash = *launch != own && (old.code.writes() || new.code.writes());
+        if may_clash && !member.follows(*launch) {
             let (rival, bytes) = match member.head_start().filter(|start| start.parent == *launch) {
                 Some(start) => (Rival::Parent, start.unordered_bytes(old, space) & new.bytes),
                 None => (Rival::Child, old.bytes & new.bytes),
@@ -97,6 +91,9 @@ pub(super) fn meet_family(
             if bytes != 0 {
                 conflicts.weigh([old.code, new.code], rival, bytes, |bytes| line.contents.agrees(contents, bytes));
             }
+        } else if (*launch == own && is_alike) || (may_clash && (is_alike || is_write)) {
+            // The new access stands for the old one.
+            old.bytes &= !new.bytes;
         }
     }
     if is_write {
